@@ -1,0 +1,34 @@
+"""Honest statistics for hyperparameter sweeps. Heavy libraries load on first use."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sweepstats.errors import FitError, SweepError
+
+if TYPE_CHECKING:
+    from sweepstats.analysis.sweep_fit import fit_sweep
+    from sweepstats.design.audit import audit
+    from sweepstats.ingest import read
+    from sweepstats.models.comparison import compare
+    from sweepstats.models.fitting import fit
+
+__version__ = "0.1.0"
+__all__ = ["FitError", "SweepError", "audit", "compare", "fit", "fit_sweep", "read"]
+
+_HOMES = {
+    "audit": "design.audit",
+    "compare": "models.comparison",
+    "fit": "models.fitting",
+    "fit_sweep": "analysis.sweep_fit",
+    "read": "ingest",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sweepstats' has no attribute {name!r}")
+    return getattr(import_module(f"sweepstats.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

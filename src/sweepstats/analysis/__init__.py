@@ -1,0 +1,1 @@
+"""One stratum's rows -> its models and tables."""

@@ -1,0 +1,1 @@
+"""Fit -> diagnostics, one question per file."""

@@ -1,0 +1,1 @@
+"""The config: frozen pydantic models, and the one loader that reads them from YAML."""

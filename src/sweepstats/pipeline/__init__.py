@@ -1,0 +1,1 @@
+"""The workflow's stages, from files to files."""

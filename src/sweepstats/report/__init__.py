@@ -1,0 +1,1 @@
+"""Tables -> figures, LaTeX, prose and HTML. Nothing here sees a model."""

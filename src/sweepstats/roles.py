@@ -1,0 +1,25 @@
+"""What each column of a sweep is for."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns behind one response. A run is one combination of the factors' values."""
+
+    response: str
+    factors: tuple[str, ...]
+    groups: tuple[str, ...] = ()
+    replicate: str | None = None
+    per: tuple[str, ...] = ()
+    checkpoint: str | None = None
+    """The factor along which one trained model is scored repeatedly, so that it starts no new model."""
+    paired: bool = False
+    """Whether a replicate means the same in every run, as a cross-validation fold does."""
+    goal: Literal["max", "min"] = "max"
+
+    @property
+    def columns(self) -> list[str]:
+        replicate = [self.replicate] if self.replicate else []
+        return list(dict.fromkeys([*self.per, *self.factors, *self.groups, *replicate, self.response]))

@@ -1,0 +1,11 @@
+"""The vocabulary that all stages share: each result table's name and columns."""
+
+from sweepstats.tables import answers, checks, design, exports, families, inputs, models, verdicts
+from sweepstats.tables.schema import Table
+
+TABLES = {
+    table.name: table
+    for module in (models, design, answers, verdicts, checks, families, inputs, exports)
+    for table in vars(module).values()
+    if isinstance(table, Table)
+}

@@ -1,0 +1,43 @@
+"""The tables that describe what was run."""
+
+from sweepstats.tables.schema import COUNT, FLAG, REAL, TEXT, Table
+
+FINDINGS = Table(
+    "findings",
+    "What limits the conclusions, in plain words, each with its cost and remedy. "
+    "Severity is `problem`, `warning` or `note`.",
+    {"kind": TEXT, "severity": TEXT, "variables": TEXT, "message": TEXT},
+    key=("analysis", "stratum"),
+)
+SUBGRIDS = Table(
+    "subgrids",
+    "The levels of each factor in each complete sub-grid.",
+    {"factor": TEXT, "levels": TEXT, "n_runs": COUNT},
+)
+ESTIMABLE = Table(
+    "estimable",
+    "Which effects and interactions the runs can estimate.",
+    {"effect": TEXT, "estimable": FLAG, "vif": REAL, "reason": TEXT},
+    key=("analysis", "stratum"),
+)
+SCALES = Table(
+    "scales",
+    "How each numeric variable was rescaled, and why.",
+    {"factor": TEXT, "scale": TEXT, "log": FLAG, "origin": REAL, "step": REAL, "unit": TEXT, "reason": TEXT},
+    key=("analysis",),
+)
+COVERAGE = Table(
+    "coverage",
+    "One row per run and factor: the level that it had, and the sub-grids that hold the run.",
+    {"run": COUNT, "factor": TEXT, "level": TEXT, "value": REAL, "n_scores": COUNT, "failed": FLAG}
+    | {"subsets": TEXT},
+    key=("analysis", "stratum"),
+    public=False,
+)
+NEXT_RUNS = Table(
+    "next_runs",
+    "Untried settings that would most improve the estimates. One column per factor follows.",
+    {"rank": COUNT, "cost": REAL, "settings": TEXT, "gain": REAL, "std_error_ratio": REAL}
+    | {"power_before": REAL, "power_after": REAL, "helps": TEXT},
+    key=("analysis", "stratum"),
+)

@@ -1,0 +1,1 @@
+"""What reproduce.R needs to refit each model."""

@@ -1,0 +1,37 @@
+"""A result table's declared columns, which never depend on options."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+KEY = ["analysis", "stratum", "subset"]
+TEXT, REAL, COUNT, FLAG = "str", "float64", "Int64", "boolean"
+ESTIMATE = dict.fromkeys(
+    ["estimate", "std_error", "df", "statistic", "p_value", "conf_low", "conf_high"], REAL
+)
+TEST = dict.fromkeys(["statistic", "df_num", "df", "p_value"], REAL)
+
+
+@dataclass(frozen=True)
+class Table:
+    """`key` holds the columns that the pipeline puts in front; `public` tables are written as CSV."""
+
+    name: str
+    about: str
+    columns: Mapping[str, str]
+    key: tuple[str, ...] = tuple(KEY)
+    public: bool = True
+
+    def frame(
+        self, rows: pd.DataFrame | Mapping[str, Any] | Iterable[Mapping[str, Any]] = ()
+    ) -> pd.DataFrame:
+        """The table without its key: declared columns in order, those not given left empty."""
+        given = pd.DataFrame(rows if isinstance(rows, pd.DataFrame | Mapping) else list(rows))
+        if unknown := set(given.columns) - set(self.columns):
+            raise KeyError(f"table {self.name} declares no column {sorted(unknown)}")
+        blank = [None] * len(given)
+        return pd.DataFrame(
+            {name: pd.array(given.get(name, blank), dtype=kind) for name, kind in self.columns.items()}
+        )
