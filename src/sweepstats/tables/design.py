@@ -22,8 +22,9 @@ ESTIMABLE = Table(
 )
 SCALES = Table(
     "scales",
-    "How each numeric variable was rescaled, and why.",
-    {"factor": TEXT, "scale": TEXT, "log": FLAG, "origin": REAL, "step": REAL, "unit": TEXT, "reason": TEXT},
+    "How each numeric variable was rescaled, and why. A log scale puts a level of 0 at `zero_at`.",
+    {"factor": TEXT, "scale": TEXT, "log": FLAG, "origin": REAL, "step": REAL, "unit": TEXT, "reason": TEXT}
+    | {"zero_at": REAL},
     key=("analysis",),
 )
 COVERAGE = Table(

@@ -1,0 +1,114 @@
+"""Runs: numbering the combinations of columns, and reading what those numbers say about the design."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sweepstats import wording
+from sweepstats.arrays import Bools, Ints
+
+
+def levels(column: pd.Series) -> tuple[Ints, list[Any]]:
+    """Each row's level number, and the levels in ascending order. A blank is the last level, as NaN."""
+    numbers, values = pd.factorize(column, sort=True)
+    found, blank = values.tolist(), numbers < 0
+    return (np.where(blank, len(found), numbers), [*found, np.nan]) if blank.any() else (numbers, found)
+
+
+def codes(data: pd.DataFrame, columns: Iterable[str]) -> Ints:
+    """Each row's combination of the columns, numbered from 0 in ascending order. A blank is a level."""
+    return combine((levels(data[column])[0] for column in columns), len(data))
+
+
+def combine(parts: Iterable[Ints], size: int) -> Ints:
+    """`codes` for columns that are numbered already, each of length `size`."""
+    joint, bound = np.zeros(size, dtype=np.intp), 1
+    for part in parts:
+        width = n_levels(part)
+        if bound * width >= 2**62:
+            joint, bound = _renumber(joint, bound), size
+        joint, bound = joint * width + part, bound * width
+    return _renumber(joint, bound)
+
+
+def n_levels(numbers: Ints) -> int:
+    return int(numbers.max(initial=-1)) + 1
+
+
+def first_rows(numbers: Ints) -> Ints:
+    """The position of the first row of each level, for levels numbered from 0 without gaps."""
+    first = np.full(n_levels(numbers), len(numbers), dtype=np.intp)
+    np.minimum.at(first, numbers, np.arange(len(numbers)))
+    return first
+
+
+def distinct(data: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    """One row per combination of the columns, in the order of `codes`."""
+    return data[list(columns)].take(first_rows(codes(data, columns))).reset_index(drop=True)
+
+
+def determines(inner: Ints, outer: Ints) -> bool:
+    """Whether each level of `inner` occurs with only one level of `outer`, which is to be nested in it."""
+    seen = np.zeros(n_levels(inner), dtype=outer.dtype)
+    seen[inner] = outer
+    return bool((seen[inner] == outer).all())
+
+
+def is_numeric(column: pd.Series) -> bool:
+    """Whether a column holds amounts. True and False are labels."""
+    return column.dtype.kind in "iuf"
+
+
+def among(column: pd.Series, values: Iterable[Any]) -> Bools:
+    """Which rows have one of the values, where a blank matches a blank."""
+    wanted = list(values)
+    given = [value for value in wanted if not pd.isna(value)]
+    found = column.isin(given)
+    return (found | column.isna() if len(given) < len(wanted) else found).to_numpy(dtype=bool)
+
+
+@dataclass(frozen=True)
+class Condition:
+    """`factor` has a value exactly where `parent` is at one of `levels`, and is blank elsewhere."""
+
+    factor: str
+    parent: str
+    levels: tuple[Any, ...]
+
+    def __str__(self) -> str:
+        return f"{self.factor} exists only under {wording.listing(self.levels, last='or')} ({self.parent})"
+
+
+def conditions(data: pd.DataFrame, factors: Sequence[str]) -> dict[str, Condition]:
+    """The factors whose blanks another factor explains. Blanks that none explains give no entry."""
+    blanks = {name: data[name].isna() for name in factors}
+    partial = [name for name, blank in blanks.items() if blank.any() and not blank.all()]
+    if not partial:
+        return {}
+    runs = distinct(data, factors)
+    numbered = {name: levels(runs[name]) for name in factors}
+    n_blank = runs.isna().sum()
+    # A column with a new value in nearly every run would explain any pattern of blanks.
+    parents = [name for name in factors if len(numbered[name][1]) <= max(2, 2 * len(runs) / 3)]
+    parents.sort(key=lambda name: (n_blank[name], len(numbered[name][1])))
+    found = {}
+    for name in partial:
+        present = runs[name].notna().to_numpy()
+        for parent in parents:
+            numbers, values = numbered[parent]
+            if n_blank[parent] < n_blank[name] and determines(numbers, present.astype(np.intp)):
+                found[name] = Condition(name, parent, tuple(values[i] for i in np.unique(numbers[present])))
+                break
+    return found
+
+
+def _renumber(numbers: Ints, bound: int) -> Ints:
+    """Close the gaps between numbers below `bound`, keeping their order."""
+    if bound > 8 * len(numbers):
+        return pd.factorize(numbers, sort=True)[0]
+    used = np.zeros(bound, dtype=bool)
+    used[numbers] = True
+    return (np.cumsum(used) - 1)[numbers]
