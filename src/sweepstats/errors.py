@@ -1,6 +1,7 @@
 """The errors that are the user's to fix. Anything else that escapes is a bug."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -19,3 +20,12 @@ def suggest(name: str, known: Iterable[str]) -> str:
         return f'Did you mean "{names[close[0]]}"?'
     shown = ", ".join(f'"{item}"' for item in list(names.values())[:20])
     return f"Choose from {shown}{', …' if len(names) > 20 else ''}."
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put the place in front of any of our errors that the block raises."""
+    try:
+        yield
+    except SweepError as error:
+        raise type(error)(f"{place}: {error}") from None

@@ -45,6 +45,14 @@ class Analysis(Families):
     bootstrap: int = Field(0, ge=0, le=1_000_000)
     """The number of parametric bootstrap refits."""
 
+    @property
+    def scaling(self) -> ScaleName | dict[str, ScaleName]:
+        return self.scale or ("none" if self.formula else "auto")
+
+    @property
+    def splits(self) -> bool:
+        return self.formula is None if self.split is None else self.split
+
 
 class NextRuns(Section):
     cost: str = "1"

@@ -1,10 +1,13 @@
 """A result table's declared columns, which never depend on options."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 KEY = ["analysis", "stratum", "subset"]
 TEXT, REAL, COUNT, FLAG = "str", "float64", "Int64", "boolean"
@@ -28,6 +31,8 @@ class Table:
         self, rows: pd.DataFrame | Mapping[str, Any] | Iterable[Mapping[str, Any]] = ()
     ) -> pd.DataFrame:
         """The table without its key: declared columns in order, those not given left empty."""
+        import pandas as pd  # the Snakefile lists the tables, and should not pay for this import
+
         given = pd.DataFrame(rows if isinstance(rows, pd.DataFrame | Mapping) else list(rows))
         if unknown := set(given.columns) - set(self.columns):
             raise KeyError(f"table {self.name} declares no column {sorted(unknown)}")

@@ -1,0 +1,106 @@
+"""YAML 1.2 in, a checked Config out. The command line and the Snakefile both come through here."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from io import StringIO
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.constructor import DuplicateKeyError
+from ruamel.yaml.error import MarkedYAMLError
+
+from sweepstats.config.sweep import Config
+from sweepstats.errors import SweepError, suggest
+
+MAX_BYTES = 1_000_000
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise SweepError(f"{path} is over 1 MB, the limit for a config. List data files under `data:`.")
+        settings = YAML(typ="safe", pure=True).load(path.read_bytes())
+    except OSError as error:
+        raise SweepError(f"{path}: {error.strerror}. Check the path of the config file.") from None
+    except MarkedYAMLError as error:
+        place = f"{path}, line {error.problem_mark.line + 1}" if error.problem_mark else path
+        if isinstance(error, DuplicateKeyError):
+            raise SweepError(f"{place}: {error.problem.split(' with value')[0]}. Keep one of them.") from None
+        raise SweepError(
+            f"{place}: this is not valid YAML ({error.problem}). Indent with spaces, and put quotes around "
+            "a value that holds `: ` or starts with a symbol."
+        ) from None
+    except (YAMLError, ValueError, TypeError, RecursionError):
+        raise SweepError(
+            f"{path} is not plain YAML. Save it as UTF-8 text with `key: value` lines."
+        ) from None
+    if not isinstance(settings, dict):
+        raise SweepError(f"{path} holds no `key: value` lines. Write one with `sweepstats init DATA`.")
+    return settings
+
+
+def write_yaml(settings: Mapping[str, Any]) -> str:
+    yaml, text = YAML(typ="safe", pure=True), StringIO()
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.width = 1000
+    yaml.dump(dict(settings), text)
+    return text.getvalue()
+
+
+def validate(settings: Mapping[str, Any], source: str) -> Config:
+    """Check the settings. `source` is what an error calls them: the file, or the command line."""
+    try:
+        return Config.model_validate(settings)
+    except ValidationError as error:
+        # A mistyped key also leaves the right one missing, and a union fails once per branch.
+        worst = max(error.errors(), key=lambda one: (one["type"] == "extra_forbidden", len(one["loc"])))
+        keys = list(_keys_along(worst["loc"], settings))
+        place = ", ".join(filter(None, [source, ".".join(keys)]))
+        raise SweepError(f"{place}: {_explain(worst)}") from None
+
+
+def _explain(error: ErrorDetails) -> str:
+    name = str(error["loc"][-1]) if error["loc"] else ""
+    if error["type"] == "extra_forbidden":
+        return f"unknown key. {_offer(name, error['loc'][:-1])}"
+    if error["type"] == "missing":
+        return f"`{name}` is missing. Add it."
+    if error["type"] == "value_error":
+        return f"{str(error['ctx']['error']).rstrip('.')}."
+    given = error["input"]
+    found = f", not {given!r:.80}" if isinstance(given, str | int | float) else ""
+    wanted = error["msg"].replace("valid tuple", "name or a list of names").replace("Tuple", "The list")
+    if error["type"] in ("model_type", "dict_type"):
+        wanted = "Input should be `key: value` lines"
+    return f"{wanted.replace('Input should', 'this should')}{found}."
+
+
+def _offer(name: str, parents: Sequence[str | int]) -> str:
+    """Offer the nearest key of the same section, or say which section the key belongs to."""
+    section: type[BaseModel] = Config
+    for key in parents:
+        if field := section.model_fields.get(str(key)):
+            section = next(_sections(field.annotation), section)
+    analysis = next(_sections(Config.model_fields["analyses"].annotation))
+    if not parents and name in analysis.model_fields:
+        return f"`{name}` belongs to an analysis: write `analyses: {{main: {{{name}: …}}}}`."
+    if parents and name in Config.model_fields:
+        return f"`{name}` belongs at the top level of the file."
+    return suggest(name, (field.alias or key for key, field in section.model_fields.items()))
+
+
+def _sections(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for inner in get_args(annotation):
+        yield from _sections(inner)
+
+
+def _keys_along(location: Sequence[str | int], settings: Any) -> Iterator[str]:
+    """The steps of an error's location that the user wrote, without pydantic's names for union branches."""
+    for step in location:
+        if isinstance(settings, Mapping) and step in settings:
+            settings = settings[step]
+            yield str(step)

@@ -1,0 +1,42 @@
+"""The whole config."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from sweepstats.config.analysis import Analysis, NextRuns
+from sweepstats.config.reading import Reading
+
+FORMAT_VERSION = 1
+"""The version of both the config and the results folder."""
+
+
+def _spelled_out(value: Any) -> Any:
+    """`auto:` with nothing after it, and a bare formula, are analyses too."""
+    return {} if value is None else {"formula": value} if isinstance(value, str) else value
+
+
+class Config(Reading):
+    format_version: int = Field(FORMAT_VERSION, ge=1)
+    """The version of this file's format."""
+    output: str | None = None
+    """The results folder, relative to the config file. Default: `results` in the working directory."""
+    seed: int = Field(0, ge=0, lt=2**32)
+    """The seed behind every bootstrap, simulation and sampler."""
+    analyses: dict[str, Annotated[Analysis, BeforeValidator(_spelled_out)]] = Field(
+        default_factory=lambda: {"auto": Analysis()}, min_length=1, max_length=200
+    )
+    """The models to fit, by name. Default: `auto`, whose model comes from the design."""
+    next_runs: NextRuns = Field(default_factory=NextRuns)
+    """The cost and budget of the runs to propose."""
+
+    @field_validator("format_version")
+    @classmethod
+    def _is_known(cls, version: int) -> int:
+        if version > FORMAT_VERSION:
+            raise ValueError(f"this sweepstats reads formats up to {FORMAT_VERSION}. Upgrade sweepstats")
+        return version
+
+    def plain(self) -> dict[str, Any]:
+        """The settings that differ from the defaults, as lists, dicts and scalars."""
+        return self.model_dump(mode="json", exclude_defaults=True, by_alias=True)
