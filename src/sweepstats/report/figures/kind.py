@@ -1,0 +1,56 @@
+"""What a kind of figure gets and gives."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from sweepstats.report.figures.chart import Chart
+from sweepstats.roles import Roles
+from sweepstats.tables.results import Results
+from sweepstats.tables.schema import Table
+
+
+@dataclass(frozen=True)
+class View:
+    """The results, seen from one stratum of one analysis."""
+
+    results: Results
+    analysis: str
+    stratum: str = ""
+    """Empty for a figure that spans the strata."""
+    subset: str = "all"
+    part: str = ""
+    """Which of a kind's several offers is meant, such as the grouping column."""
+
+    @property
+    def roles(self) -> Roles:
+        return self.results.roles[self.analysis]
+
+    def rows(self, table: Table) -> pd.DataFrame:
+        key = (self.analysis, self.stratum, self.subset) if self.stratum else (self.analysis,)
+        return self.results.rows(table, *key[: len(table.key)])
+
+    def all_subsets(self, table: Table) -> pd.DataFrame:
+        return self.results.rows(table, self.analysis, self.stratum)
+
+
+@dataclass(frozen=True)
+class Offer:
+    caption: str
+    """Plain text."""
+    columns: int = 1
+    part: str = ""
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    offers: Callable[[View], Sequence[Offer]]
+    """The figures that these tables allow: none, or usually one. It must be quick."""
+    chart: Callable[[View], Chart]
+    spans_strata: bool = False
+
+
+def columns_for(panels: int) -> int:
+    return 1 if panels <= 2 else 2

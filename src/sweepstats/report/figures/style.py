@@ -1,0 +1,36 @@
+"""Sizes, in points, and colours that readers with any common colour blindness can tell apart."""
+
+from dataclasses import dataclass
+
+WIDTHS = {1: 3.3 * 72, 2: 6.75 * 72}
+FONT_SIZE = 7.0
+LINE_HEIGHT = 1.25 * FONT_SIZE
+
+INK, GREY, PALE, WHITE = "#222222", "#8a8a8a", "#d4d4d4", "#ffffff"
+BLUE, RED = "#0072b2", "#d55e00"
+SHADES = ("#deebf7", "#b0d2e7", "#6baed6", "#2f7ebc", "#08468b")
+
+# Okabe and Ito's colours, then some of Paul Tol's. Markers differ too, for print in grey.
+_COLOURS = (BLUE, RED, "#009e73", "#e69f00", "#cc79a7", "#56b4e9")
+_COLOURS += ("#332288", "#882255", "#999933", "#117733", "#555555", "#aa4499")
+_MARKERS = "osD^vPX"
+MOST_COLOURS = len(_COLOURS)
+
+
+@dataclass(frozen=True)
+class Look:
+    colour: str = INK
+    marker: str = "o"
+    hollow: bool = False
+
+
+PLAIN = Look()
+
+
+def nth_look(index: int) -> Look:
+    return Look(_COLOURS[index % len(_COLOURS)], _MARKERS[index % len(_MARKERS)])
+
+
+def subset_look(subset: str) -> Look:
+    """The pooled fit is black, and sub-grids A, B, … take the colours in turn."""
+    return PLAIN if subset == "all" else nth_look(ord(subset[0]) - ord("A") + 1)
