@@ -1,7 +1,8 @@
 """What each column of a sweep is for."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, Self
 
 
 @dataclass(frozen=True)
@@ -23,3 +24,9 @@ class Roles:
     def columns(self) -> list[str]:
         replicate = [self.replicate] if self.replicate else []
         return list(dict.fromkeys([*self.per, *self.factors, *self.groups, *replicate, self.response]))
+
+    @classmethod
+    def restore(cls, stored: Mapping[str, Any]) -> Self:
+        """From JSON, where tuples have become lists."""
+        fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
+        return cls(**fields)

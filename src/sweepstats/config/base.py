@@ -1,6 +1,6 @@
 """What all parts of the config share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
@@ -13,6 +13,10 @@ class Section(BaseModel):
         coerce_numbers_to_str=True,
         defer_build=True,
     )
+
+    def plain(self) -> dict[str, Any]:
+        """The settings that differ from the defaults, as lists, dicts and scalars."""
+        return self.model_dump(mode="json", exclude_defaults=True, by_alias=True)
 
 
 Names = Annotated[

@@ -36,7 +36,3 @@ class Config(Reading):
         if version > FORMAT_VERSION:
             raise ValueError(f"this sweepstats reads formats up to {FORMAT_VERSION}. Upgrade sweepstats")
         return version
-
-    def plain(self) -> dict[str, Any]:
-        """The settings that differ from the defaults, as lists, dicts and scalars."""
-        return self.model_dump(mode="json", exclude_defaults=True, by_alias=True)

@@ -9,3 +9,8 @@ TABLES = {
     for table in vars(module).values()
     if isinstance(table, Table)
 }
+ALWAYS_WRITTEN = (
+    *("coefficients", "factor_tests", "group_effects", "variance", "fits"),
+    *("findings", "subgrids", "excluded", "next_runs"),
+)
+"""These get a CSV file even when they have no rows."""
