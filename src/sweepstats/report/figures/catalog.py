@@ -4,11 +4,23 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from sweepstats.report.figures.kind import Kind, View
+from sweepstats.report.figures.kinds import (
+    coefficients,
+    coverage,
+    effects,
+    group_lines,
+    group_slopes,
+    interactions,
+    overview,
+    robustness,
+    variance,
+)
 from sweepstats.report.filenames import safe_name
 from sweepstats.tables.models import FITS
 from sweepstats.tables.results import Results
 
-KINDS: dict[str, Kind] = {}
+_MODULES = (overview, coverage, effects, coefficients, variance, interactions, group_lines, group_slopes)
+KINDS = {module.KIND.name: module.KIND for module in (*_MODULES, robustness)}
 
 MOST_FIGURES = 120
 MOST_HEADLINES = 60
@@ -44,7 +56,7 @@ def plan(results: Results) -> list[Figure]:
 
     spanning = [kind for kind in KINDS.values() if kind.spans_strata]
     local = [kind for kind in KINDS.values() if not kind.spans_strata]
-    leading = [KINDS[name] for name in _HEADLINES if name in KINDS]
+    leading = [KINDS[name] for name in _HEADLINES]
     chosen = {figure for name in results.roles for figure in offered(View(results, name), spanning)}
     for view in views[:MOST_HEADLINES]:
         chosen.update(list(offered(view, leading))[:1])

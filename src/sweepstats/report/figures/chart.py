@@ -12,6 +12,8 @@ from sweepstats.report.figures.style import PLAIN, Look
 class Axis:
     label: str = ""
     log: bool = False
+    zero_at: float | None = None
+    """The place on a log axis that stands for 0."""
     levels: Sequence[float] = ()
     """The settings that were run. They are the ticks, in place of round numbers."""
     names: Sequence[str] = ()
@@ -25,6 +27,15 @@ class Axis:
 
 
 @dataclass(frozen=True)
+class Key:
+    """One entry of the legend."""
+
+    text: str
+    look: Look = PLAIN
+    shape: Literal["dot", "line", "dashes", "both", "patch"] = "dot"
+
+
+@dataclass(frozen=True)
 class Panel:
     marks: Sequence[Mark]
     """Painted in this order."""
@@ -33,15 +44,8 @@ class Panel:
     title: str = ""
     height: float | None = None
     """In points. By default it follows the width, or the number of names."""
-
-
-@dataclass(frozen=True)
-class Key:
-    """One entry of the legend."""
-
-    text: str
-    look: Look = PLAIN
-    shape: Literal["dot", "line", "dashes", "both", "patch"] = "dot"
+    legend: Sequence[Key] = ()
+    """Keys that hold for this panel only; they stand under its title."""
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedFormatter, FixedLocator, NullFormatter, NullLocator
 
 from sweepstats.report.figures.catalog import KINDS, Figure
-from sweepstats.report.figures.chart import Chart, Key
+from sweepstats.report.figures.chart import Chart
 from sweepstats.report.figures.kind import View
-from sweepstats.report.figures.layout import PAD, SLANT, SWATCH, TICK, Box, Layout, Side, lay_out
+from sweepstats.report.figures.layout import PAD, SLANT, TICK, Box, Entry, Layout, Side, lay_out
 from sweepstats.report.figures.marks import marker_style
 from sweepstats.report.figures.style import FONT_SIZE, INK
 from sweepstats.tables.results import Results
@@ -25,7 +25,6 @@ _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "text.hinting": "none",
     "axes.titlesize": FONT_SIZE,
-    "axes.titlepad": 4,
     "axes.titley": 1.0,
     "axes.linewidth": 0.5,
     "axes.spines.top": False,
@@ -77,8 +76,8 @@ def paint(chart: Chart, columns: int, kind: type[Canvas] = Canvas) -> Canvas:
     canvas = kind(figsize=(layout.width / 72, layout.height / 72))
     for box in layout.boxes:
         _paint_panel(canvas, layout, box)
-    for key, left, middle in layout.legend:
-        _paint_key(canvas, layout, key, left, middle)
+    for entry in layout.legend:
+        _paint_key(canvas, layout, entry)
     return canvas
 
 
@@ -108,7 +107,7 @@ def _paint_panel(canvas: Canvas, layout: Layout, box: Box) -> None:
     if box.x.ticks.slanted:
         for label in axes.get_xticklabels():
             label.set(rotation=SLANT, ha="right", rotation_mode="anchor")
-    axes.title.set_text(box.title)
+    axes.set_title(box.title, pad=box.title_offset, y=1)
     for mark in panel.marks:
         mark.paint(axes)
     for artist in (*axes.lines, *axes.patches):
@@ -125,14 +124,12 @@ def _paint_axis(axis: MplAxis, side: Side, label_at: tuple[float, float]) -> Non
     axis.set_label_coords(*label_at)
 
 
-def _paint_key(canvas: Canvas, layout: Layout, key: Key, left: float, middle: float) -> None:
-    start, centre, end, text = (
-        (left + step) / layout.width for step in (0, SWATCH / 2, SWATCH, SWATCH + PAD)
-    )
-    y = 1 - middle / layout.height
+def _paint_key(canvas: Canvas, layout: Layout, entry: Entry) -> None:
+    key, y = entry.key, 1 - entry.middle / layout.height
+    start, end, text = (x / layout.width for x in (entry.left, entry.right, entry.right + PAD))
     if key.shape != "dot":
         width, style = 6 if key.shape == "patch" else 1.1, "--" if key.shape == "dashes" else "-"
         canvas.add_artist(Line2D([start, end], [y, y], color=key.look.colour, lw=width, ls=style))
     if key.shape in ("dot", "both"):
-        canvas.add_artist(Line2D([centre], [y], **marker_style(key.look, 4)))
+        canvas.add_artist(Line2D([(start + end) / 2], [y], **marker_style(key.look, 4)))
     canvas.text(text, y, key.text, va="center_baseline")

@@ -54,3 +54,13 @@ class Kind:
 
 def columns_for(panels: int) -> int:
     return 1 if panels <= 2 else 2
+
+
+def split(rows: pd.DataFrame, column: str) -> dict[str, pd.DataFrame]:
+    """The rows of each value, in order of appearance."""
+    return {value: rows.take(at) for value, at in rows.groupby(column, sort=False).indices.items()}
+
+
+def cut_note(shown: int, total: int, nouns: str, which: str) -> str:
+    """The caption's sentence that owns up to what did not fit, if anything."""
+    return f" Shown are the {shown} of {total:,} {nouns} {which}." if shown < total else ""

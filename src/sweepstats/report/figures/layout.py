@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from math import ceil
 
 import numpy as np
@@ -16,6 +17,7 @@ EDGE, GAP, TICK, PAD, SWATCH = 3.0, 9.0, 2.5, 2.0, 13.0
 SLANT = 40
 _SLANTED_ROOM = 62.0
 _ROW = 11.0
+_KEY_GAP, _KEY_LINE = 7.0, LINE_HEIGHT + 1
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,17 @@ class Box:
     x: Side
     y: Side
     title: str
+    title_offset: float
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A key of a legend, and where its swatch is."""
+
+    key: Key
+    left: float
+    right: float
+    middle: float
 
 
 @dataclass(frozen=True)
@@ -49,8 +62,7 @@ class Layout:
     width: float
     height: float
     boxes: Sequence[Box]
-    legend: Sequence[tuple[Key, float, float]]
-    """Each entry with its left end and its middle."""
+    legend: Sequence[Entry]
 
 
 def lay_out(chart: Chart, columns: int) -> Layout:
@@ -69,15 +81,20 @@ def lay_out(chart: Chart, columns: int) -> Layout:
     inner = (width - 2 * EDGE - sum(margins) - GAP * across) / across
     lefts = EDGE + np.cumsum(margins) + (inner + GAP) * np.arange(across)
 
-    legend = _flow(chart.legend, width)
-    top = legend[-1][2] + LINE_HEIGHT / 2 + 5 if legend else EDGE + 2
+    legend = _flow(chart.legend, EDGE, EDGE, width - 2 * EDGE)
+    top = EDGE + _flow_height(legend) + (4 if legend else 2)
     boxes = []
     for row in rows:
         titles = [fonts.wrap(panels[i].title, inner + GAP) for i in row]
         top += max(_height(title) + 3 * bool(title) for title in titles)
+        keys = [_flow(panels[i].legend, left, top - 2, inner) for i, left in zip(row, lefts, strict=False)]
+        legend += chain.from_iterable(keys)
+        top += (keys_height := max(map(_flow_height, keys)))
         for i, left, title in zip(row, lefts, titles, strict=False):
             level = _level(panels[i].x, _ends([panels[i]], "x"), inner, left)
-            boxes.append(Box(panels[i], left, top, inner, heights[i], level, uprights[i], title))
+            boxes.append(
+                Box(panels[i], left, top, inner, heights[i], level, uprights[i], title, keys_height + 4)
+            )
         top += heights[row[0]] + max(box.x.depth for box in boxes[row[0] :]) + GAP
     return Layout(width, top - GAP + EDGE, boxes, legend)
 
@@ -157,20 +174,24 @@ def _inside(ticks: Ticks, log: bool, length: float) -> Ticks:
     return replace(ticks, limits=(10**low, 10**high) if log else (low, high))
 
 
-def _flow(keys: Sequence[Key], width: float) -> list[tuple[Key, float, float]]:
-    """The legend in centred lines of about equal length."""
+def _flow(keys: Sequence[Key], left: float, top: float, room: float) -> list[Entry]:
+    """A legend in centred lines of about equal length."""
     if not keys:
         return []
-    room = width - 2 * EDGE
-    texts = fonts.shorten_all([key.text for key in keys], 150 if len(keys) <= 6 else 90)
-    sizes = np.array([SWATCH + PAD + fonts.width(text) + GAP for text in texts])
+    longest = min(room - SWATCH - PAD - 1, 150 if len(keys) <= 6 else 90)
+    texts = fonts.shorten_all([key.text for key in keys], longest)
+    swatches = [SWATCH / 2 if key.shape == "dot" else SWATCH for key in keys]
+    sizes = np.array([fonts.width(text) for text in texts]) + swatches + PAD + _KEY_GAP
     splits = (np.array_split(np.arange(len(keys)), count) for count in range(1, len(keys) + 1))
-    lines = next(split for split in splits if all(sizes[line].sum() - GAP <= room for line in split))
-    placed = []
+    lines = next(split for split in splits if all(sizes[line].sum() - _KEY_GAP <= room for line in split))
+    entries = []
     for number, line in enumerate(lines):
-        lefts = (width - sizes[line].sum() + GAP) / 2 + np.cumsum(sizes[line]) - sizes[line]
-        middle = EDGE + (number + 0.5) * (LINE_HEIGHT + 1)
-        placed += [
-            (replace(keys[i], text=texts[i]), left, middle) for i, left in zip(line, lefts, strict=True)
-        ]
-    return placed
+        starts = left + (room - sizes[line].sum() + _KEY_GAP) / 2 + np.cumsum(sizes[line]) - sizes[line]
+        for i, start in zip(line, starts, strict=True):
+            key = replace(keys[i], text=texts[i])
+            entries.append(Entry(key, start, start + swatches[i], top + (number + 0.5) * _KEY_LINE))
+    return entries
+
+
+def _flow_height(entries: Sequence[Entry]) -> float:
+    return entries[-1].middle - entries[0].middle + _KEY_LINE if entries else 0.0

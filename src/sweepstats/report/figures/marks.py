@@ -97,19 +97,20 @@ def marker_style(look: Look, size: float) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Cloud:
-    """The data behind a fit: any number of points, of which MOST_DOTS and the extremes are drawn."""
+    """The data behind a fit: any number of points, of which `most` are drawn, extremes included."""
 
     x: ArrayLike
     y: ArrayLike
     colour: str = GREY
+    most: int = MOST_DOTS
 
     def paint(self, axes: Axes) -> None:
         x, y = floats(self.x), floats(self.y)
-        if len(x) > MOST_DOTS:
-            sample = np.random.default_rng(0).choice(len(x), MOST_DOTS - 20, replace=False)
+        if len(x) > self.most:
+            sample = np.random.default_rng(0).choice(len(x), self.most - 20, replace=False)
             shown = np.union1d(sample, np.argsort(y, kind="stable")[np.r_[:10, -10:0]])
             x, y = x[shown], y[shown]
-        size = float(np.interp(len(x), [30, 300, MOST_DOTS], [2.8, 1.9, 1.3]))
+        size = float(np.interp(len(x), [self.most / 40, self.most / 4, self.most], [2.8, 1.9, 1.3]))
         # A short stroke with round ends is a dot. A path of them is written many times faster than
         # markers, in half the bytes; a few paths let overlaps show.
         low, high = axes.get_ylim()

@@ -13,6 +13,7 @@ SHADES = ("#deebf7", "#b0d2e7", "#6baed6", "#2f7ebc", "#08468b")
 # Okabe and Ito's colours, then some of Paul Tol's. Markers differ too, for print in grey.
 _COLOURS = (BLUE, RED, "#009e73", "#e69f00", "#cc79a7", "#56b4e9")
 _COLOURS += ("#332288", "#882255", "#999933", "#117733", "#555555", "#aa4499")
+_RAMP = ("#8ed645", "#52c569", "#25ac82", "#21918c", "#2b748e", "#38588c", "#453781", "#440154")  # viridis
 _MARKERS = "osD^vPX"
 MOST_COLOURS = len(_COLOURS)
 
@@ -29,6 +30,12 @@ PLAIN = Look()
 
 def nth_look(index: int) -> Look:
     return Look(_COLOURS[index % len(_COLOURS)], _MARKERS[index % len(_MARKERS)])
+
+
+def ordered_looks(count: int) -> list[Look]:
+    """For a factor's levels, from light to dark, so that they are not taken for groups."""
+    steps = [round(i * (len(_RAMP) - 1) / max(count - 1, 1)) for i in range(count)]
+    return [Look(_RAMP[step], _MARKERS[i % len(_MARKERS)]) for i, step in enumerate(steps)]
 
 
 def subset_look(subset: str) -> Look:

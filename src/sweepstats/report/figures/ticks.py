@@ -49,6 +49,8 @@ def numeric_ticks(
     choices = [sorted(axis.levels)] if 0 < len(axis.levels) <= 10 else []
     if choices and len(axis.levels) > 4 and np.ptp(steps := np.diff(place(choices[0]))) < 0.3 * steps.max():
         choices += [choices[0][::2]]
+    if axis.zero_at:
+        choices += [[axis.zero_at, *(v for v in grid if v > 1.5 * axis.zero_at)] for grid in _decades(ends)]
     choices += _decades(ends) if axis.log else []
     choices += [_round_numbers(ends, most) for most in range(int(np.clip(length / 19, 3, 6)), 1, -1)]
     values = next((values for values in choices if len(values) and not crowded(values)), choices[-1][:1])
@@ -80,7 +82,7 @@ def _decades(ends: tuple[float, float]) -> list[list[float]]:
 
 
 def _labels(axis: Axis, values: Sequence[float]) -> list[str]:
-    values = [float(f"{value:.12g}") for value in values]
+    values = [0.0 if axis.zero_at and value <= axis.zero_at else float(f"{value:.12g}") for value in values]
     if axis.percent:
         return [f"{100 * value:g}%" for value in values]
     labels = [wording.level(value) for value in values]
