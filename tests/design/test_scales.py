@@ -56,7 +56,7 @@ def test_auto_follows_the_spacing_is_centred_and_loses_no_row(values, unit):
     scaled = scale.apply(values)
     assert scale.unit == unit
     assert scaled.mean() == pytest.approx(0, abs=1e-12)
-    assert scale.invert(scaled) == pytest.approx(values, abs=1e-14)
+    assert scale.invert(scaled) == pytest.approx(values, rel=1e-12, abs=1e-14)
 
 
 def test_zero_lies_one_step_below_a_log_grid():

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sweepstats import wording
 from sweepstats.arrays import Bools, Ints
 
 
@@ -77,9 +76,6 @@ class Condition:
     factor: str
     parent: str
     levels: tuple[Any, ...]
-
-    def __str__(self) -> str:
-        return f"{self.factor} exists only under {wording.listing(self.levels, last='or')} ({self.parent})"
 
 
 def conditions(data: pd.DataFrame, factors: Sequence[str]) -> dict[str, Condition]:

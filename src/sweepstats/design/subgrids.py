@@ -69,7 +69,7 @@ def _cover(cells: Ints) -> Sequence[Bools]:
     """Greedily, the box with most runs not yet covered, while it is worth a regression of its own."""
     total = cells.shape[1]
     needed = max(4, FIRST_SHARE * total)
-    if (_n_directions(cells) >= 2).sum() < needed:
+    if (n_directions(cells) >= 2).sum() < needed:
         return []
     boxes: list[Bools] = []
     covered = np.zeros(total, dtype=bool)
@@ -86,7 +86,7 @@ def _cover(cells: Ints) -> Sequence[Bools]:
     return boxes if crossed else []
 
 
-def _n_directions(cells: Ints) -> Ints:
+def n_directions(cells: Ints) -> Ints:
     """For each run, the number of axes along which another run differs from it in nothing else."""
     lines = (runs.combine(np.delete(cells, axis, axis=0), cells.shape[1]) for axis in range(len(cells)))
     return np.sum([np.bincount(line)[line] > 1 for line in lines], axis=0)

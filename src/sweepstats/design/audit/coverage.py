@@ -1,0 +1,44 @@
+"""The table behind the map of what was run."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from sweepstats import wording
+from sweepstats.design import runs
+from sweepstats.design.layout import Layout
+from sweepstats.design.subgrids import Subgrid
+from sweepstats.tables.design import COVERAGE
+
+
+def coverage_table(layout: Layout, failed: pd.DataFrame, subgrids: Sequence[Subgrid]) -> pd.DataFrame:
+    """The runs with scores, then the settings at which every run failed."""
+    names = list(layout.factors)
+    if not names:
+        return COVERAGE.frame()
+    settings = layout.settings
+    if len(failed) and set(names) <= set(failed.columns):
+        tried = pd.concat([settings, failed[names].dropna(how="all")], ignore_index=True).infer_objects()
+        settings = tried.take(np.sort(runs.first_rows(runs.codes(tried, names))))
+    size = len(settings)
+    n_scores = np.bincount(layout.run, minlength=size)
+    masks = [(subgrid.name, subgrid.mask(settings)) for subgrid in subgrids]
+    subsets = [",".join(name for name, mask in masks if mask[run]) for run in range(size)]
+    labels, values = [], []
+    for name in names:
+        numbers, levels = runs.levels(settings[name])
+        labels.append(np.array([wording.level(level) for level in levels], dtype=object)[numbers])
+        numeric = runs.is_numeric(settings[name])
+        values.append(np.array(levels, dtype=float)[numbers] if numeric else np.full(size, np.nan))
+    return COVERAGE.frame(
+        {
+            "run": np.tile(np.arange(size), len(names)),
+            "factor": np.repeat(np.array(names, dtype=object), size),
+            "level": np.concatenate(labels),
+            "value": np.concatenate(values),
+            "n_scores": np.tile(n_scores, len(names)),
+            "failed": np.tile(n_scores == 0, len(names)),
+            "subsets": subsets * len(names),
+        }
+    )

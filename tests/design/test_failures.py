@@ -1,0 +1,65 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import hypergeom
+
+import sweepstats as ss
+from sweepstats.design.audit.failures import _hypergeometric_tail
+from tests.design.layouts import grid
+
+RATES = [1e-5, 1e-4, 1e-3, 1e-2, 1e-1]
+
+
+def clusters(findings):
+    return findings[findings.kind == "failures_cluster"]
+
+
+def search(seed, n=40):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(
+        {"lr": 10 ** rng.uniform(-5, -1, n), "drop": rng.random(n), "opt": rng.choice(list("ab"), n)}
+    )
+
+
+def test_failed_runs_at_high_lr_in_a_search():
+    data = search(0).sort_values("lr")
+    (found,) = clusters(ss.audit(data[:-4], list(data), failed=data[-4:])).itertuples()
+    assert found.variables == "lr"
+    assert found.message.startswith("4 of 40 runs failed or gave no score, and they cluster at high lr")
+
+
+def test_blank_scores_at_the_highest_level_of_a_small_grid():
+    data = grid(lr=RATES[:3], batch=[16, 32]).assign(y=[1, 2, 3, 4, np.nan, np.nan])
+    assert clusters(ss.audit(data, ["lr", "batch"], response="y")).variables.tolist() == ["lr"]
+
+
+def test_failures_at_random_are_counted_and_seldom_flagged():
+    kinds = [set(ss.audit((d := search(seed))[6:], list(d), failed=d[:6]).kind) for seed in range(40)]
+    assert sum("failed_runs" in found for found in kinds) >= 36
+
+
+@pytest.mark.parametrize("unit", [{}, {"seed": range(3)}], ids=["runs", "seeds"])
+def test_holes_cluster_only_when_they_depend_on_a_setting(unit):
+    full = grid(lr=RATES, batch=[16, 32, 64], decay=[0, 0.1, 0.2], warmup=[0, 1], **unit)
+    draw = np.random.default_rng(0).random(len(full))
+    roles = {"factors": list(full)[:4], "replicate": next(iter(unit), None)}
+    diverged = clusters(ss.audit(full[draw > np.where(full.lr > 5e-3, 0.5, 0.02)], **roles))
+    assert diverged.variables.tolist() == ["lr"]
+    assert clusters(ss.audit(full[draw > 0.2], **roles)).empty
+
+
+def test_fewer_seeds_for_the_costly_size_are_no_failure():
+    data = grid(size=[1, 2, 4], lr=RATES, decay=[0, 1], seed=range(5)).query("size < 4 or seed < 2")
+    assert clusters(ss.audit(data, ["size", "lr", "decay"], replicate="seed")).empty
+
+
+def test_the_ppo_sweep_lost_its_runs_at_high_actor_lr(shared_data):
+    data = pd.read_csv(shared_data / "wild" / "ppo_sensitivity.csv")
+    found = ss.audit(data, ["alg_type", "gae_lambda", "ent_coef", "actor_lr", "critic_lr"], ["env_name"])
+    assert found.kind[0] == "failures_cluster"
+    assert "cluster at high actor_lr" in found.message[0]
+
+
+@pytest.mark.parametrize("case", [(20, 2, 2, 2), (5000, 900, 1000, 210), (10, 8, 7, 5)])
+def test_the_tail_equals_scipys(case):
+    assert _hypergeometric_tail(*case) == pytest.approx(hypergeom.sf(case[3] - 1, *case[:3]), rel=1e-8)
