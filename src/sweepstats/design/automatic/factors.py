@@ -1,0 +1,182 @@
+"""The fixed terms: which factors enter the model, and in what shape."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from sweepstats import wording
+from sweepstats.arrays import Floats
+from sweepstats.design import runs
+from sweepstats.design.automatic.draft import Draft
+from sweepstats.design.automatic.encoding import Curve, Encoding, Labels, label
+from sweepstats.design.runs import Condition
+from sweepstats.design.scales import Scale
+
+SPARE_RUNS = 3
+"""Curvature is added while this many runs are left to measure the noise between runs."""
+MOST_KNOTS = 7
+MISFIT_P = 0.001
+OVERWHELMING = 5.0
+"""A lone factor's levels differ beyond doubt when their spread is this many times that of a single score."""
+
+
+@dataclass(frozen=True)
+class RunScores:
+    """Each run's mean score about its groups' means, and the noise of a single score about that."""
+
+    means: Floats
+    noise: float
+    noise_df: int
+    size: float
+    """Scores per run."""
+
+
+def find_conditions(settings: pd.DataFrame) -> dict[str, Condition]:
+    """Where each conditional factor applies. Of factors that are blank together, the first leads."""
+    found = runs.conditions(settings, list(settings.columns))
+    leaders: dict[bytes, str] = {}
+    for name, column in settings.items():
+        if name not in found and column.hasnans and column.notna().any():
+            leader = leaders.setdefault(column.isna().to_numpy().tobytes(), name)
+            if leader != name:
+                found[name] = Condition(name, leader, tuple(runs.levels(settings[leader])[1][:-1]))
+    return found
+
+
+def straight_terms(
+    settings: pd.DataFrame, scales: Mapping[str, Scale], conditions: Mapping[str, Condition], draft: Draft
+) -> dict[str, Encoding]:
+    """A slope, or a term per level, for each factor that varies. settings: one row per run."""
+    found: dict[str, Encoding] = {}
+    for name in settings.columns:
+        column, conditional = settings[name], name in conditions
+        levels = [level for level in runs.levels(column)[1] if not (conditional and pd.isna(level))]
+        if len(levels) < 2:
+            where = " wherever it applies" if conditional else " here"
+            draft.explain(name, f"It is {label(levels[0])}{where}, so it has no effect to estimate.", False)
+        elif runs.is_numeric(column) and column.nunique() > 1:
+            apart = [0.0] if _switches_off(column, conditions.values()) else []
+            if column.hasnans and not conditional:
+                apart.append(np.nan)
+            found[name] = Curve.straight(column, scales.get(name, Scale()), apart)
+        else:
+            found[name] = Labels(name, tuple(levels), conditional)
+    return found
+
+
+def with_curvature(
+    encodings: Mapping[str, Encoding],
+    settings: pd.DataFrame,
+    skip: Iterable[str],
+    replicated: bool,
+    draft: Draft,
+) -> dict[str, Encoding]:
+    """Add a parabola to each numeric factor that the runs can afford one for, likeliest optimum first."""
+    found, skipped = dict(encodings), set(skip)
+    curves = [
+        e for e in found.values() if isinstance(e, Curve) and len(e.levels) > 2 and e.factor not in skipped
+    ]
+    curves.sort(
+        key=lambda curve: (not curve.scale.log, -np.ptp(np.log(curve.levels)) if curve.levels[0] > 0 else 0)
+    )
+    rank = rank_of(run_matrix(found, settings))
+    for place, curve in enumerate(curves):
+        bent = curve.bent(settings[curve.factor], 2)
+        spare = len(settings) - rank - 1
+        needed = 0 if replicated and (len(found) == 1 or len(settings) < 4 * len(found)) else 1
+        if not replicated and place:
+            needed = SPARE_RUNS
+        if spare < needed:
+            reason = f"There are too few runs to test whether {curve.factor} has an optimum."
+            draft.explain(bent.terms[1], reason, False)
+        elif rank_of(run_matrix(found | {curve.factor: bent}, settings)) == rank:
+            draft.explain(bent.terms[1], "These runs cannot tell it from the other factors' effects.", False)
+        else:
+            found[curve.factor], rank = bent, rank + 1
+    return found
+
+
+def with_knots(
+    encodings: Mapping[str, Encoding], settings: pd.DataFrame, scores: RunScores, seeded: bool
+) -> dict[str, Encoding]:
+    """Let a factor follow its levels where a parabola clearly fails, as at a learning rate that diverges."""
+    found = dict(encodings)
+    for name, curve in encodings.items():
+        if not isinstance(curve, Curve) or not curve.n_bends or len(curve.levels) < 4:
+            continue
+        bent = curve.bent(settings[name], min(len(curve.levels), MOST_KNOTS) - 1)
+        before, before_df = _misfit(run_matrix(found, settings), scores.means)
+        after, after_df = _misfit(run_matrix(found | {name: bent}, settings), scores.means)
+        added = bent.n_bends - 1
+        if before_df - after_df < added:
+            continue
+        if len(found) == 1 and after_df < SPARE_RUNS:
+            # A lone factor's runs are its levels, so only the scores within them can measure the noise.
+            error, error_df = scores.noise**2 / scores.size, scores.noise_df
+            overwhelming = scores.means.std(ddof=1) > OVERWHELMING * scores.noise
+            fails = (seeded and before_df == 1) or (
+                overwhelming and _fails(before - after, added, error, error_df)
+            )
+        else:
+            fails = after_df >= SPARE_RUNS and _fails(before - after, added, after / after_df, after_df)
+        if fails:
+            found[name] = bent
+    return found
+
+
+def explain_terms(
+    encoding: Encoding, names: Sequence[str], condition: Condition | None, draft: Draft
+) -> None:
+    """names: the encoding's columns in the model's frame."""
+    where = f" It applies only {applies(condition)}; the other runs stay in the model." if condition else ""
+    n_levels = wording.count(len(encoding.levels), "level")
+    if not isinstance(encoding, Curve):
+        draft.explain(
+            encoding.factor, f"Its {n_levels} are compared with {label(encoding.levels[0])}.{where}"
+        )
+        return
+    draft.explain(names[0], f"The slope {encoding.scale.unit}, across {n_levels}.{where}")
+    if encoding.n_bends == 1:
+        draft.explain(names[1], "Curvature, so that an optimum inside the range is not missed.")
+    elif encoding.n_bends:
+        reason = "A parabola would misdescribe this factor, so the curve follows its levels."
+        draft.explain(" + ".join(names[1 : 1 + encoding.n_bends]), reason)
+    for name, value in zip(names[1 + encoding.n_bends :], encoding.apart, strict=True):
+        what = "A blank" if np.isnan(value) else "0 switches other factors off. It"
+        draft.explain(name, f"{what} is no point on the curve, and gets a step of its own.")
+
+
+def applies(condition: Condition) -> str:
+    return f"where {condition.parent} is {wording.listing(condition.levels, most=5, last='or')}"
+
+
+def run_matrix(encodings: Mapping[str, Encoding], settings: pd.DataFrame) -> Floats:
+    """An intercept and every factor's columns."""
+    return np.column_stack([np.ones(len(settings)), *(e.columns(settings[n]) for n, e in encodings.items())])
+
+
+def rank_of(matrix: Floats) -> int:
+    sizes = np.linalg.norm(matrix, axis=0)
+    unit = matrix[:, sizes > 0] / sizes[sizes > 0]
+    return int((np.linalg.eigvalsh(unit.T @ unit) > 1e-11).sum())
+
+
+def _switches_off(column: pd.Series, conditions: Iterable[Condition]) -> bool:
+    """Whether another factor is blank exactly where this one is 0, as for a baseline that was not trained."""
+    values = set(column.dropna().tolist())
+    return len(values) > 2 and any(
+        c.parent == column.name and values - set(c.levels) == {0} for c in conditions
+    )
+
+
+def _misfit(matrix: Floats, means: Floats) -> tuple[float, int]:
+    unit = matrix / np.linalg.norm(matrix, axis=0)
+    coefficients, _, rank, _ = np.linalg.lstsq(unit, means, rcond=1e-7)
+    return float(((means - unit @ coefficients) ** 2).sum()), len(means) - int(rank)
+
+
+def _fails(gain: float, gain_df: int, error: float, error_df: int) -> bool:
+    return error > 0 and error_df > 0 and bool(fdtrc(gain_df, error_df, gain / gain_df / error) < MISFIT_P)
