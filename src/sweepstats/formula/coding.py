@@ -117,11 +117,11 @@ class Labels:
 Coding = Numbers | Labels
 
 
-def learn(node: Node, value: Value) -> Coding:
+def learn(node: Node, value: Value, categorical: bool = False) -> Coding:
     spec = variable(node)
     if spec.degree and not spec.raw:
         return _orthogonal(node, as_numbers(node, value))
-    if spec.degree or (values.is_numbers(value) and not spec.categorical):
+    if spec.degree or (values.is_numbers(value) and not (categorical or spec.categorical)):
         return Numbers(node)
     levels = factorize(value)[1]
     first = [_place(levels, level) for level in spec.levels]

@@ -6,7 +6,8 @@ COEFFICIENTS = Table(
     "coefficients",
     "One row per fixed term. A term that cannot be estimated has an empty estimate and a note.",
     {"term": TEXT, "unit": TEXT, **ESTIMATE, "design_p_value": REAL}
-    | {"design_conf_low": REAL, "design_conf_high": REAL, "factor": TEXT, "note": TEXT},
+    | {"design_conf_low": REAL, "design_conf_high": REAL, "factor": TEXT, "note": TEXT}
+    | dict.fromkeys(["standardized", "ratio", "ratio_low", "ratio_high"], REAL),
 )
 FACTOR_TESTS = Table(
     "factor_tests",

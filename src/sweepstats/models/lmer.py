@@ -1,0 +1,63 @@
+"""Linear mixed models: the engine's arrays behind the common tables."""
+
+import numpy as np
+
+from sweepstats.arrays import Floats
+from sweepstats.errors import FitError
+from sweepstats.models import mixed
+from sweepstats.models.base import Fit, Progress
+from sweepstats.models.estimates import Estimates, Refits
+from sweepstats.models.inference import Test, f_test
+from sweepstats.models.problem import Problem
+
+NO_CONVERGENCE = (
+    "The fit did not converge, so no test from it could be trusted. Simplify the random terms: "
+    "write (x || group) for (x | group), or leave out slopes that few levels support."
+)
+
+
+class MixedFit(Fit):
+    model = "lmer"
+
+    def __init__(self, problem: Problem) -> None:
+        reml = problem.options.reml
+        found = mixed.solve(
+            problem.x, problem.random_terms, problem.y - problem.offset, problem.weights, reml
+        )
+        if not found.converged:
+            raise FitError(NO_CONVERGENCE)
+        estimates = Estimates(
+            found.beta,
+            found.vcov,
+            found.loglik,
+            len(found.beta) + found.n_parameters,
+            dispersion=float(found.sigma) ** 2,
+            covariances=tuple(found.covariances),
+            modes=tuple(found.modes),
+            singular=found.singular,
+        )
+        super().__init__(problem, estimates)
+        self.solution, self.method = found, "REML" if reml else "ML"
+
+    def uncertainty(self, rows: Floats, method: str) -> tuple[Floats, Floats]:
+        if method == "kenward-roger":
+            adjusted = self.solution.kenward_roger(rows)
+            return adjusted.variance, adjusted.df
+        return super().uncertainty(rows, method)[0], self.solution.satterthwaite(rows)
+
+    def joint(self, rows: Floats, method: str) -> Test:
+        if method == "kenward-roger":
+            test = self.solution.kenward_roger_joint(rows)
+            return f_test(test.statistic, test.df_num, test.df)
+        return f_test(
+            super().joint(rows, method).statistic, len(rows), self.solution.satterthwaite_joint(rows)
+        )
+
+    def refits(self, n: int, seed: int, first: int = 0, progress: Progress = None) -> Refits:
+        found = self.solution.bootstrap(n, seed, first, progress)
+
+        def marked(values: Floats) -> Floats:
+            return np.where(found.converged, values.T, np.nan).T
+
+        covariances, modes = tuple(map(marked, found.covariances)), tuple(map(marked, found.modes))
+        return Refits(marked(found.beta), marked(found.sigma**2), covariances, modes)
