@@ -11,11 +11,13 @@ if TYPE_CHECKING:
     from sweepstats.ingest import read
     from sweepstats.models.comparison import compare
     from sweepstats.models.fitting import fit
+    from sweepstats.pipeline.location import SNAKEFILE
 
 __version__ = "0.1.0"
-__all__ = ["FitError", "SweepError", "audit", "compare", "fit", "fit_sweep", "read"]
+__all__ = ["SNAKEFILE", "FitError", "SweepError", "audit", "compare", "fit", "fit_sweep", "read"]
 
 _HOMES = {
+    "SNAKEFILE": "pipeline.location",
     "audit": "design.audit",
     "compare": "models.comparison",
     "fit": "models.fitting",

@@ -42,9 +42,9 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 
 def write_yaml(settings: Mapping[str, Any]) -> str:
-    yaml, text = YAML(typ="safe", pure=True), StringIO()
-    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml, text = YAML(), StringIO()
     yaml.width = 1000
+    yaml.indent(sequence=4, offset=2)
     yaml.dump(dict(settings), text)
     return text.getvalue()
 

@@ -1,0 +1,14 @@
+# The bundled example: dependency parsing scores of 17 language models on six languages.
+# Data: Downey et al. (2024), "Targeted Multilingual Adaptation for Low-resource Language Families",
+# arXiv 2405.12413. See LICENSE-data in this folder.
+format_version: 1
+data: uas-few-shot.tsv
+
+# The response, factors and groups are read off the sheet. `sweepstats init` writes them out.
+
+analyses:
+  auto: {} # the model comes from the design
+
+next_runs:
+  cost: steps
+  budget: 1200000

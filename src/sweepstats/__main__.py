@@ -1,0 +1,3 @@
+from sweepstats.cli import main
+
+main()

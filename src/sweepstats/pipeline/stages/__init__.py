@@ -1,0 +1,1 @@
+"""One module per rule: read the jobs before it, call the library, write."""

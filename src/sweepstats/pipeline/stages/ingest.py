@@ -1,0 +1,41 @@
+"""Data files -> the tidy table, its roles, and the account of what was left out."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from sweepstats.config.reading import Reading
+from sweepstats.errors import located
+from sweepstats.formula import expressions
+from sweepstats.ingest.files import display_name
+from sweepstats.ingest.sweep import Sweep, read_sweep
+from sweepstats.pipeline import bundles
+
+
+def read(settings: Mapping[str, Any]) -> Sweep:
+    responses = list(settings["responses"])
+    for left_side in settings["left_sides"]:
+        with located(f"analyses: in the formula `{left_side}~ …`"):
+            responses += expressions.columns(left_side)[:1]
+    implied = {"response": list(dict.fromkeys(responses))} if responses else {}
+    spec = Reading.model_validate(settings["reading"] | implied)
+    return read_sweep([Path(file) for file in settings["files"]], spec, Path(settings["base"]))
+
+
+def write(sweep: Sweep, settings: Mapping[str, Any], folder: Path) -> None:
+    files = {Path(file): digest for file, digest in settings["files"].items()}
+    inputs = [
+        {"file": display_name(file, Path(settings["base"])), "sha256": digest, "bytes": file.stat().st_size}
+        for file, digest in files.items()
+    ]
+    bundles.write(
+        folder,
+        {name: getattr(sweep, name) for name in ("scores", "unscored", "failed", "excluded", "assumptions")},
+        {
+            "roles": [asdict(roles) for roles in sweep.roles],
+            "inputs": inputs,
+            "paths": list(settings["files"]),
+            "n_scores": len(sweep.scores),
+        },
+    )
