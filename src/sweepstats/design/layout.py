@@ -15,6 +15,8 @@ from sweepstats.design import runs
 from sweepstats.design.scales import MOST_GRID_LEVELS, Scale
 from sweepstats.design.subgrids import grid_axes, n_directions
 
+FEWEST_RANDOM_LEVELS = 5
+"""With fewer levels of a group, the spread of an effect between them cannot be estimated."""
 GRID_FILL = 0.2
 """A design that holds a smaller share of all combinations is a search, not a grid with gaps."""
 

@@ -9,10 +9,8 @@ from sweepstats import wording
 from sweepstats.arrays import Ints
 from sweepstats.design import runs
 from sweepstats.design.audit.findings import Finding
-from sweepstats.design.layout import Layout
+from sweepstats.design.layout import FEWEST_RANDOM_LEVELS, Layout
 from sweepstats.roles import Roles
-
-FEWEST_RANDOM_LEVELS = 5
 
 
 def group_findings(data: pd.DataFrame, roles: Roles, layout: Layout) -> Iterator[Finding]:
