@@ -98,17 +98,22 @@ def _factors(effects: Sum, codings: Mapping[Node, Coding]) -> list[tuple[Factor,
 
 
 def _names(columns: list[tuple[Part, ...]]) -> list[str]:
-    """Names as written. One that another column also has, such as a column called Intercept, is numbered."""
-    seen: Counter[str] = Counter({INTERCEPT: 1})
-    names = []
-    for parts in columns:
-        name = base = ":".join(part.name for part in parts) if parts else INTERCEPT
-        while parts and seen[name]:
+    written = [":".join(part.name for part in parts) for parts in columns if parts]
+    return numbered([INTERCEPT, *written])[len(written) == len(columns) :]
+
+
+def numbered(names: list[str]) -> list[str]:
+    """Distinct names: a repeat, such as that of a column called Intercept, gets a number."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for base in names:
+        name = base
+        while seen[name]:
             seen[base] += 1
             name = f"{base} ({seen[base]})"
         seen[name] += 1
-        names.append(name)
-    return names
+        distinct.append(name)
+    return distinct
 
 
 @dataclass(frozen=True)

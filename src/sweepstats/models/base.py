@@ -175,7 +175,8 @@ class Fit:
 
     def simulate(self, n: int = 1, seed: int = 0, first: int = 0) -> Floats:
         """(n, rows): responses drawn from the model, each with new group effects."""
-        return simulation.simulate(self, n, seed, first)
+        simulation.check_draws(n, seed)
+        return np.array([response for response, _ in simulation.simulate(self, n, seed, first)])
 
     def bootstrap(
         self, n: int = 1000, seed: int = 0, first: int = 0, progress: Progress = None

@@ -35,3 +35,5 @@ class Refits:
     dispersion: Floats
     covariances: tuple[Floats, ...]
     modes: tuple[Floats, ...]
+    simulated: tuple[Floats, ...]
+    """The group effects that each response was drawn with."""

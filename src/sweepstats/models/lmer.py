@@ -60,4 +60,4 @@ class MixedFit(Fit):
             return np.where(found.converged, values.T, np.nan).T
 
         covariances, modes = tuple(map(marked, found.covariances)), tuple(map(marked, found.modes))
-        return Refits(marked(found.beta), marked(found.sigma**2), covariances, modes)
+        return Refits(marked(found.beta), marked(found.sigma**2), covariances, modes, tuple(found.simulated))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -35,40 +35,35 @@ def group_part(fit: Fit, effects: Sequence[Floats]) -> Floats:
     return total
 
 
-def simulate(fit: Fit, n: int, seed: int, first: int) -> Floats:
-    check_draws(n, seed)
+def simulate(fit: Fit, n: int, seed: int, first: int) -> Iterator[tuple[Floats, list[Floats]]]:
+    """Each response, with the group effects behind it. It depends only on the seed and its own number."""
     problem, fixed = fit.problem, fit.x @ fit.beta + fit.offset
-    roots = [
-        axes * np.sqrt(np.maximum(sizes, 0)) for sizes, axes in map(np.linalg.eigh, fit.estimates.covariances)
-    ]
-    responses = np.empty((n, fit.n_obs))
-    for at in range(n):
-        rng = np.random.default_rng([seed, first + at])
+    spectra = map(np.linalg.eigh, fit.estimates.covariances)
+    roots = [axes * np.sqrt(np.maximum(sizes, 0)) for sizes, axes in spectra]
+    for at in range(first, first + n):
+        rng = np.random.default_rng([seed, at])
         effects = [
             rng.normal(size=(block.grouping.n_levels, len(root))) @ root.T
             for block, root in zip(fit.random, roots, strict=False)
         ]
         mean = problem.link.mean(fixed + group_part(fit, effects))
-        responses[at] = problem.distribution.draw(rng, mean, problem.size, fit.dispersion)
-    return responses
+        yield problem.distribution.draw(rng, mean, problem.size, fit.dispersion), effects
 
 
 def refit_each(fit: Fit, n: int, seed: int, first: int, progress: Progress) -> Refits:
-    def blank(like: Floats | float) -> Floats:
-        return np.full((n, *np.shape(like)), np.nan)
+    def blanks(*likes: Floats | float) -> tuple[Floats, ...]:
+        return tuple(np.full((n, *np.shape(like)), np.nan) for like in likes)
 
     own = fit.estimates
-    refits = Refits(
-        blank(own.beta), blank(0), tuple(map(blank, own.covariances)), tuple(map(blank, own.modes))
-    )
-    for at in range(n):
+    beta, dispersion = blanks(own.beta, own.dispersion)
+    refits = Refits(beta, dispersion, blanks(*own.covariances), blanks(*own.modes), blanks(*own.modes))
+    tables = (beta, dispersion, *refits.covariances, *refits.modes, *refits.simulated)
+    for at, (response, effects) in enumerate(simulate(fit, n, seed, first)):
         with suppress(FitError):
-            found = fit.solve(fit.problem.with_response(fit.simulate(1, seed, first + at)[0])).estimates
-            refits.beta[at], refits.dispersion[at] = found.beta, found.dispersion
-            for into, value in zip(
-                refits.covariances + refits.modes, found.covariances + found.modes, strict=True
-            ):
-                into[at] = value
+            found = fit.solve(fit.problem.with_response(response)).estimates
+            row = (found.beta, found.dispersion, *found.covariances, *found.modes, *effects)
+            for table, value in zip(tables, row, strict=True):
+                table[at] = value
         if progress:
             progress(at + 1)
     return refits
