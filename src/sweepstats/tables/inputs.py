@@ -5,7 +5,7 @@ from sweepstats.tables.schema import COUNT, TEXT, Table
 EXCLUDED = Table(
     "excluded",
     "Every score that was read and is not in data.parquet.",
-    {"file": TEXT, "row": COUNT, "reason": TEXT, "column": TEXT},
+    {"file": TEXT, "row": COUNT, "reason": TEXT, "column": TEXT, "sheet": TEXT},
     key=(),
 )
 ASSUMPTIONS = Table(

@@ -1,0 +1,84 @@
+"""Settings packed into names, such as `lr0.01_bs32`, `160m_step0` or `n=100, r=10`."""
+
+import re
+from collections.abc import Sequence
+
+from sweepstats.errors import SweepError
+from sweepstats.ingest.rows import unused
+
+_NUMBER = r"\d+(?:\.\d+)?(?:[eE][-+]?\d+)?(?:[kKmMbB](?![A-Za-z]))?"
+_PAIR = re.compile(r"([^\W\d][\w.]*?) ?= ?(.+?)(?:[,;/|] ?|[ _-](?=[^\W\d][\w.]*? ?=)|$)")
+_DATE = re.compile(r"20\d\d-?[01]\d-?[0-3]\d(?:[T_ -]?\d\d(?:[-_:.]?\d\d){1,2}(?:\.\d+)?)?")
+_LONGEST = 300
+
+Fields = dict[str, list[str]]
+"""For each field's name, its value in each of the names."""
+
+
+def keyed_fields(names: Sequence[str]) -> Fields:
+    """The `key=value` pairs, if every name has the same keys."""
+    pairs = [dict(_PAIR.findall(name[:_LONGEST])) for name in names]
+    if not pairs or any(found.keys() != pairs[0].keys() for found in pairs):
+        return {}
+    return {key: [found[key] for found in pairs] for key in pairs[0]}
+
+
+def numbered_fields(names: Sequence[str]) -> Fields:
+    """The numbers that vary between names that are otherwise alike, each named by the word before it."""
+    pieces = [re.split(f"({_NUMBER})", _DATE.sub("", name[:_LONGEST])) for name in names]
+    if len({len(parts) for parts in pieces}) != 1:
+        return {}
+    columns = [list(column) for column in zip(*pieces, strict=True)]
+    texts, fields = columns[::2], {}
+    for at, numbers in enumerate(columns[1::2]):
+        if len(set(numbers)) > 1:
+            name = _name_of(numbers, texts[at], texts[at + 1])
+            if not name:
+                return {}
+            fields[unused(name, fields)] = numbers
+    rest = ["".join(parts[::2]) for parts in pieces]
+    if fields and len(set(rest)) > 1:
+        tokens = [re.findall(r"[^\W_]+", " ".join(parts[::2])) for parts in pieces]
+        shared = set(tokens[0]).intersection(*tokens)
+        fields["variant"] = [
+            "_".join(word for word in own if word not in shared) or "plain" for own in tokens
+        ]
+    return fields
+
+
+def _name_of(numbers: list[str], before: list[str], after: list[str]) -> str | None:
+    def shared(pattern: str, texts: list[str]) -> str | None:
+        found = {match[1] if (match := re.search(pattern, text)) else None for text in texts}
+        return found.pop() if len(found) == 1 else None
+
+    touching = shared(r"([^\W\d_]+)=?$", before)
+    if not touching and all(number[-1] in "mMbB" for number in numbers):
+        return "size"
+    return touching or shared(r"^([^\W\d_]{2,})(?:$|[\W_])", after) or shared(r"([^\W\d_]+)[_ -]$", before)
+
+
+def compile_pattern(pattern: str) -> re.Pattern[str]:
+    """`{size}_step{step}`, where `*` is any text; or a regular expression with named groups."""
+    try:
+        compiled = re.compile(pattern if "(?P<" in pattern else _from_template(pattern))
+    except re.error as error:
+        raise SweepError(
+            f'pattern "{pattern}": {error}. Write it like "lr{{lr}}_seed{{seed}}", with each name once.'
+        ) from None
+    if not compiled.groupindex:
+        raise SweepError(f'pattern "{pattern}" names no column. Write it like "lr{{lr}}_seed{{seed}}".')
+    return compiled
+
+
+def _from_template(template: str) -> str:
+    pieces = [piece for piece in re.split(r"(\{[^{}]+\}|\*)", template) if piece]
+    parts = []
+    for at, piece in enumerate(pieces, start=1):
+        if piece == "*":
+            parts.append(".*?")
+        elif piece[0] + piece[-1] != "{}":
+            parts.append(re.escape(piece))
+        else:
+            last = rf"-?{_NUMBER}(?=[_/, -]|$)|[^/]+?(?=/|$)"
+            parts.append(f"(?P<{piece[1:-1]}>{last if at == len(pieces) else '[^/]+?'})")
+    return "".join(parts)

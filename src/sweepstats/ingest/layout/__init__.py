@@ -1,0 +1,1 @@
+"""Grids laid out for people, turned into long tables of text."""

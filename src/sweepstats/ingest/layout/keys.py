@@ -1,0 +1,86 @@
+"""What the header of a wide sheet says about each column of scores."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import prod
+
+from sweepstats.ingest import vocabulary as vocab
+from sweepstats.ingest.cells import parse_either
+from sweepstats.ingest.fields import keyed_fields, numbered_fields
+from sweepstats.ingest.vocabulary import Kind
+
+_REPLICATE = re.compile(
+    r"(?<![^\W_])(seed|run|fold|split|trial|rep|repeat)[ _#-]?(\d+)(?![^\W_])", re.IGNORECASE
+)
+_SEPARATORS = " _/.,:|-()[]%↑↓"
+_METRIC_WORDS = (vocab.SPLITS | vocab.QUALIFIERS | vocab.SPREADS) - vocab.LANGUAGES
+
+
+@dataclass(frozen=True)
+class Key:
+    """One thing that tells columns of scores apart, with its value for each of them."""
+
+    name: str | None
+    values: list[str]
+    kind: Kind | None = None
+    """SCORE: the values are the names of metrics, and become columns."""
+
+
+def split_metric(label: str) -> tuple[str, str]:
+    """`eval/en_acc` gives `eval_acc` and `en`. A label that names no metric is all rest."""
+    pieces = re.split(r"([^\W_]+(?:@\d+)?)", label[:300])
+    tokens = {at: pieces[at].casefold().partition("@")[0] for at in range(1, len(pieces), 2)}
+    if not any(vocab.is_metric(token) or token in vocab.SPREADS | {"mean"} for token in tokens.values()):
+        return "", label
+    taken = [at for at, token in tokens.items() if vocab.is_metric(token) or token in _METRIC_WORDS]
+    rest = "".join(piece for at, piece in enumerate(pieces) if at not in taken).strip(_SEPARATORS)
+    return "_".join(pieces[at] for at in taken) if rest else label, rest
+
+
+def is_replicate(label: str) -> bool:
+    return bool(_REPLICATE.search(label))
+
+
+def is_condition(label: str) -> bool:
+    """Whether a header such as `1e-4`, `lr=0.1` or `seed 2` names a value, not a variable."""
+    return bool(parse_either(label) or keyed_fields([label]) or is_replicate(label))
+
+
+def unpack(labels: list[str]) -> list[Key]:
+    """The keys that one header row holds."""
+    keys = []
+    found = [match for label in labels if (match := _REPLICATE.search(label))]
+    if len(found) == len(labels) and len({match[2] for match in found}) > 1:
+        word = found[0][1].lower()
+        name = {"seed": "seed", "fold": "fold", "split": "fold"}.get(word, "replicate")
+        keys.append(Key(name, [match[2] for match in found], Kind.REPLICATE))
+        labels = [_REPLICATE.sub("", label).strip(_SEPARATORS) for label in labels]
+    if fields := keyed_fields(labels):
+        return keys + [Key(name, values) for name, values in fields.items()]
+    metrics, rests = (list(part) for part in zip(*map(split_metric, labels), strict=True))
+    if all(vocab.kind_of(label) in (Kind.SCORE, Kind.OUTCOME) for label in labels) and len(set(rests)) == 1:
+        metrics, rests = (metrics, []) if keys or len(set(labels)) > 1 else (labels, [])
+    if all(metrics) or any(set(vocab.words(metric)) & vocab.SPREADS for metric in metrics):
+        keys.append(Key(None, metrics, Kind.SCORE))
+        labels = rests
+    return keys + (_split_rest(labels) if any(labels) else [])
+
+
+def _split_rest(labels: list[str]) -> list[Key]:
+    if not vocab.group_name(labels):
+        fields = numbered_fields(labels)
+        if fields and all(vocab.kind_of(name) in (Kind.SETTING, Kind.CHECKPOINT) for name in fields):
+            return [Key(name, values) for name, values in fields.items()]
+    for separator in ("/", "|", "_", " - ", ":", " "):
+        parts = [[part.strip() for part in label.split(separator)] for label in labels]
+        if len({len(own) for own in parts}) == 1 and len(parts[0]) > 1:
+            columns = [list(column) for column in zip(*parts, strict=True)]
+            if are_crossed(columns) and min(len(set(column)) for column in columns) > 1:
+                return [key for column in columns for key in _split_rest(column)]
+    return [Key(None, labels)]
+
+
+def are_crossed(columns: Sequence[Sequence[str]]) -> bool:
+    """Whether (nearly) every combination of the columns' values occurs."""
+    return len(set(zip(*columns, strict=True))) > 0.75 * prod(len(set(column)) for column in columns)

@@ -1,0 +1,67 @@
+"""The account of every score that was read and not kept."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from sweepstats.arrays import Bools, Ints
+from sweepstats.ingest.rows import Rows
+from sweepstats.tables.inputs import EXCLUDED
+
+
+class Ledger:
+    """Rows leave the table only through `exclude`, so none can be lost on the way."""
+
+    def __init__(self, rows: Rows) -> None:
+        self._read = rows
+        self._position = np.arange(len(rows.data))
+        self._gone: list[tuple[Ints, pd.Series]] = []
+        self.kept = rows
+
+    def exclude(self, chosen: Bools | pd.Series, reason: str | Sequence[str] | pd.Series) -> None:
+        """`reason` is one for all, or one for each chosen row."""
+        chosen = np.asarray(chosen)
+        if chosen.any():
+            reasons = (
+                pd.Series(reason, index=range(chosen.sum()), dtype="str")
+                if isinstance(reason, str)
+                else pd.Series(reason, dtype="str")
+            )
+            self._gone.append((self._position[chosen], reasons))
+            self._position = self._position[~chosen]
+            self.kept = self.kept.take(np.flatnonzero(~chosen))
+
+    def note(self, topic: str, message: str) -> None:
+        self.kept = self.kept.noted(topic, message)
+
+    def table(self, responses: Sequence[str]) -> pd.DataFrame:
+        """A row for each score: the responses of excluded rows, and the values of metrics that go unused."""
+        rows, entries = self._read, []
+        for name in dict.fromkeys([*responses, *rows.metric_lines]):
+            if name in responses:
+                blank = self._position[self.kept.data[name].isna()]
+                entries += [self._entries(name, at, reasons) for at, reasons in self._gone]
+                entries.append(self._entries(name, blank, "no score"))
+            else:
+                entries.append(
+                    self._entries(name, np.arange(len(rows.data)), f'"{name}" is not the response')
+                )
+        table = pd.concat(entries, ignore_index=True).sort_values(["order", "row"], kind="stable")
+        return EXCLUDED.frame(table[table["row"] > 0].drop(columns="order").reset_index(drop=True))
+
+    def _entries(self, name: str, positions: Ints, reasons: str | pd.Series) -> pd.DataFrame:
+        rows = self._read
+        source = rows.source[positions]
+        files = pd.array([own.file for own in rows.sources], dtype="str")
+        sheets = pd.array([own.sheet for own in rows.sources], dtype="str")
+        return pd.DataFrame(
+            {
+                "order": pd.factorize(files + "\n" + sheets.fillna(""))[0][source],
+                "file": files.take(source),
+                "row": rows.metric_lines.get(name, rows.line)[positions],
+                "reason": reasons if isinstance(reasons, str) else reasons.array,
+                "column": pd.array([own.header(name) for own in rows.sources], dtype="str").take(source),
+                "sheet": sheets.take(source),
+            }
+        )

@@ -1,0 +1,79 @@
+"""One level written in several ways."""
+
+import numpy as np
+import pandas as pd
+
+from sweepstats.ingest.kinds import IDENTIFYING, is_numeric, of_kind
+from sweepstats.ingest.rows import Rows, combinations
+from sweepstats.ingest.values import whole
+
+_MOST_LEVELS = 200
+
+
+def merge_levels(rows: Rows) -> Rows:
+    """`Adam` and `adam`, or 0.000345 and 0.0003453, become the spelling that is used most."""
+    key = of_kind(rows, *IDENTIFYING)
+    for name in key:
+        values = rows.data[name]
+        if values.dtype.kind == "i":
+            continue
+        counts = values.value_counts(sort=False)
+        merged = _rounded(counts) if is_numeric(values) else _cased(rows.data, name, counts, key)
+        if merged:
+            values = values.replace(merged)
+            rows = rows.with_columns({name: whole(values.to_numpy()) if is_numeric(values) else values})
+            shown = "; ".join(f"{old!r} as {new!r}" for old, new in list(merged.items())[:5])
+            rows = rows.noted("levels", f'One level of "{name}" was written in several ways: read {shown}.')
+    return rows
+
+
+def _rounded(counts: pd.Series) -> dict[float, float]:
+    if len(counts) > _MOST_LEVELS:
+        return {}
+    kept: list[float] = []
+    merged = {}
+    for level in sorted(map(float, counts.index), key=lambda level: (-counts[level], _digits(level), level)):
+        if same := [other for other in kept if _is_same(level, other)]:
+            merged[level] = same[0]
+        else:
+            kept.append(level)
+    return merged
+
+
+def _digits(value: float) -> int:
+    return len(repr(abs(value)).partition("e")[0].replace(".", "").strip("0"))
+
+
+def _is_same(one: float, other: float) -> bool:
+    """One is the other rounded to three digits or more, or in single precision. 0.999 is not 0.9993."""
+    gap = abs(one - other)
+    if (
+        gap > 0.005 * min(abs(one), abs(other))
+        or not np.isfinite(gap)
+        or (one.is_integer() and other.is_integer())
+    ):
+        return False
+    short, long = sorted((one, other), key=_digits)
+    if gap < 2e-7 * abs(one) and _digits(long) > 7:
+        return True
+    is_rounded = _digits(short) >= 3 and float(f"{long:.{_digits(short)}g}") == short
+    return is_rounded and gap < 0.005 * abs(1 - short) and not short.is_integer()
+
+
+def _cased(data: pd.DataFrame, name: str, counts: pd.Series, key: list[str]) -> dict[str, str]:
+    """Two spellings stay two levels if both were run under the same other settings, as tasks POS and pos."""
+    usual: dict[str, str] = {}
+    for label in counts.sort_values(ascending=False, kind="stable").index:
+        usual.setdefault(label.casefold(), label)
+    variants = {label: usual[label.casefold()] for label in counts.index if usual[label.casefold()] != label}
+    if not variants:
+        return {}
+    cell = combinations(data, [other for other in key if other != name])
+    rows_of = data.groupby(name, sort=False).indices
+    merged = {}
+    for label, main in variants.items():
+        own, mains = cell[rows_of[label]], cell[rows_of[main]]
+        has_replicates = len(np.unique(mains)) < len(mains)
+        if np.isin(own, mains).mean() <= 0.5 or (has_replicates and len(own) < 0.75 * len(mains)):
+            merged[label] = main
+    return merged

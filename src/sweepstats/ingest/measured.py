@@ -1,0 +1,26 @@
+"""Whether numbers look measured, or chosen by a person."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sweepstats.arrays import Floats
+
+
+def looks_measured(values: Floats | Sequence[float]) -> bool:
+    """Measurements seldom repeat and are seldom round. Random searches draw such numbers too."""
+    numbers = np.asarray(values, dtype=float)
+    numbers = numbers[np.isfinite(numbers)]
+    levels = np.unique(numbers)
+    if len(levels) <= min(len(numbers) / 2, 20) or is_counter(levels):
+        return False
+    sizes = np.abs(levels[(levels != 0) & (np.abs(levels) > 1e-300)])
+    leading = sizes / 10 ** np.floor(np.log10(sizes))
+    is_round = np.isclose(2 * leading, np.rint(2 * leading)) | (np.log2(sizes) % 1 == 0)
+    is_round |= (sizes >= 96) & (sizes % 32 == 0) | (sizes % 1000 == 0)
+    return len(sizes) > 0 and bool(is_round.mean() < 0.7)
+
+
+def is_counter(levels: Floats) -> bool:
+    """Whether sorted distinct numbers count up by one from 0 or 1."""
+    return len(levels) > 1 and levels[0] in (0, 1) and bool((np.diff(levels) == 1).all())

@@ -1,0 +1,170 @@
+"""Columns taken from the names of files, sheets and runs."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from sweepstats.arrays import Ints
+from sweepstats.errors import SweepError
+from sweepstats.ingest import vocabulary as vocab
+from sweepstats.ingest.fields import Fields, compile_pattern, keyed_fields, numbered_fields
+from sweepstats.ingest.kinds import IDENTIFYING, is_numeric, of_kind, varies
+from sweepstats.ingest.layout.keys import is_replicate
+from sweepstats.ingest.rows import Rows, combinations, unused
+from sweepstats.ingest.values import type_columns
+from sweepstats.ingest.vocabulary import Kind
+from sweepstats.wording import listing
+
+Names = tuple[Ints, list[str]]
+"""For each row, its place in a list of distinct names."""
+
+
+def apply_pattern(rows: Rows, pattern: str) -> Rows:
+    """The pattern is tried on file names, sheet names, and then each column of labels, run names first."""
+    compiled = compile_pattern(pattern)
+    labels = [name for name in rows.data if not is_numeric(rows.data[name])]
+    labels.sort(key=lambda name: rows.kinds.get(name) is not Kind.NAME)
+    nearest: tuple[float, str] = (0, _file_names(rows)[1][0])
+    for column in [None, "", *labels]:
+        codes, names = (
+            _file_names(rows) if column is None else _labels(rows, column) if column else _sheet_names(rows)
+        )
+        matches = [compiled.search(name[-500:]) for name in names]
+        share = sum(map(bool, matches)) / len(names)
+        if share == 1:
+            fields = {key: [match[key] or "" for match in matches if match] for key in compiled.groupindex}
+            return _with_fields(rows, fields, codes, f'"{column}"' if column else "the names", column)
+        if share > nearest[0]:
+            nearest = (share, names[matches.index(None)])
+    raise SweepError(
+        f'pattern "{pattern}" does not match "{PurePosixPath(nearest[1]).name}". '
+        f"It must match every file name "
+        "(without its extension), every sheet name or every run name; * stands for any text."
+    )
+
+
+def infer_from_names(rows: Rows, wanted: Sequence[str]) -> Rows:
+    """Use the names where nothing else tells runs apart, or where the user asks for `file` or `sheet`."""
+    has_sheets = len(set(map(str, rows.sources))) > len({source.file for source in rows.sources})
+    if has_sheets or "sheet" in wanted:
+        rows = _from_sources(rows, "sheet", _sheet_names(rows), wanted)
+    rows = _from_sources(rows, "file", _file_names(rows), wanted)
+    if any(varies(rows.data[name]) for name in of_kind(rows, Kind.SETTING)):
+        return rows
+    for column in _run_names(rows):
+        codes, names = _labels(rows, column)
+        fields = _fields(names)
+        if any(vocab.kind_of(name) not in (Kind.NAME, Kind.BOOKKEEPING) for name in fields):
+            return _with_fields(rows, fields, codes, f'"{column}"', column)
+    return rows
+
+
+def _from_sources(rows: Rows, what: str, found: Names, wanted: Sequence[str]) -> Rows:
+    codes, names = found[0], _distinctive(found[1])
+    if what in wanted and what not in rows.data:
+        return _with_fields(rows, {what: names}, codes, f"the {what} names")
+    if len(names) < 2 or not _only_names_differ(rows, codes):
+        return rows
+    fields = _fields(names)
+    restated = (pd.factorize(rows.data[name])[0] for name in _run_names(rows))
+    if not fields and any(np.array_equal(own, pd.factorize(codes)[0]) for own in restated):
+        return rows
+    return _with_fields(rows, fields or {_plain_name(names, what): names}, codes, f"the {what} names")
+
+
+def _run_names(rows: Rows) -> list[str]:
+    return [name for name in of_kind(rows, Kind.NAME) if not is_numeric(rows.data[name])]
+
+
+def _file_names(rows: Rows) -> Names:
+    return _by_source(rows, [re.sub(r"\.\w+$", "", source.file) for source in rows.sources])
+
+
+def _sheet_names(rows: Rows) -> Names:
+    return _by_source(rows, [source.sheet or "" for source in rows.sources])
+
+
+def _by_source(rows: Rows, names: list[str]) -> Names:
+    used = np.bincount(rows.source, minlength=len(names)) > 0
+    codes, distinct = pd.factorize(pd.Series(names).where(used))
+    return codes[rows.source], distinct.tolist()
+
+
+def _labels(rows: Rows, column: str) -> Names:
+    codes, names = pd.factorize(rows.data[column].astype("str").fillna(""))
+    return codes, names.tolist()
+
+
+def _only_names_differ(rows: Rows, codes: Ints) -> bool:
+    """Whether many rows of different files have the same settings, and mostly other scores."""
+    key = of_kind(rows, *IDENTIFYING)
+    ids = [name for name in of_kind(rows, Kind.NAME) if rows.data[name].nunique() > codes.max() + 1]
+    if ids and not rows.data.duplicated([*ids, *key]).any():
+        return False
+
+    def repeats(columns: list[str]) -> int:
+        settings = combinations(rows.data, columns)
+        return len(pd.unique(settings * (codes.max() + 1) + codes)) - int(settings.max()) - 1
+
+    same_settings = repeats(key)
+    return same_settings > 0 and repeats([*key, *of_kind(rows, Kind.SCORE)]) < same_settings * 0.75
+
+
+def _distinctive(names: list[str]) -> list[str]:
+    """Without the folders and the file name that all share."""
+    parts = [name.split("/") for name in names]
+    for end in (0, -1):
+        while min(map(len, parts)) > 1 and len({own[end] for own in parts}) == 1:
+            parts = [own[1:] if end == 0 else own[:-1] for own in parts]
+    return ["/".join(own) for own in parts]
+
+
+def _fields(names: list[str]) -> Fields:
+    fields = keyed_fields(names) or numbered_fields(names)
+    fields = {name: values for name, values in fields.items() if len(set(values)) > 1}
+    return fields if len(set(zip(*fields.values(), strict=True))) == len(names) else {}
+
+
+def _plain_name(names: list[str], default: str) -> str:
+    tokens = [set(vocab.words(name)) for name in names]
+    own = [" ".join(sorted(words - set.intersection(*tokens))) for words in tokens]
+    return vocab.group_name(own) or ("replicate" if all(map(is_replicate, names)) else default)
+
+
+def _with_fields(rows: Rows, fields: Fields, codes: Ints, origin: str, column: str | None = None) -> Rows:
+    """Add the fields as typed columns, in front.
+
+    A column that the data has already must agree with its field.
+    """
+    text = Rows.of(pd.DataFrame(fields, dtype="str"), rows.sources[0])
+    new = type_columns(text, ".", ()).data[list(fields)].take(codes).reset_index(drop=True)
+    for name in [name for name in fields if name in rows.data]:
+        known = rows.data[name].notna()
+        if (new[name][known].astype(object) != rows.data[name][known].astype(object)).any():
+            new = new.rename(columns={name: unused(f"{name}_in_name", rows.data)})
+        else:
+            rows = rows.without([name])
+    kinds = {name: _kind(name, new[name], rows) for name in new}
+    if column and rows.kinds.get(column) is Kind.SETTING:
+        kinds[column] = Kind.NAME
+    rows = replace(rows, data=pd.concat([new, rows.data], axis=1)).marked(kinds)
+    return rows.noted("names", f"Taken from {origin}: {listing(map(str, new))}.")
+
+
+def _kind(name: str, values: pd.Series, rows: Rows) -> Kind:
+    kind = vocab.kind_of(name)
+    if kind in IDENTIFYING:
+        return kind
+    if is_numeric(values) and (
+        kind in (Kind.NAME, Kind.SCORE, Kind.BOOKKEEPING) or name in {"s", "data", "copy", "export"}
+    ):
+        return Kind.REPLICATE  # run1, run2, or results1, results2
+    return (
+        Kind.GROUP
+        if not is_numeric(values) and vocab.group_name(values.dropna().unique()[:200])
+        else Kind.SETTING
+    )

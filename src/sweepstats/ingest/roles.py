@@ -1,0 +1,281 @@
+"""Which column is the response, and which are factors, groups, strata and the replicate."""
+
+from dataclasses import dataclass, replace
+
+from sweepstats.config.reading import Reading
+from sweepstats.errors import SweepError, suggest
+from sweepstats.ingest import vocabulary as vocab
+from sweepstats.ingest.kinds import IDENTIFYING, determine, is_numeric, of_kind, varies
+from sweepstats.ingest.rows import Rows, count_combinations
+from sweepstats.ingest.vocabulary import Kind
+from sweepstats.roles import Roles
+from sweepstats.wording import listing
+
+_MANY_TASKS = 5
+_SIZES = {"params", "parameters", "param", "flops"}
+
+
+@dataclass(frozen=True)
+class Inferred:
+    roles: tuple[Roles, ...]
+    """One for each response."""
+    curve: str | None
+    """The column along which rows are checkpoints, if only one of them is to be kept."""
+    notes: list[str]
+
+
+def infer_roles(rows: Rows, spec: Reading) -> Inferred:
+    """The roles that `spec` gives are kept, and the others are guessed."""
+    _check_named(rows, spec)
+    data = rows.data
+    responses = list(spec.response or [_response(rows, spec)])
+    taken = {*spec.roles_named, *responses}
+    free = {
+        kind: [name for name in of_kind(rows, kind) if name not in taken and _has_levels(rows, name)]
+        for kind in (*IDENTIFYING, Kind.NAME)
+    }
+    replicate = spec.replicate or min(
+        free[Kind.REPLICATE], key=lambda name: name.casefold() != "seed", default=None
+    )
+    folds = [name for name in free[Kind.REPLICATE] if name != replicate and _is_fold(name)]
+    groups, per = _groups_and_strata(rows, spec, [*free[Kind.GROUP], *folds], free[Kind.PER], taken)
+    checkpoint = _checkpoint(rows, spec, free[Kind.CHECKPOINT], responses)
+    mode = spec.curve or (
+        "all"
+        if checkpoint in (spec.factors or ()) or (checkpoint and data[checkpoint].nunique() < 3)
+        else "last"
+    )
+
+    others = [name for name in [*free[Kind.GROUP], *free[Kind.PER]] if name not in [*groups, *per]]
+    settings = _settings(rows, [*free[Kind.SETTING], *others], [*groups, *per])
+    factors = list(settings if spec.factors is None else spec.factors)
+    if spec.factors is None and not factors:
+        factors = _last_resort(rows, spec, free[Kind.NAME], taken)
+        if not factors and not spec.curve:
+            mode = "all"
+    if checkpoint and mode in ("all", "none") and checkpoint not in [*factors, *per, *groups]:
+        factors.append(checkpoint)
+    if spec.factors is None and not factors:
+        raise SweepError(
+            f"{rows.files}: which columns are the swept settings? "
+            f"None of {_quoted(list(data))} looks like one. Name "
+            "them with --factor, or take them from the file or run names, "
+            "as in --pattern 'lr{lr}_seed{seed}'."
+        )
+    first = Roles(
+        response=responses[0],
+        factors=tuple(factors),
+        groups=tuple(groups),
+        replicate=replicate,
+        per=tuple(per),
+        checkpoint=checkpoint if mode == "all" and checkpoint in factors else None,
+        paired=bool(replicate and _is_fold(replicate)),
+    )
+    roles = tuple(replace(first, response=name, goal=spec.goal or _goal(name)) for name in responses)
+    unused = [
+        name
+        for name in settings
+        if name not in factors and not determine(data, [*factors, *per, *groups], [name])
+    ]
+    return Inferred(roles, checkpoint if mode in ("last", "best") else None, _notes(roles, spec, unused))
+
+
+def _check_named(rows: Rows, spec: Reading) -> None:
+    given = {"response": spec.response, "factors": spec.factors, "groups": spec.groups, "per": spec.per}
+    given["replicate"] = (spec.replicate,) if spec.replicate else None
+    role_of: dict[str, str] = {}
+    for role, names in [*given.items(), ("checkpoint", [spec.checkpoint] if spec.checkpoint else None)]:
+        for name in names or ():
+            if name not in rows.data:
+                raise SweepError(f'{role}: {rows.files} has no column "{name}". {suggest(name, rows.data)}')
+            if name in role_of and role != "checkpoint":
+                raise SweepError(
+                    f'"{name}" is named under {role_of[name]} and again under {role}. Give it one role.'
+                )
+            role_of[name] = role
+    if spec.checkpoint and not is_numeric(rows.data[spec.checkpoint]):
+        raise SweepError(
+            f'checkpoint: "{spec.checkpoint}" holds labels. Name a column that counts steps or epochs.'
+        )
+
+
+def _has_levels(rows: Rows, name: str) -> bool:
+    """Two values, or one value and blanks that no other setting accounts for."""
+    values = rows.data[name]
+    if varies(values):
+        return True
+    if rows.kinds[name] is not Kind.SETTING or not 0 < values.count() < len(values):
+        return False
+    others = [other for other in of_kind(rows, *IDENTIFYING) if varies(rows.data[other])]
+    return not determine(rows.data, others, [name])
+
+
+def _response(rows: Rows, spec: Reading) -> str:
+    data = rows.data
+    free = [name for name in data if name not in spec.roles_named and varies(data[name])]
+    scores = [name for name in free if rows.kinds[name] is Kind.SCORE]
+    scores = [name for name in scores if not {"train", "training"} & set(vocab.words(name))] or scores
+    if len(scores) == 1:
+        return scores[0]
+    numbers = [name for name in free if is_numeric(data[name])]
+    outcomes = [name for name in numbers if rows.kinds[name] is Kind.OUTCOME]
+    if not scores and len(outcomes) == 1:
+        return outcomes[0]
+    candidates = scores or outcomes or numbers[::-1]
+    if not candidates:
+        problem = next(iter(rows.problems.values()), None)
+        raise SweepError(
+            problem or f"{rows.files} has no column of numbers that vary. Check that it holds the scores."
+        )
+    candidates.sort(
+        key=lambda name: (
+            -data[name].count(),
+            not vocab.SPLITS & set(vocab.words(name)),
+            vocab.lower_is_better(name),
+        )
+    )
+    wide = (
+        " If each is the same score on another dataset, add --group dataset."
+        if all(vocab.kind_of(name) is None for name in candidates)
+        else ""
+    )
+    raise SweepError(
+        f"{rows.files}: which column is the score to analyse: {_quoted(candidates, 'or', 20)}? "
+        f'Add --response "{candidates[0]}" (`response:` in a config); repeat it to analyse several.{wide}'
+    )
+
+
+def _groups_and_strata(
+    rows: Rows, spec: Reading, groups: list[str], per: list[str], taken: set[str]
+) -> tuple[list[str], list[str]]:
+    """A few tasks get their own regressions. Many tasks, with no other groups, are the groups."""
+    data = rows.data
+    tasks = [
+        name
+        for name in of_kind(rows, Kind.PER)
+        if vocab.words(name)[:1] in (("task",), ("tasks",)) and name not in taken
+    ]
+    if spec.groups is None and not groups:
+        groups = [
+            name
+            for name in tasks
+            if data[name].nunique() >= _MANY_TASKS or (spec.per is not None and name in per)
+        ]
+    groups = [
+        name
+        for at, name in enumerate(groups)
+        if not any(
+            determine(data, [name], [other]) and determine(data, [other], [name]) for other in groups[:at]
+        )
+    ]
+    groups = list(groups if spec.groups is None else spec.groups)
+    chosen = [
+        name
+        for name in of_kind(rows, Kind.PER)
+        if name in per or (name in tasks and data[name].notna().all())
+    ]
+    return groups, list(spec.per if spec.per is not None else (name for name in chosen if name not in groups))
+
+
+def _checkpoint(rows: Rows, spec: Reading, free: list[str], responses: list[str]) -> str | None:
+    """The counter that takes several values within one run; of `epoch` and `step`, the finer one."""
+    if spec.checkpoint:
+        return spec.checkpoint
+    data = rows.data
+    named = [name for name in spec.factors or () if rows.kinds[name] is Kind.CHECKPOINT]
+    counters = named or [name for name in free if is_numeric(data[name])]
+    if not counters:
+        return None
+    run = run_columns(rows, counters, responses)
+    moving = [
+        name
+        for name in counters
+        if count_combinations(data, [*run, name]) >= 1.5 * count_combinations(data, run)
+    ]
+    return max(moving, key=lambda name: data[name].nunique(), default=None)
+
+
+def run_columns(rows: Rows, counters: list[str], responses: list[str]) -> list[str]:
+    """The columns that tell learning curves apart: not those that move along them, as a logged `lr` does."""
+    data = rows.data
+    kinds = (Kind.SETTING, Kind.GROUP, Kind.PER, Kind.REPLICATE, Kind.NAME)
+    names = [name for name in of_kind(rows, *kinds) if name not in [*counters, *responses]]
+    return [
+        name
+        for name in names
+        if not (
+            rows.kinds[name] is Kind.NAME
+            and data[name].is_unique
+            and count_combinations(data, counters) * 2 < len(data)
+            and not determine(data, [other for other in names if other != name], counters)
+            and is_numeric(data[name])
+        )
+    ]
+
+
+def _settings(rows: Rows, names: list[str], strata: list[str]) -> list[str]:
+    """Leave out what only describes a group, such as its amount of data, or only restates the other
+    settings."""
+    data = rows.data
+    names = sorted(names, key=list(data).index)
+    names = [name for name in names if not (strata and determine(data, strata, [name]))] or names
+    for name in names[::-1]:
+        others = [other for other in names if other != name]
+        is_label = (
+            not is_numeric(data[name])
+            and data[name].nunique() > 5
+            and (len(others) > 1 or vocab.kind_of(name) is None)
+        )
+        if (
+            others
+            and ((_SIZES & set(vocab.words(name)) and is_numeric(data[name]) and len(others) > 1) or is_label)
+            and determine(data, others, [name])
+            and (not is_label or determine(data, [name], others))
+        ):
+            names = others
+    return names
+
+
+def _last_resort(rows: Rows, spec: Reading, names: list[str], taken: set[str]) -> list[str]:
+    """With no settings in the file, the derived columns or else the runs' names are what was compared."""
+    derived = [name for name in spec.derive if name not in taken and rows.kinds[name] is Kind.OUTCOME]
+    repeated = [name for name in names if not is_numeric(rows.data[name]) and not rows.data[name].is_unique]
+    return derived or repeated[:1]
+
+
+def _is_fold(name: str) -> bool:
+    return "fold" in "".join(vocab.words(name))
+
+
+def _goal(name: str) -> vocab.Goal:
+    return "min" if vocab.lower_is_better(name) else "max"
+
+
+def _quoted(names: list[str] | tuple[str, ...], last: str = "and", most: int = 12) -> str:
+    return listing((f'"{name}"' for name in names), most, last)
+
+
+def _notes(roles: tuple[Roles, ...], spec: Reading, unused: list[str]) -> list[str]:
+    first, guesses = roles[0], []
+    if spec.response is None:
+        guesses.append(f'the score is "{first.response}"')
+    if spec.factors is None:
+        guesses.append(f"the swept settings are {_quoted(first.factors)}")
+    if spec.groups is None and first.groups:
+        guesses.append(f"models are scored on each {_quoted(first.groups)}")
+    if spec.replicate is None and first.replicate:
+        guesses.append(f'"{first.replicate}" is the replicate')
+    if spec.per is None and first.per:
+        guesses.append(f"each {_quoted(first.per)} gets its own regressions")
+    notes = [f"Assumed that {'; '.join(guesses)}."] if guesses else []
+    if spec.goal is None:
+        notes += [f'Assumed that a lower "{own.response}" is better.' for own in roles if own.goal == "min"]
+        if first.response.casefold() in {"value", "objective"} or first.response.startswith("values_"):
+            notes.append(
+                f'Assumed that a higher "{first.response}" is better; if it was minimized, add --goal min.'
+            )
+    if unused:
+        notes.append(
+            f"Not named as factors, so rows that differ only in them count as repeats: {_quoted(unused)}."
+        )
+    return notes

@@ -1,0 +1,164 @@
+"""A long table on its way through reading, with where each row came from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from sweepstats.arrays import Ints
+from sweepstats.ingest.limits import CELLS
+from sweepstats.ingest.vocabulary import Kind
+from sweepstats.wording import listing
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, a sheet, or one group's columns of a wide sheet."""
+
+    file: str
+    sheet: str | None = None
+    columns: Mapping[str, tuple[int, str]] = field(default_factory=dict)
+    """For a column of the table: its position in the file, from 0, and its header there."""
+
+    def __str__(self) -> str:
+        return f'{self.file}, sheet "{self.sheet}"' if self.sheet else self.file
+
+    def cell(self, row: int, position: int) -> str:
+        letters, rest = "", position + 1
+        while rest:
+            rest, letter = divmod(rest - 1, 26)
+            letters = chr(ord("A") + letter) + letters
+        return f"{self}, {letters}{row}" if self.sheet else f"{self}, row {row}, column {letters}"
+
+    def header(self, column: str) -> str:
+        return self.columns[column][1] if column in self.columns else column
+
+
+@dataclass(frozen=True)
+class Rows:
+    data: pd.DataFrame
+    """Indexed from 0. Text until the columns are typed, with "" for a blank; then numbers and labels."""
+    sources: tuple[Source, ...]
+    source: Ints
+    """For each row, its place in `sources`."""
+    line: Ints
+    """For each row, its row in the file, from 1."""
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    """What the layout or the tracker tells about columns."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """A column's name in the file -> its name here."""
+    problems: Mapping[str, str] = field(default_factory=dict)
+    """Column -> why it cannot be read, to be raised if it is used."""
+    metric_lines: Mapping[str, Ints] = field(default_factory=dict)
+    """For a column made from `metric,value` pairs: each value's own row in the file, or 0."""
+    notes: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def of(cls, data: pd.DataFrame, source: Source, line: Ints | None = None) -> Self:
+        line = np.arange(1, len(data) + 1) if line is None else line
+        return cls(data.reset_index(drop=True), (source,), np.zeros(len(data), dtype=np.int64), line)
+
+    @property
+    def files(self) -> str:
+        return listing(dict.fromkeys(source.file for source in self.sources), most=3)
+
+    def source_of(self, row: int) -> Source:
+        return self.sources[self.source[row]]
+
+    def place(self, row: int, column: str = "") -> str:
+        source, line = self.source_of(row), int(self.line[row])
+        if column in source.columns:
+            return source.cell(line, source.columns[column][0])
+        return f"{source}, row {line}"
+
+    def noted(self, topic: str, message: str) -> Self:
+        return replace(self, notes=(*self.notes, (topic, message)))
+
+    def marked(self, kinds: Mapping[str, Kind]) -> Self:
+        return replace(self, kinds={**self.kinds, **kinds})
+
+    def with_columns(self, columns: Mapping[str, Any]) -> Self:
+        data = self.data.copy(deep=False)
+        for name in columns.keys() & set(data.columns):
+            data[name] = columns[name]
+        added = {name: values for name, values in columns.items() if name not in data}
+        return replace(self, data=pd.concat([data, pd.DataFrame(added, index=data.index)], axis=1))
+
+    def without(self, columns: Sequence[str]) -> Self:
+        return replace(self, data=self.data.drop(columns=list(columns)))
+
+    def take(self, positions: Ints) -> Self:
+        return replace(
+            self,
+            data=self.data.take(positions).reset_index(drop=True),
+            source=self.source[positions],
+            line=self.line[positions],
+            metric_lines={name: lines[positions] for name, lines in self.metric_lines.items()},
+        )
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """Rename columns, except where the new name is taken. The old names stay usable as aliases."""
+        taken, new = set(self.data.columns), {}
+        for old, name in names.items():
+            if name and name not in taken:
+                taken.add(name)
+                new[old] = name
+        if not new:
+            return self
+
+        def rekey(mapping: Mapping[str, Any]) -> dict[str, Any]:
+            return {new.get(name, name): value for name, value in mapping.items()}
+
+        return replace(
+            self,
+            data=self.data.rename(columns=new),
+            sources=tuple(replace(source, columns=rekey(source.columns)) for source in self.sources),
+            kinds=rekey(self.kinds),
+            aliases={old: new.get(name, name) for old, name in self.aliases.items()} | new,
+            problems=rekey(self.problems),
+            metric_lines=rekey(self.metric_lines),
+        )
+
+
+def stack(parts: Sequence[Rows]) -> Rows:
+    """Tables one below another. Headers that differ only in letter case are one column."""
+    if len(parts) == 1:
+        return parts[0]
+    spelling: dict[str, str] = {}
+    parts = [
+        part.renamed({name: spelling.setdefault(name.casefold(), name) for name in part.data.columns})
+        for part in parts
+    ]
+    CELLS.check(sum(len(part.data) for part in parts) * len(spelling), "The stack of all files")
+    starts = np.cumsum([0, *(len(part.sources) for part in parts)])
+    return Rows(
+        data=pd.concat([part.data for part in parts], ignore_index=True),
+        sources=tuple(source for part in parts for source in part.sources),
+        source=np.concatenate([part.source + start for part, start in zip(parts, starts, strict=False)]),
+        line=np.concatenate([part.line for part in parts]),
+        kinds={name: kind for part in parts for name, kind in part.kinds.items()},
+        aliases={old: name for part in parts for old, name in part.aliases.items()},
+        notes=tuple(note for part in parts for note in part.notes),
+    )
+
+
+def unused(name: str, taken: Any) -> str:
+    """`name`, or `name_2`, `name_3` … if the user already has such a column."""
+    free, number = name, 1
+    while free in taken:
+        number += 1
+        free = f"{name}_{number}"
+    return free
+
+
+def combinations(data: pd.DataFrame, columns: Sequence[str]) -> Ints:
+    """A number for each row's combination of values, in order of first appearance. Blanks are a level."""
+    if not columns:
+        return np.zeros(len(data), dtype=np.int64)
+    return data.groupby(list(dict.fromkeys(columns)), sort=False, dropna=False).ngroup().to_numpy()
+
+
+def count_combinations(data: pd.DataFrame, columns: Sequence[str]) -> int:
+    return int(combinations(data, columns).max(initial=-1)) + 1

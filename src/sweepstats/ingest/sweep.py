@@ -1,0 +1,191 @@
+"""A sweep's files as scores with roles, and an account of what was left out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sweepstats.config.reading import Reading
+from sweepstats.errors import SweepError
+from sweepstats.ingest import status
+from sweepstats.ingest.cells import is_missing
+from sweepstats.ingest.curves import choose_checkpoints, note_short_runs
+from sweepstats.ingest.derive import inputs
+from sweepstats.ingest.duplicates import note_repeats
+from sweepstats.ingest.kinds import is_numeric, of_kind
+from sweepstats.ingest.ledger import Ledger
+from sweepstats.ingest.roles import Inferred, infer_roles, run_columns
+from sweepstats.ingest.rows import Rows, combinations
+from sweepstats.ingest.tidying import raise_problems, tidy
+from sweepstats.ingest.values import whole
+from sweepstats.ingest.vocabulary import Kind
+from sweepstats.roles import Roles
+from sweepstats.tables.inputs import ASSUMPTIONS
+from sweepstats.wording import count, listing
+
+
+@dataclass(frozen=True)
+class Sweep:
+    scores: pd.DataFrame
+    """The rows with a score, in original units."""
+    excluded: pd.DataFrame
+    failed: pd.DataFrame
+    """One row for each run that crashed, was pruned or gave no score at all, with the columns of `scores`."""
+    roles: tuple[Roles, ...]
+    """One for each response."""
+    assumptions: pd.DataFrame
+    unscored: pd.DataFrame
+    """The rows that were excluded only because every response is blank."""
+
+
+def read_sweep(files: Sequence[Path], spec: Reading, base: Path) -> Sweep:
+    ledger = tidy(files, spec, base)
+    inferred = infer_roles(ledger.kept, spec)
+    roles, responses = inferred.roles[0], [own.response for own in inferred.roles]
+    raise_problems(ledger.kept, [*responses, *roles.columns])
+    ledger.kept = _with_numeric_responses(ledger.kept, responses)
+    stopped = _drop_unfinished(ledger, spec, responses)
+    if len(ledger.kept.data):
+        _reduce_curves(ledger, inferred, spec)
+    unscored = _drop_unscored(ledger, roles, responses)
+    excluded = ledger.table(responses)
+    if not len(ledger.kept.data):
+        raise SweepError(
+            f"{ledger.kept.files} has no usable {listing(responses)}: "
+            f"{listing(excluded['reason'].unique(), 3)}. "
+            "Check that the runs finished, or name another --response."
+        )
+    note_repeats(ledger, [name for name in roles.columns if name != roles.response], roles.replicate)
+    if len(excluded):
+        reasons = excluded["reason"].str.replace(r"^duplicate of .*", "duplicates", regex=True).value_counts()
+        shown = "; ".join(f"{number:,}, {reason}" for reason, number in reasons.head(4).items())
+        ledger.note("excluded", f"{count(len(excluded), 'score')} left out ({shown}).")
+    notes = dict.fromkeys([*(("roles", note) for note in inferred.notes), *ledger.kept.notes])
+    return Sweep(
+        scores=_retyped(ledger.kept.data),
+        excluded=excluded,
+        failed=_failed_runs(ledger.kept, stopped, unscored, roles),
+        roles=inferred.roles,
+        assumptions=ASSUMPTIONS.frame(
+            {"topic": topic, "message": message} for topic, message in _briefly(list(notes))
+        ),
+        unscored=unscored,
+    )
+
+
+def read_table(files: Sequence[Path], spec: Reading, base: Path) -> pd.DataFrame:
+    """The tidy table. It needs no roles, unless a response or a choice among checkpoints is asked for."""
+    if spec.curve or spec.response:
+        sweep = read_sweep(files, spec, base)
+        data, notes = sweep.scores, sweep.assumptions["message"].tolist()
+    else:
+        rows = tidy(files, spec, base).kept
+        raise_problems(rows, of_kind(rows, Kind.SCORE, Kind.SETTING, Kind.REPLICATE, Kind.CHECKPOINT))
+        data, notes = (
+            _retyped(rows.data),
+            [message for _, message in _briefly(list(dict.fromkeys(rows.notes)))],
+        )
+    data.attrs["assumptions"] = tuple(notes)
+    return data
+
+
+def _with_numeric_responses(rows: Rows, responses: list[str]) -> Rows:
+    """True and false count as 1 and 0. Other labels stay, for the multinomial family."""
+    for name in responses:
+        if not is_numeric(rows.data[name]):
+            labels = rows.data[name].str.lower()
+            if all(label in {"true", "false"} or is_missing(label) for label in labels.dropna().unique()):
+                rows = rows.with_columns(
+                    {name: whole(labels.map({"true": 1, "false": 0}).to_numpy(dtype=float))}
+                )
+    return rows
+
+
+def _drop_unfinished(ledger: Ledger, spec: Reading, responses: list[str]) -> pd.DataFrame:
+    """Exclude runs by their status, unless the response is about it.
+
+    Returns the rows of those that failed.
+    """
+    about = {
+        *responses,
+        *(used for name in responses if name in spec.derive for used in inputs(spec.derive[name])),
+    }
+    stopped = [ledger.kept.data.iloc[:0]]
+    for name in of_kind(ledger.kept, Kind.STATUS):
+        states = ledger.kept.data[name]
+        failed = status.failed(states) & (name not in about)
+        stopped.append(ledger.kept.data[failed])
+        gone = failed | status.unfinished(states)
+        ledger.exclude(gone, "the run did not finish: " + states[gone].str.lower())
+    return pd.concat(stopped, ignore_index=True)
+
+
+def _reduce_curves(ledger: Ledger, inferred: Inferred, spec: Reading) -> None:
+    roles = inferred.roles[0]
+    if inferred.curve:
+        run = run_columns(ledger.kept, [inferred.curve], [own.response for own in inferred.roles])
+        choose_checkpoints(ledger, inferred.curve, run, roles, spec.curve or "last")
+    elif roles.checkpoint:
+        ledger.note(
+            "checkpoints",
+            f'The scores along "{roles.checkpoint}" are repeated measures of one trained model.',
+        )
+    else:
+        note_short_runs(ledger, roles)
+
+
+def _drop_unscored(ledger: Ledger, roles: Roles, responses: list[str]) -> pd.DataFrame:
+    """Exclude rows without a finite score, or without their group. Returns those without a score."""
+    numeric = [name for name in responses if ledger.kept.data[name].dtype.kind == "f"]
+    infinite = np.isinf(ledger.kept.data[numeric].to_numpy()).any(axis=1)
+    if infinite.any():
+        ledger.kept = ledger.kept.with_columns(
+            {name: ledger.kept.data[name].replace([np.inf, -np.inf], np.nan) for name in numeric}
+        )
+    blank = ledger.kept.data[responses].isna().all(axis=1).to_numpy()
+    unscored = ledger.kept.data[blank].reset_index(drop=True)
+    ledger.exclude(blank, np.where(infinite[blank], "the score is infinite", "no score").tolist())
+    for name in [*roles.per, *roles.groups]:
+        ledger.exclude(ledger.kept.data[name].isna(), f'"{name}" is blank')
+    return unscored
+
+
+def _failed_runs(kept: Rows, stopped: pd.DataFrame, unscored: pd.DataFrame, roles: Roles) -> pd.DataFrame:
+    """A run that lacks the score of only some groups has not failed."""
+    lost = pd.concat([stopped, unscored], ignore_index=True)
+    if lost.empty:
+        return lost
+    factors = [name for name in roles.factors if name != roles.checkpoint]
+    run = list(
+        dict.fromkeys(
+            [*roles.per, *factors, *([roles.replicate] if roles.replicate else []), *of_kind(kept, Kind.NAME)]
+        )
+    )
+    codes = pd.Series(combinations(pd.concat([lost[run], kept.data[run]], ignore_index=True), run))
+    own, scored = codes[: len(lost)], codes[len(lost) :]
+    has_failed = (own.index < len(stopped)) | ~own.isin(scored)
+    return lost[has_failed & ~own.duplicated() & lost[factors].notna().any(axis=1)].reset_index(drop=True)
+
+
+def _retyped(data: pd.DataFrame) -> pd.DataFrame:
+    """Whole numbers are int64 again, once the rows with blanks are gone."""
+    columns = {
+        name: whole(values.to_numpy()) if values.dtype.kind == "f" else values
+        for name, values in data.items()
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
+def _briefly(notes: list[tuple[str, str]], most: int = 6) -> list[tuple[str, str]]:
+    """With hundreds of files, a few notes of each topic are enough."""
+    brief = []
+    for topic in dict.fromkeys(topic for topic, _ in notes):
+        own = [note for note in notes if note[0] == topic]
+        brief += (
+            own
+            if len(own) <= most
+            else [*own[: most - 1], (topic, f"… and {len(own) - most + 1} more like this.")]
+        )
+    return brief

@@ -1,0 +1,25 @@
+"""Exports of experiment trackers.
+
+Each module tells its files by their columns, and says what the columns are.
+"""
+
+from collections.abc import Collection
+from typing import Protocol
+
+from sweepstats.ingest.rows import Rows
+from sweepstats.ingest.trackers import harness, mlflow, optuna, ray, sklearn, wandb
+
+
+class Tracker(Protocol):
+    NAME: str
+
+    def matches(self, columns: Collection[str]) -> bool: ...
+
+    def tidy(self, rows: Rows) -> Rows: ...
+
+
+_TRACKERS: tuple[Tracker, ...] = (sklearn, optuna, mlflow, ray, wandb, harness)
+
+
+def recognise(columns: Collection[str]) -> Tracker | None:
+    return next((tracker for tracker in _TRACKERS if tracker.matches(columns)), None)

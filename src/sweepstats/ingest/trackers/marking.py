@@ -1,0 +1,46 @@
+"""What the trackers' modules share."""
+
+from collections.abc import Iterable, Mapping
+
+from sweepstats.ingest.rows import Rows
+from sweepstats.ingest.vocabulary import Kind, kind_of
+
+
+def as_setting(name: str) -> Kind:
+    """A column known to be an input of the run, which may still be its seed, its dataset or a folder."""
+    kind = kind_of(name)
+    kept = (Kind.GROUP, Kind.PER, Kind.REPLICATE, Kind.BOOKKEEPING, Kind.PRIVATE, Kind.NAME)
+    return kind if kind in kept else Kind.SETTING
+
+
+def as_outcome(name: str) -> Kind:
+    """A column known to be logged by the run."""
+    kind = kind_of(name)
+    if name.startswith(("_", "system/", "system.", "gradients/", "parameters/")):
+        return Kind.OUTCOME
+    return (
+        Kind.SCORE
+        if kind in (None, Kind.SCORE)
+        else kind
+        if kind in (Kind.PRIVATE, Kind.BOOKKEEPING)
+        else Kind.OUTCOME
+    )
+
+
+def mark_prefixed(rows: Rows, settings: Iterable[str] = (), outcomes: Iterable[str] = ()) -> Rows:
+    """Mark the columns under these prefixes, and drop the prefix where the rest is a free name."""
+    for prefixes, judge in ((settings, as_setting), (outcomes, as_outcome)):
+        for prefix in prefixes:
+            short = {name: name.removeprefix(prefix) for name in rows.data if name.startswith(prefix)}
+            rows = rows.marked({name: judge(rest) for name, rest in short.items()}).renamed(short)
+    return rows
+
+
+def mark_named(rows: Rows, kinds: Mapping[Kind, str]) -> Rows:
+    """Mark the columns that match the comma-separated names; a trailing * matches any ending."""
+    marks = {}
+    for kind, names in kinds.items():
+        listed = [name.strip() for name in names.split(",")]
+        prefixes = tuple(name[:-1] for name in listed if name.endswith("*"))
+        marks |= {name: kind for name in rows.data if name in listed or name.startswith(prefixes)}
+    return rows.marked(marks)

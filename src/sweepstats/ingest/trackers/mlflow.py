@@ -1,0 +1,29 @@
+"""MLflow: `mlflow.search_runs()`, and the CSV from the runs page."""
+
+from collections.abc import Collection
+
+from sweepstats.ingest.rows import Rows
+from sweepstats.ingest.trackers.marking import mark_named, mark_prefixed
+from sweepstats.ingest.vocabulary import Kind
+
+NAME = "MLflow runs"
+
+
+def matches(columns: Collection[str]) -> bool:
+    from_api = "run_id" in columns and any(name.startswith(("metrics.", "tags.mlflow.")) for name in columns)
+    return from_api or {"Run ID", "Source Type"} <= set(columns) or {"Run ID", "Start Time"} <= set(columns)
+
+
+def tidy(rows: Rows) -> Rows:
+    rows = mark_named(
+        rows,
+        {
+            Kind.OUTCOME: "tags.*",
+            Kind.BOOKKEEPING: "experiment_id, artifact_uri, start_time, end_time, tags.mlflow.*, Start Time, "
+            "Duration, Source Type, Source Name, Version, Models, Dataset, Description, mlflow.*",
+            Kind.NAME: "run_id, Run ID, Name, tags.mlflow.runName",
+            Kind.STATUS: "status, Status",
+            Kind.PRIVATE: "tags.mlflow.user, User",
+        },
+    )
+    return mark_prefixed(rows, settings=["params."], outcomes=["metrics."])

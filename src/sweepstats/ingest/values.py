@@ -1,0 +1,200 @@
+"""Whole columns of text as numbers or labels."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sweepstats.arrays import Floats, Ints
+from sweepstats.ingest import cells
+from sweepstats.ingest.cells import Mark, Number
+from sweepstats.ingest.rows import Rows, unused
+from sweepstats.ingest.vocabulary import Kind, kind_of, words
+
+_EITHER_MARK = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
+_LISTS = frozenset(
+    {"layers", "sizes", "dims", "hidden", "units", "channels", "filters", "kernel", "arch", "ids"}
+)
+_MISTYPED = re.compile(r"(?=.*\d)[-+]?[\d.,lIoO ]+[kKM%]?|\d{4}-\d\d-\d\d.*")
+
+
+@dataclass(frozen=True)
+class _Column:
+    name: str
+    text: pd.Series
+
+    @cached_property
+    def plain(self) -> Floats | None:
+        """The numbers, if all are written as a program writes them.
+
+        This is the quick way for most columns.
+        """
+        text = pa.array(self.text)
+        text = pc.if_else(pc.is_in(text, pa.array(["", "NA"], text.type)), None, text)
+        try:
+            pc.cast(text[:100], pa.float64())
+            numbers = np.asarray(pc.cast(text, pa.float64()))
+        except pa.ArrowInvalid:
+            return None
+        return None if np.isnan(numbers).all() else numbers
+
+    @cached_property
+    def levels(self) -> tuple[Ints, list[str]]:
+        codes, levels = pd.factorize(self.text)
+        return codes, levels.tolist()
+
+    @cached_property
+    def marks(self) -> set[Mark]:
+        """The decimal marks that some number here can only be read with."""
+        if self.plain is not None:
+            dotted = self.text[self.text.str.contains(".", regex=False)]
+            return set() if dotted.str.match(_EITHER_MARK).all() else {"."}
+        readings = [(cells.parse(text, "."), cells.parse(text, ",")) for text in self.levels[1][:5000]]
+        if sum(map(cells.is_word, self.levels[1][:5000])) > len(readings) / 2:
+            return set()
+        return {"." if dot else "," for dot, comma in readings if (dot is None) != (comma is None)}
+
+
+def type_columns(rows: Rows, decimal: Mark | None, labels: Collection[str]) -> Rows:
+    """Make each column numbers or labels. A column that is neither gets an entry in `problems`."""
+    columns = [
+        _Column(name, _text(rows.data[name])) for name in rows.data if not _is_numeric(rows.data[name])
+    ]
+    has_commas = any(column.plain is None and "," in "".join(column.levels[1]) for column in columns)
+    marks: set[Mark] = {"."}
+    if decimal or has_commas:
+        marks = {decimal} if decimal else set().union(*(column.marks for column in columns))
+    typed = {name: whole(rows.data[name].to_numpy()) for name in rows.data if _is_numeric(rows.data[name])}
+    problems, kinds = {}, {}
+    for column in columns:
+        name = column.name
+        if name in labels or (marks != {","} and _is_list(column)):
+            typed[name] = _labels(column)
+        elif column.plain is not None and (marks != {","} or column.marks):
+            typed[name] = whole(column.plain)
+        else:
+            codes, levels = column.levels
+            numbers, flaw = _numbers(
+                column, {decimal} if decimal else column.marks or marks, rows.kinds.get(name)
+            )
+            if flaw:
+                row = int(np.argmax(codes == flaw[0]))
+                complaint = flaw[1].replace("{column}", rows.source_of(row).header(name))
+                problems[name] = f'{rows.place(row, name)}: "{levels[flaw[0]][:60]}" {complaint}'
+            if numbers is None:
+                typed[name] = _labels(column)
+                continue
+            typed[name] = whole(np.array([number.value if number else np.nan for number in numbers])[codes])
+            spreads = np.array([number and number.spread for number in numbers], dtype=float)
+            if not np.isnan(spreads).all():
+                spread = unused(f"{name}_sd", rows.data)
+                typed[spread], kinds[spread] = spreads[codes], Kind.OUTCOME
+                rows = rows.noted(
+                    "values", f'The ± parts of "{name}" are in "{spread}"; the models ignore them.'
+                )
+    data = pd.DataFrame({name: typed[name] for name in [*rows.data.columns, *kinds]}, copy=False)
+    return replace(rows, data=data, problems=problems).marked(kinds)
+
+
+def whole(numbers: np.ndarray) -> np.ndarray:
+    """int64 if every number is whole, else float64."""
+    if numbers.dtype.kind == "i":
+        return numbers.astype(np.int64, copy=False)
+    numbers = numbers.astype(np.float64, copy=False)
+    is_whole = (np.rint(numbers) == numbers).all() and np.abs(numbers).max(initial=0) < 2**53
+    return numbers.astype(np.int64) if is_whole else numbers
+
+
+def _is_numeric(values: pd.Series) -> bool:
+    return values.dtype.kind in "iuf"
+
+
+def _text(values: pd.Series) -> pd.Series:
+    if values.dtype == object:  # numbers from one file and text from another
+        values = values.map(cells.as_text, na_action="ignore").astype("str")
+    return values.fillna("")
+
+
+def _labels(column: _Column) -> pd.api.extensions.ExtensionArray:
+    codes, levels = column.levels
+    tidy = [" ".join(unicodedata.normalize("NFC", level).split()) or None for level in levels]
+    return pd.array(tidy, dtype="str").take(codes)
+
+
+def _is_list(column: _Column) -> bool:
+    """`hidden_sizes` of `256,256` is a list, while `10,000` is not."""
+    if column.plain is not None or not _LISTS & set(words(column.name)):
+        return False
+    return any(re.fullmatch(r"\d+(,[1-9]\d*)+", level) for level in column.levels[1]) and not any(
+        re.fullmatch(r"\d,\d{3}", level) for level in column.levels[1]
+    )
+
+
+def _numbers(
+    column: _Column, marks: set[Mark], kind: Kind | None
+) -> tuple[list[Number | None] | None, tuple[int, str] | None]:
+    """Each level's number (None: the column is labels), and the level that is at fault with the complaint."""
+    codes, levels = column.levels
+    if all(map(cells.is_word, levels[:200])) and len(levels) > 200:
+        return None, None
+    readings = [
+        (cells.parse(text, "."), cells.parse(text, ",") if "," in text or "," in marks else None)
+        for text in levels
+    ]
+    numeric = [at for at, (dot, comma) in enumerate(readings) if dot or comma]
+    others = [
+        at for at, text in enumerate(levels) if readings[at] == (None, None) and not cells.is_missing(text)
+    ]
+    if not numeric:
+        return None, None
+    if others:
+        is_score = (kind or kind_of(column.name)) is Kind.SCORE
+        stray = _stray(levels, np.bincount(codes), numeric, others, is_score)
+        complaint = 'is not a number, but the rest of column "{column}" is. Fix the cell or leave it empty.'
+        return None, None if stray is None else (stray, complaint)
+    for at, (dot, comma) in enumerate(readings):
+        if dot and comma and dot != comma and len(marks) != 1:
+            return None, (
+                at,
+                f"may mean {dot.value:g} or {comma.value:g}. "
+                'Name the decimal mark in the config: `decimal: "."` or `decimal: ","`.',
+            )
+    numbers = [(comma or dot) if marks == {","} else (dot or comma) for dot, comma in readings]
+    if (share := _share_among_percentages(numbers)) is not None:
+        return None, (
+            share,
+            'has no % sign, unlike others in column "{column}". Write them all the same way.',
+        )
+    return numbers, None
+
+
+def _stray(
+    levels: list[str], counts: Ints, numeric: list[int], others: list[int], is_score: bool
+) -> int | None:
+    """The level that spoils a column of numbers. `full` among ranks 4, 8 and 16 is a level, not a slip."""
+    if counts[others].sum() > counts[numeric].sum():
+        return None
+    if is_score or (
+        len(numeric) >= 8 and counts[others].sum() <= 0.2 * counts.sum() and len(others) < 0.2 * len(numeric)
+    ):
+        return others[0]
+    slips = [at for at in others if _MISTYPED.fullmatch(levels[at][:80])]
+    return slips[0] if slips == others and counts[others].sum() <= max(1, 0.1 * counts.sum()) else None
+
+
+def _share_among_percentages(numbers: Sequence[Number | None]) -> int | None:
+    """0.745 beside 74.5% could be either; 74.5 beside it could not."""
+    if not any(number.value > 1 for number in numbers if number and number.percent):
+        return None
+    bare = {
+        at: number.value
+        for at, number in enumerate(numbers)
+        if number and number.value and not number.percent
+    }
+    return next(iter(bare)) if bare and max(bare.values()) <= 1 else None

@@ -1,0 +1,203 @@
+"""What researchers' column names and labels usually mean."""
+
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+from functools import lru_cache
+from typing import Literal
+
+Goal = Literal["max", "min"]
+
+
+class Kind(Enum):
+    SETTING = auto()
+    SCORE = auto()
+    OUTCOME = auto()
+    """Logged by the run, but the response only on request: times, spreads, counters."""
+    GROUP = auto()
+    PER = auto()
+    REPLICATE = auto()
+    CHECKPOINT = auto()
+    NAME = auto()
+    """A run's name or id."""
+    STATUS = auto()
+    BOOKKEEPING = auto()
+    PRIVATE = auto()
+    """A host or user name."""
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+LOWER_IS_BETTER = _set("""
+    loss losses error err errors ppl perplexity wer cer ter mse rmse mae mape smape nll bpb bpc bpd fid kid
+    lpips ece eer regret logloss brier crossentropy xent ce mase crps rmsle
+""")
+METRICS = LOWER_IS_BETTER | _set("""
+    acc accuracy accuracies score scores f1 fscore f1score auc auroc auprc aucpr roc bleu sacrebleu chrf
+    comet meteor cider rouge rouge1 rouge2 rougel rougelsum bertscore uas las em precision recall map ap mrr
+    ndcg hits iou miou dice psnr ssim r2 mcc matthews pearson spearman spearmanr corr correlation kappa
+    reward rewards return returns rew success winrate win top1 top5 exact pass passed correct likelihood
+    elbo sensitivity specificity objective performance result fitness
+""")
+SPLITS = _set("train training tr val valid validation dev eval evaluation test testing holdout")
+QUALIFIERS = _set("""
+    best final last mean avg average median max min macro micro weighted norm normalized normalised balanced
+    total overall epoch step batch episode episodic ep top at rate match percent pct metric metrics
+""")
+SPREADS = _set("std stdev stddev sd se sem stderr var variance ci ci95 deviation")
+SUMMARIES = SPREADS | _set("""
+    avg average averages mean median total totals sum subtotal overall min max minimum maximum count rank
+    delta diff δ gain
+""")
+COSTS = _set("""
+    time runtime duration elapsed seconds sec secs ms minutes hours latency throughput memory mem flops flos
+    speed walltime cost
+""")
+_STRONG_SETTINGS = _set("""
+    weight coef coeff coefficient fn func function type threshold thresh lambda factor penalty smoothing
+    scale scaling clip use num n patience size name mode margin alpha beta gamma decay
+""")
+_SETTINGS = _STRONG_SETTINGS | _set("""
+    lr learning dropout wd momentum eps epsilon temperature temp tau rho sigma batch bs bsz steps epochs
+    iterations iters layers layer depth width hidden heads dim dims units rank warmup vocab vocabulary
+    optimizer optimiser opt optim scheduler schedule activation model method algorithm algo alg arch
+    architecture params parameters length len ratio frac fraction shots shot k c p r l1 l2 reg kernel stride
+    strides filters tokens beam beams bits config variant estimators samples budget discount subsample
+    colsample
+""")
+_TRAINING = _set("train training pretrain pretraining finetune finetuning source src")
+_GROUPS = _set("""
+    language languages lang langs locale dataset datasets env environment game domain benchmark corpus
+    treebank subject group g testset pair scene
+""")
+_PLACES = _set("dir directory path folder file filename uri url logdir")
+_WHOLE_NAMES = {
+    Kind.PRIVATE: """
+        user username userid owner author createdby email entity host hostname node nodename nodeip ip
+        machine server computer
+    """,
+    Kind.BOOKKEEPING: """
+        notes note comment comments remarks description tags index idx unnamed pid date datetime timestamp
+        created createdat updated updatedat started starttime endtime finishedat commit git githash
+        gitcommit command cmd device gpu gpuid sweep sweepid project link port localrank
+    """,
+    Kind.NAME: """
+        id name run runid runname trial trialid trialname trialnumber exp expid expname experiment
+        experimentid experimentname job jobid jobname uuid hash configid
+    """,
+    Kind.STATUS: "state status runstatus runstate trialstatus",
+    Kind.REPLICATE: """
+        rep repeat repetition replicate replication randomstate fold cvfold foldid seedid seedidx restart
+    """,
+    Kind.PER: "task tasks taskname setting split evalsplit metric scenario regime sheet section",
+    Kind.CHECKPOINT: """
+        step epoch iteration iter checkpoint ckpt globalstep envstep envsteps trainstep trainingstep
+        trainingiteration timestep timesteps episode round update frame trainerglobalstep
+    """,
+    Kind.SCORE: "y value response outcome",
+}
+_KIND_OF_NAME = {name: kind for kind, names in _WHOLE_NAMES.items() for name in names.split()}
+
+LANGUAGES = _set("""
+    af am ar az be bg bn ca cs cy da de el en es et eu fa fi fr ga gl gu ha he hi hr ht hu hy id ig is it ja
+    jv ka kk km kn ko lt lv mk ml mn mr ms mt my ne nl no pa pl pt qu ro ru si sk sl so sq sr sv sw ta te th
+    tl tr ug uk ur uz vi wo xh yo zh zu amh ara ben ces cmn deu ell eng est eus fas fin fra hau heb hin hun
+    ibo ind ita jpn kin kor kpv krl lug mdf myv nld olo pol por ron rus sme sms spa swa swe tam tel tha tur
+    ukr urd vie wol yor zho zul afrikaans amharic arabic basque bengali bulgarian catalan chinese croatian
+    czech danish dutch english erzya estonian finnish french german greek hausa hebrew hindi hungarian
+    icelandic igbo indonesian irish italian japanese karelian komi korean latvian lithuanian marathi moksha
+    norwegian persian polish portuguese quechua romanian russian sami serbian spanish swahili swedish tamil
+    telugu thai turkish ukrainian urdu vietnamese welsh wolof yoruba zulu
+""")
+DATASETS = _set("""
+    cola sst sst2 mrpc qqp sts stsb mnli qnli rte wnli snli xnli boolq cb copa multirc wic wsc squad
+    hellaswag piqa siqa arc winogrande openbookqa obqa lambada mmlu gsm8k humaneval mbpp triviaqa truthfulqa
+    sciq bbh wikitext ptb imdb agnews yelp trec mnist fmnist fashionmnist cifar cifar10 cifar100 svhn stl10
+    imagenet coco voc flowers dtd eurosat cora citeseer pubmed halfcheetah hopper walker2d humanoid ant
+    swimmer cartpole breakout pong
+""")
+
+
+@lru_cache(maxsize=65_536)
+def words(name: str) -> tuple[str, ...]:
+    """`eval/valAcc@1` gives eval, val, acc, 1."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name[:300])
+    return tuple(re.findall(r"[^\W_]+", spaced.casefold()))
+
+
+def is_metric(word: str) -> bool:
+    return word in METRICS or (len(stem := word.rstrip("0123456789")) > 1 and stem in METRICS)
+
+
+def kind_of(name: str) -> Kind | None:
+    """What the name alone suggests."""
+    parts = words(name)
+    if not parts:
+        return Kind.BOOKKEEPING
+    if kind := _KIND_OF_NAME.get("".join(parts)):
+        return kind
+    present, last = set(parts), parts[-1]
+    if last in {"hostname", "username", "host", "user"}:
+        return Kind.PRIVATE
+    if parts[0] == "unnamed" or last in {"timestamp", "date", "at", "uuid", "hash"}:
+        return Kind.BOOKKEEPING
+    if last in _PLACES:
+        return Kind.SETTING if "model" in present else Kind.BOOKKEEPING
+    if last == "seed":
+        return Kind.REPLICATE
+    if any(map(is_metric, parts)) and not present & _STRONG_SETTINGS:
+        return Kind.OUTCOME if present & (SPREADS | {"rank"}) else Kind.SCORE
+    subject = parts[-2] if last in {"name", "id", "code"} and len(parts) > 1 else last
+    if subject in _GROUPS and (len(subject) > 1 or len(parts) == 1):
+        return Kind.SETTING if present & _TRAINING else Kind.GROUP
+    if present & COSTS and not present & {"max", "limit", "budget", "steps", "size"}:
+        return Kind.OUTCOME
+    if {"grad", "norm"} <= present and not present & {"max", "clip"}:
+        return Kind.OUTCOME
+    if parts[0] in {"best", "stopped", "final", "last"} and len(parts) > 1:
+        return Kind.OUTCOME
+    return Kind.SETTING if present & _SETTINGS else None
+
+
+def is_summary(label: str) -> bool:
+    """Whether a label is like `Avg.`, `Std dev` or `Mean (all)`."""
+    parts = set(words(re.sub(r"\(.*\)", "", label[:80])))
+    filler = {
+        "dev",
+        "standard",
+        "macro",
+        "micro",
+        "weighted",
+        "grand",
+        "all",
+        "of",
+        "score",
+        "langs",
+        "tasks",
+    }
+    return bool(parts & SUMMARIES) and parts <= SUMMARIES | filler
+
+
+def group_name(labels: Iterable[str]) -> str | None:
+    """`language` or `dataset`, when at least half of the labels are well-known ones."""
+    parts = [words(label) for label in labels]
+    for name, known in (("language", LANGUAGES), ("dataset", DATASETS)):
+        hits = sum(_is_among(label, known) for label in parts)
+        if hits >= 2 and 2 * hits >= len(parts):
+            return name
+    return None
+
+
+def _is_among(label: tuple[str, ...], known: frozenset[str]) -> bool:
+    if "".join(label) in known or any(len(word) > 3 and word in known for word in label):
+        return True
+    return bool(label) and all(word in known for word in label)
+
+
+def lower_is_better(name: str) -> bool:
+    parts = set(words(name))
+    return "↓" in name or (
+        "neg" not in parts and bool(parts & (LOWER_IS_BETTER | (COSTS - {"throughput", "speed"})))
+    )
