@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sweepstats.report.figures.kind import Kind, View
 from sweepstats.report.figures.kinds import (
+    added_variable,
     coefficients,
     coverage,
     effects,
@@ -12,6 +13,8 @@ from sweepstats.report.figures.kinds import (
     group_slopes,
     interactions,
     overview,
+    predictive,
+    residuals,
     robustness,
     variance,
 )
@@ -19,8 +22,9 @@ from sweepstats.report.filenames import safe_name
 from sweepstats.tables.models import FITS
 from sweepstats.tables.results import Results
 
-_MODULES = (overview, coverage, effects, coefficients, variance, interactions, group_lines, group_slopes)
-KINDS = {module.KIND.name: module.KIND for module in (*_MODULES, robustness)}
+_ANSWERS = (overview, coverage, effects, coefficients, variance, interactions, group_lines, group_slopes)
+_CHECKS = (robustness, residuals, added_variable, predictive)
+KINDS = {module.KIND.name: module.KIND for module in (*_ANSWERS, *_CHECKS)}
 
 MOST_FIGURES = 120
 MOST_HEADLINES = 60

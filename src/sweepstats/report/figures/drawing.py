@@ -3,15 +3,19 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from io import StringIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axis import Axis as MplAxis
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 from matplotlib.ticker import FixedFormatter, FixedLocator, NullFormatter, NullLocator
 
+from sweepstats.report.figures import fonts
 from sweepstats.report.figures.catalog import KINDS, Figure
 from sweepstats.report.figures.chart import Chart
 from sweepstats.report.figures.kind import View
@@ -45,9 +49,10 @@ _UNDATED = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None
 def draw(results: Results, figures: Iterable[Figure], folder: Path) -> None:
     """Write `<name>.svg` and `<name>.pdf` for each figure. The same tables give the same bytes."""
     folder.mkdir(parents=True, exist_ok=True)
-    with house_style():
+    with house_style(), TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        common_font = fonts.write_common(Path(scratch))
         for figure in figures:
-            canvas = paint(describe(results, figure), figure.columns)
+            canvas = paint(describe(results, figure), figure.columns, common_font)
             # The salt also keeps ids apart where several figures are inlined in one page.
             mpl.rcParams["svg.hashsalt"] = figure.name
             for suffix, metadata in _UNDATED.items():
@@ -70,7 +75,20 @@ def house_style() -> Iterator[None]:
         yield
 
 
-def paint(chart: Chart, columns: int, kind: type[Canvas] = Canvas) -> Canvas:
+class ShownFigure(Canvas):
+    """A figure that shows in a notebook without pyplot, and is saved as the report's figures are."""
+
+    def savefig(self, *args: Any, **options: Any) -> None:
+        with house_style():
+            super().savefig(*args, **options)
+
+    def _repr_svg_(self) -> str:
+        text = StringIO()
+        self.savefig(text, format="svg")
+        return text.getvalue()
+
+
+def paint(chart: Chart, columns: int, common_font: Path | None = None, kind: type[Canvas] = Canvas) -> Canvas:
     """Call it inside `house_style`."""
     layout = lay_out(chart, columns)
     canvas = kind(figsize=(layout.width / 72, layout.height / 72))
@@ -78,6 +96,10 @@ def paint(chart: Chart, columns: int, kind: type[Canvas] = Canvas) -> Canvas:
         _paint_panel(canvas, layout, box)
     for entry in layout.legend:
         _paint_key(canvas, layout, entry)
+    texts = canvas.findobj(Text)
+    font = fonts.font_for([*(text.get_text() for text in texts), *layout.tick_labels], common_font)
+    for text in texts:
+        text.set_fontproperties(font)
     return canvas
 
 

@@ -1,70 +1,62 @@
-"""The figures' font, and text made to fit."""
+"""The figures' font: matplotlib's own DejaVu Sans, which covers Latin, Greek and Cyrillic."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 
-from matplotlib import font_manager
+from fontTools import subset
+from fontTools.ttLib import TTFont
+from matplotlib import font_manager, get_data_path
+from matplotlib.font_manager import FontProperties
 from matplotlib.ft2font import LoadFlags
 
 from sweepstats.report.figures.style import FONT_SIZE
 
 _FAMILY = "DejaVu Sans"
-
-
-def width(text: str) -> float:
-    """In points, of the longest line. Kerning is left out, which errs on the wide side."""
-    return max(sum(map(_advance, line)) for line in text.split("\n"))
-
-
-def shorten(text: str, room: float) -> str:
-    """One line, cut in the middle: long names tend to differ at their ends."""
-    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
-    if width(text) <= room:
-        return text
-    half = (room - width("…")) / 2
-    return (
-        f"{text[: _fitting(text, half)].rstrip()}…{text[len(text) - _fitting(text[::-1], half) :].lstrip()}"
-    )
-
-
-def shorten_all(texts: Sequence[str], room: float) -> list[str]:
-    """Names that were distinct stay so: those that cutting makes alike are numbered."""
-    short = {text: shorten(text, room) for text in texts}
-    uses, seen = Counter(short.values()), Counter[str]()
-    for text, cut in short.items():
-        if uses[cut] > 1:
-            seen[cut] += 1
-            short[text] = f"{shorten(text, room - width(' (00)'))} ({seen[cut]})"
-    return [short[text] for text in texts]
-
-
-def wrap(text: str, room: float) -> str:
-    """At most two lines. A line break in the text is where it would rather be broken."""
-    head, _, tail = text.partition("\n")
-    whole = shorten(text, float("inf"))
-    if width(whole) <= room:
-        return whole
-    if not tail:
-        fits = _fitting(whole, room)
-        split = max(whole.rfind(mark, 0, fits) for mark in " _/:-") + 1
-        split = split if split > fits / 3 else fits
-        head, tail = whole[:split], whole[split:]
-    return f"{shorten(head, room)}\n{shorten(tail, room)}"
-
-
-def _fitting(text: str, room: float) -> int:
-    for count, character in enumerate(text):
-        room -= _advance(character)
-        if room < 0:
-            return count
-    return len(text)
+_FILE = Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
+_COMMON = frozenset([*map(chr, range(32, 127)), *"\n−…→√×²"])
 
 
 @cache
-def _advance(character: str) -> float:
-    font = font_manager.get_font(font_manager.findfont(_FAMILY))
+def advance(character: str) -> float:
+    """A character's width in points. One that comes from another font is taken to be wide."""
+    font = font_manager.get_font(_FILE)
     if not (glyph := font.get_char_index(ord(character))):
         return 1.15 * FONT_SIZE
     font.set_size(FONT_SIZE, 72)
     return font.load_glyph(glyph, LoadFlags.NO_HINTING).linearHoriAdvance / 65536
+
+
+def write_common(folder: Path) -> Path:
+    """A copy with only the common characters. A PDF embeds it in an eighth of the whole font's time."""
+    options = subset.Options(legacy_kern=True, hinting=False, glyph_names=True)
+    options.drop_tables += ["FFTM", "GDEF", "GPOS", "GSUB", "MATH"]
+    subsetter = subset.Subsetter(options)
+    subsetter.populate(unicodes=sorted(map(ord, _COMMON)))
+    with TTFont(_FILE, recalcTimestamp=False, recalcBBoxes=False) as font:
+        subsetter.subset(font)
+        font.save(folder / _FILE.name)
+    return folder / _FILE.name
+
+
+def font_for(texts: Iterable[str], common: Path | None) -> FontProperties:
+    """The common characters' file where it is enough, else the whole font and then any installed one."""
+    rare = sorted(set().union(*texts) - _COMMON)
+    if common and not rare:
+        return FontProperties(fname=common, size=FONT_SIZE)
+    return FontProperties(list(dict.fromkeys([_FAMILY, *map(_family_with, rare)])), size=FONT_SIZE)
+
+
+@cache
+def _family_with(character: str) -> str:
+    installed = [
+        (entry.name, entry.fname)
+        for entry in font_manager.fontManager.ttflist
+        if (entry.style, entry.weight) == ("normal", 400) and "Last Resort" not in entry.name
+    ]
+    # TrueType outlines come first, as not every PDF reader accepts the others.
+    installed.sort(key=lambda entry: (not entry[1].lower().endswith(".ttf"), "Sans" not in entry[0], entry))
+    for name, file in [(_FAMILY, str(_FILE)), *installed]:
+        if Path(file).exists() and font_manager.get_font(file).get_char_index(ord(character)):
+            return name
+    return _FAMILY

@@ -7,7 +7,7 @@ from math import ceil
 
 import numpy as np
 
-from sweepstats.report.figures import fonts
+from sweepstats.report.figures import lettering
 from sweepstats.report.figures.chart import Axis, Chart, Key, Panel
 from sweepstats.report.figures.marks import floats
 from sweepstats.report.figures.style import LINE_HEIGHT, WIDTHS
@@ -64,6 +64,10 @@ class Layout:
     boxes: Sequence[Box]
     legend: Sequence[Entry]
 
+    @property
+    def tick_labels(self) -> list[str]:
+        return [label for box in self.boxes for side in (box.x, box.y) for label in side.ticks.labels]
+
 
 def lay_out(chart: Chart, columns: int) -> Layout:
     width, panels = WIDTHS[columns], chart.panels
@@ -85,7 +89,7 @@ def lay_out(chart: Chart, columns: int) -> Layout:
     top = EDGE + _flow_height(legend) + (4 if legend else 2)
     boxes = []
     for row in rows:
-        titles = [fonts.wrap(panels[i].title, inner + GAP) for i in row]
+        titles = [lettering.wrap(panels[i].title, inner + GAP) for i in row]
         top += max(_height(title) + 3 * bool(title) for title in titles)
         keys = [_flow(panels[i].legend, left, top - 2, inner) for i, left in zip(row, lefts, strict=False)]
         legend += chain.from_iterable(keys)
@@ -122,16 +126,16 @@ def _upright(axis: Axis, ends: tuple[float, float], length: float, room: float) 
     if axis.hidden:
         return Side(Ticks(ends), "", 0)
     if len(axis.names):
-        names = fonts.shorten_all(axis.names, room)
+        names = lettering.shorten_all(axis.names, room)
         if any(axis.notes):
-            notes = [fonts.shorten(note, room) for note in axis.notes]
+            notes = [lettering.shorten(note, room) for note in axis.notes]
             names = ["\n".join(filter(None, lines)) for lines in zip(names, notes, strict=True)]
         step = ceil(len(names) * LINE_HEIGHT / length)
         ticks = Ticks((ends[1], ends[0]), range(0, len(names), step), names[::step])
     else:
         ticks = numeric_ticks(axis, ends, length, lambda _: LINE_HEIGHT)
-    widest = max(map(fonts.width, ticks.labels), default=0)
-    return Side(ticks, fonts.wrap(axis.label, length + 6), TICK + 2 * PAD + widest + 1)
+    widest = max(map(lettering.width, ticks.labels), default=0)
+    return Side(ticks, lettering.wrap(axis.label, length + 6), TICK + 2 * PAD + widest + 1)
 
 
 def _bare(side: Side) -> Side:
@@ -144,21 +148,21 @@ def _level(axis: Axis, ends: tuple[float, float], length: float, left: float) ->
     if len(axis.names):
         ticks = _categories(axis.names, ends, length, left)
     else:
-        ticks = _inside(numeric_ticks(axis, ends, length, fonts.width), axis.log, length)
+        ticks = _inside(numeric_ticks(axis, ends, length, lettering.width), axis.log, length)
     depth = LINE_HEIGHT
     if ticks.slanted:
-        depth = max(map(fonts.width, ticks.labels)) * np.sin(np.radians(SLANT)) + 0.8 * LINE_HEIGHT
-    return Side(ticks, fonts.wrap(axis.label, length + GAP), TICK + 2 * PAD + depth)
+        depth = max(map(lettering.width, ticks.labels)) * np.sin(np.radians(SLANT)) + 0.8 * LINE_HEIGHT
+    return Side(ticks, lettering.wrap(axis.label, length + GAP), TICK + 2 * PAD + depth)
 
 
 def _categories(names: Sequence[str], ends: tuple[float, float], length: float, left: float) -> Ticks:
     slot = length / len(names)
-    labels = fonts.shorten_all(names, float("inf"))
-    if max(map(fonts.width, labels)) <= slot - 2:
+    labels = lettering.shorten_all(names, float("inf"))
+    if max(map(lettering.width, labels)) <= slot - 2:
         return Ticks(ends, range(len(names)), labels)
     step = ceil(LINE_HEIGHT / np.sin(np.radians(SLANT)) / slot / 1.1)
     room = min(_SLANTED_ROOM, (min(left, 36) + slot / 2 - EDGE) / np.cos(np.radians(SLANT)))
-    return Ticks(ends, range(0, len(names), step), fonts.shorten_all(names, room)[::step], slanted=True)
+    return Ticks(ends, range(0, len(names), step), lettering.shorten_all(names, room)[::step], slanted=True)
 
 
 def _inside(ticks: Ticks, log: bool, length: float) -> Ticks:
@@ -168,7 +172,7 @@ def _inside(ticks: Ticks, log: bool, length: float) -> Ticks:
     place = np.log10 if log else np.asarray
     low, high = place(ticks.limits)
     first, last = place([ticks.values[0], ticks.values[-1]])
-    before, after = ((fonts.width(ticks.labels[i]) - GAP) / 2 / length for i in (0, -1))
+    before, after = ((lettering.width(ticks.labels[i]) - GAP) / 2 / length for i in (0, -1))
     for _ in range(3):
         low, high = min(low, first - before * (high - low)), max(high, last + after * (high - low))
     return replace(ticks, limits=(10**low, 10**high) if log else (low, high))
@@ -179,9 +183,9 @@ def _flow(keys: Sequence[Key], left: float, top: float, room: float) -> list[Ent
     if not keys:
         return []
     longest = min(room - SWATCH - PAD - 1, 150 if len(keys) <= 6 else 90)
-    texts = fonts.shorten_all([key.text for key in keys], longest)
+    texts = lettering.shorten_all([key.text for key in keys], longest)
     swatches = [SWATCH / 2 if key.shape == "dot" else SWATCH for key in keys]
-    sizes = np.array([fonts.width(text) for text in texts]) + swatches + PAD + _KEY_GAP
+    sizes = np.array([lettering.width(text) for text in texts]) + swatches + PAD + _KEY_GAP
     splits = (np.array_split(np.arange(len(keys)), count) for count in range(1, len(keys) + 1))
     lines = next(split for split in splits if all(sizes[line].sum() - _KEY_GAP <= room for line in split))
     entries = []

@@ -1,0 +1,125 @@
+"""Does each score add independent evidence, as the model takes it to?"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import special
+
+from sweepstats import wording
+from sweepstats.arrays import Floats, Ints
+from sweepstats.checks.algebra import Anova
+from sweepstats.checks.subject import Subject
+from sweepstats.checks.verdicts import Check, Evidence, require, worst
+from sweepstats.design.runs import combine
+
+_FEWEST_PAIRS = 8
+
+
+def clustering(subject: Subject) -> Check:
+    """The intraclass correlation that is left in the residuals, within runs, trained models or groups."""
+    roles = subject.roles
+    model = [name for name in roles.factors if name != roles.checkpoint]
+    units = {f"share a level of {group}": [group] for group in roles.groups}
+    if model:
+        units["share a run"] = model
+    if model and roles.replicate:
+        units["share a trained model"] = [*model, roles.replicate]
+    if model and roles.groups:
+        units[f"share a run and a level of {roles.groups[0]}"] = [*model, roles.groups[0]]
+    codes = {words: subject.codes(*columns) for words, columns in units.items()}
+    codes = {words: unit for words, unit in codes.items() if 2 < unit.max() + 1 < subject.df - 2}
+    require(codes, "too few scores share a run or a group")
+    results = [_clustering(subject, unit, words, len(codes)) for words, unit in codes.items()]
+    return worst(results)
+
+
+def _clustering(subject: Subject, codes: Ints, words: str, tests: int) -> Check:
+    anova = Anova.one_way(codes, subject.residuals, subject.weights)
+    anova = replace(anova, df_within=subject.df - anova.df_between)
+    sizes = np.bincount(codes)
+    usual = (subject.n - sizes @ sizes / subject.n) / anova.df_between
+    correlation = max(0.0, (anova.statistic - 1) / (anova.statistic + usual - 1))
+    widening = np.sqrt(1 + (usual - 1) * correlation)
+    p_value = min(1.0, tests * anova.p_value())
+    return Evidence(correlation, p_value, widening, 1.15, np.inf if subject.clustered else 1.4).judge(
+        fine="Scores that share a run or a group are no more alike than the model allows.",
+        found=f"Scores that {words} are more alike than the model allows (intraclass correlation "
+        f"{wording.number(correlation, 2)}). Unless the errors are clustered on them, intervals for what "
+        f"they have in common should be about {wording.number(widening, 2)} times as wide.",
+        remedy="Add a random intercept for what they share, or rely on the design-based p-values, which "
+        "have one.",
+    )
+
+
+@dataclass(frozen=True)
+class Sequence:
+    """The rows in order, and the series that each then belongs to."""
+
+    rows: Ints
+    series: Ints
+
+    @classmethod
+    def of(cls, subject: Subject) -> "Sequence":
+        """Along the order's column within each run, group and seed, or else as the rows were given."""
+        if subject.order is None:
+            return cls(np.arange(subject.n), np.zeros(subject.n, dtype=np.intp))
+        steps = subject.codes(subject.order)
+        if steps.max() + 1 == subject.n:
+            return cls(np.argsort(steps), np.zeros(subject.n, dtype=np.intp))
+        others = [
+            name for name in subject.roles.columns if name not in (subject.order, subject.roles.response)
+        ]
+        series = combine([subject.codes(name) for name in others], subject.n)
+        rows = np.lexsort((steps, series))
+        return cls(rows, series[rows])
+
+    def pairs(self, lag: int) -> tuple[Ints, Ints]:
+        linked = self.series[lag:] == self.series[:-lag]
+        return self.rows[:-lag][linked], self.rows[lag:][linked]
+
+
+def durbin_watson(subject: Subject) -> Check:
+    """One-sided, for positive correlation, by the normal approximation with exact moments."""
+    before, after = Sequence.of(subject).pairs(1)
+    require(len(before) >= _FEWEST_PAIRS and subject.df > 2, "too few scores follow one another")
+    require(subject.order or not _sorted_by_score(subject), "the rows are sorted by their score")
+    residuals = subject.pearson
+    ratio = ((residuals[after] - residuals[before]) ** 2).sum() / (residuals @ residuals)
+    mean, variance = _moments(subject.basis, before, after)
+    p_value = special.ndtr((ratio - mean) / np.sqrt(variance))
+    statistic = ratio * (subject.n - 1) / len(before)
+    correlation = 1 - ratio / mean
+    neighbours = f"Scores at neighbouring values of {subject.order}" if subject.order else "Neighbouring rows"
+    return Evidence(statistic, p_value, correlation, 0.2, np.inf if subject.clustered else 0.4).judge(
+        fine=f"{neighbours} do not stray from the fit together.",
+        found=f"{neighbours} stray from the fit together (correlation {wording.number(correlation, 2)}), so "
+        "they hold less evidence than their number suggests.",
+        remedy="Keep fewer checkpoints, or only the last."
+        if subject.order
+        else "Add what neighbouring rows share, such as the run, the machine or the date, to the model.",
+    )
+
+
+def _sorted_by_score(subject: Subject) -> bool:
+    """A leaderboard's order says nothing about time. A predictor that rises in step would explain it."""
+
+    def monotone(values: Floats) -> bool:
+        steps = np.diff(values)
+        return bool(steps.any() and ((steps >= 0).all() or (steps <= 0).all()))
+
+    return monotone(subject.y) and not any(map(monotone, subject.x.T))
+
+
+def _moments(q: Floats, before: Ints, after: Ints) -> tuple[float, float]:
+    """Of e'Ae / e'e, where A sums the pairs' squared differences and e is noise with q (n, p) taken out."""
+    n, p = q.shape
+    differences = q[after] - q[before]
+    aq = np.zeros_like(q)
+    aq[after] += differences
+    aq[before] -= differences
+    qaq = differences.T @ differences
+    degrees = np.bincount(before, minlength=n) + np.bincount(after, minlength=n)
+    first = 2 * len(before) - np.trace(qaq)
+    second = degrees @ degrees + 2 * len(before) - 2 * (aq**2).sum() + (qaq**2).sum()
+    mean = first / (n - p)
+    return mean, 2 * (second - first * mean) / ((n - p) * (n - p + 2))

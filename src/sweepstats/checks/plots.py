@@ -1,0 +1,82 @@
+"""The tables behind the residual plots, of bounded size however many scores there are."""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from sweepstats.arrays import Floats, Ints
+from sweepstats.checks.algebra import means
+from sweepstats.checks.independence import Sequence
+from sweepstats.checks.subject import Subject
+from sweepstats.tables.checks import ADDED_VARIABLE, AUTOCORRELATION, RESIDUAL_TRENDS, RESIDUALS
+
+MOST_POINTS, MOST_TERMS, MOST_LAGS = 600, 8, 15
+_EXTREMES = 15
+
+
+def plot_tables(subject: Subject) -> dict[str, pd.DataFrame]:
+    sequence = Sequence.of(subject)
+    ranks = np.argsort(np.argsort(subject.normal, kind="stable"))
+    shown = _sample(subject, ranks)
+    position = np.argsort(sequence.rows)
+    shown = shown[np.argsort(position[shown])]
+    offset = 0.375 if subject.n <= 10 else 0.5  # as R's ppoints
+    residuals = {
+        "position": position[shown] + 1,
+        "fitted": subject.fitted[shown],
+        "residual": subject.normal[shown],
+        "quantile": special.ndtri((ranks[shown] + 1 - offset) / (subject.n + 1 - 2 * offset)),
+        "leverage": subject.leverage[shown],
+    }
+    return {
+        RESIDUALS.name: RESIDUALS.frame(residuals),
+        RESIDUAL_TRENDS.name: _trends(subject),
+        AUTOCORRELATION.name: _autocorrelation(subject.pearson, sequence),
+        ADDED_VARIABLE.name: _added_variable(subject, shown),
+    }
+
+
+def _sample(subject: Subject, ranks: Ints) -> Ints:
+    """Evenly spaced in the residuals' order, with both tails whole and the largest leverages."""
+    if subject.n <= MOST_POINTS:
+        return np.arange(subject.n)
+    even = np.linspace(0, subject.n - 1, MOST_POINTS - 3 * _EXTREMES).astype(np.intp)
+    wanted = np.zeros(subject.n, dtype=bool)
+    wanted[np.r_[even, :_EXTREMES, -_EXTREMES:0]] = True
+    return np.union1d(np.flatnonzero(wanted[ranks]), np.argsort(subject.leverage, kind="stable")[-_EXTREMES:])
+
+
+def _trends(subject: Subject) -> pd.DataFrame:
+    edges = np.quantile(subject.fitted, np.linspace(0, 1, int(np.clip(subject.n // 20, 3, 12)) + 1)[1:-1])
+    bins = np.unique(np.searchsorted(edges, subject.fitted), return_inverse=True)[1]
+    values = np.column_stack([subject.fitted, subject.normal, np.sqrt(np.abs(subject.normal))])
+    binned = means(bins, values, np.ones(subject.n))
+    return RESIDUAL_TRENDS.frame(dict(zip(RESIDUAL_TRENDS.columns, binned.T, strict=True)))
+
+
+def _autocorrelation(residuals: Floats, sequence: Sequence) -> pd.DataFrame:
+    """As R's acf. Where the scores form many series, only pairs within one count."""
+    centred, n = residuals - residuals.mean(), len(residuals)
+    rows = []
+    for lag in range(1, min(MOST_LAGS, n // 3) + 1):
+        before, after = sequence.pairs(lag)
+        if pairs := len(before):
+            correlation = centred[before] @ centred[after] / (centred @ centred) * (n - lag) / pairs
+            rows.append({"lag": lag, "correlation": correlation, "bound": 1.96 / np.sqrt(pairs + lag)})
+    return AUTOCORRELATION.frame(rows)
+
+
+def _added_variable(subject: Subject, shown: Ints) -> pd.DataFrame:
+    """With the random effects taken out of the response first, the slope is the coefficient exactly."""
+    weighted = subject.x * np.sqrt(subject.weights)[:, None]
+    norms = np.linalg.norm(weighted, axis=0)
+    inverse = np.linalg.pinv(weighted.T @ weighted / np.outer(norms, norms), hermitian=True)
+    every, hidden = (
+        np.array(subject.fit.terms)[subject.fit.kept],
+        subject.fit.problem.aliasing.hidden[subject.fit.kept],
+    )
+    terms = np.flatnonzero((every != "Intercept") & ~hidden)[:MOST_TERMS]
+    x = (subject.x[shown] / norms) @ inverse[:, terms] / np.diag(inverse)[terms] * norms[terms]
+    y = x * subject.beta[terms] + subject.residuals[shown, None]
+    names, slopes = np.repeat(every[terms], len(shown)), np.repeat(subject.beta[terms], len(shown))
+    return ADDED_VARIABLE.frame({"term": names, "x": x.T.ravel(), "y": y.T.ravel(), "slope": slopes})

@@ -1,0 +1,73 @@
+"""Do the fitted lines follow the scores?"""
+
+import numpy as np
+
+from sweepstats import wording
+from sweepstats.arrays import Ints
+from sweepstats.checks.algebra import Anova, basis
+from sweepstats.checks.runs import RunMeans
+from sweepstats.checks.subject import Subject
+from sweepstats.checks.verdicts import LEVEL, Check, Evidence, require
+from sweepstats.design.runs import is_numeric
+
+_NOTABLE, _SERIOUS = 0.15, 0.5
+"""The misfit's root mean square, over the noise's."""
+_MOST_STEPS = 8
+
+
+def lack_of_fit(subject: Subject) -> Check:
+    """Against pure error where the model takes repeated scores as independent, else against the runs."""
+    cells = None if subject.mixed else subject.codes(*subject.predictors)
+    if cells is not None and subject.x.shape[1] < cells.max() + 1 < subject.n - 2:
+        return _pure_error(subject, cells)
+    return _trends(subject)
+
+
+def _pure_error(subject: Subject, cells: Ints) -> Check:
+    anova = Anova.one_way(cells, subject.residuals, subject.weights)
+    between = subject.pearson @ subject.pearson - anova.within
+    anova = Anova(between, cells.max() + 1 - subject.x.shape[1], anova.within, anova.df_within)
+    size = np.sqrt(anova.excess() / subject.n / anova.noise)
+    return Evidence(anova.statistic, anova.p_value(), size, _NOTABLE, _SERIOUS).judge(
+        fine="The fit is as close to each setting's mean score as repeated scores are to each other.",
+        found=f"The fit misses the settings' mean scores by {wording.number(size, 2)} times the noise "
+        "between repeated scores. A curve, an interaction or a term for the run is missing.",
+        remedy="Try a log scale, a square such as `I(x^2)` or an interaction, or use the automatic model.",
+    )
+
+
+def _trends(subject: Subject) -> Check:
+    """For each factor, whether a step for each of its levels explains the runs better than the model."""
+    runs = RunMeans.of(subject)
+    tests = {}
+    for factor in subject.roles.factors:
+        if factor in subject.predictors and is_numeric(subject.data[factor]):
+            steps = _steps(subject.codes(factor)[runs.rows], len(runs.rows))
+            added = basis(np.eye(steps.max() + 1)[steps] * runs.root[:, None], beyond=runs.basis)
+            if (df := added.shape[1]) and runs.df - df >= 2:
+                between = ((added.T @ runs.residuals) ** 2).sum()
+                anova = Anova(between, df, runs.residuals @ runs.residuals - between, runs.df - df)
+                tests[factor] = anova, np.sqrt(((added.T @ runs.marginal) ** 2).sum() / subject.n)
+    require(tests, "no numeric factor has more levels than the model has terms for it, with runs to spare")
+    factor = min(tests, key=lambda name: tests[name][0].p_value())
+    anova, size = tests[factor]
+    p_value = min(1.0, len(tests) * anova.p_value())
+    others = [
+        name for name, (other, _) in tests.items() if name != factor and len(tests) * other.p_value() < LEVEL
+    ]
+    return Evidence(anova.statistic, p_value, size, _NOTABLE, _SERIOUS).judge(
+        fine="The fitted lines follow the runs' mean scores.",
+        found=f"The fitted line for {factor} misses its mean scores by {wording.number(size, 2)} times the "
+        "noise, so its shape is only a rough summary."
+        + (f" The line misses for {wording.listing(others)} too." if others else ""),
+        remedy=f"Try another scale for {factor}, add its square, treat it as a label with `C(...)`, or "
+        "narrow its range with `where`.",
+    )
+
+
+def _steps(codes: Ints, runs: int) -> Ints:
+    """The levels, or bins of equally many runs where there are too many."""
+    if codes.max() < min(_MOST_STEPS, runs // 2):
+        return codes
+    below = np.searchsorted(np.sort(codes), codes)
+    return below * int(np.clip(runs // 5, 3, _MOST_STEPS)) // runs

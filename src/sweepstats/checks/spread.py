@@ -1,0 +1,112 @@
+"""Is the noise as large everywhere as the model takes it to be?"""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from sweepstats import wording
+from sweepstats.checks.algebra import Anova, basis, means
+from sweepstats.checks.subject import Subject
+from sweepstats.checks.verdicts import Check, Evidence, require, worst
+
+_NOTABLE, _SERIOUS = 0.2, 0.4
+"""The noise's standard deviation varies by this share of its mean: 1.5 and 2.3 times between two halves."""
+_FEWEST_PER_LEVEL = 4
+
+
+def breusch_pagan(subject: Subject) -> Check:
+    """Koenker's studentized test, of the squared residuals on the predictors and the fitted values."""
+    subject.require_gaussian()
+    squares = subject.comparable**2
+    columns = np.column_stack([subject.x, subject.fitted])
+    explaining = basis(columns, beyond=np.full((subject.n, 1), subject.n**-0.5))
+    df = explaining.shape[1]
+    require(df, "the model has no predictor")
+    require(subject.n > df + 5, "there are too few scores")
+    explained, total = ((explaining.T @ squares) ** 2).sum(), subject.n * squares.var()
+    require(total > 1e-12 * subject.n * squares.mean() ** 2, "all residuals have the same size")
+    statistic = subject.n * explained / total
+    excess = Anova(explained, df, total - explained, subject.n - df - 1).excess(subject.redundancy)
+    size = np.sqrt(excess / subject.n) / squares.mean() / 2
+    p_value = special.chdtrc(df, statistic / subject.redundancy)
+
+    expected = explaining @ (explaining.T @ squares)
+    high = expected > np.median(expected)
+    high = high if high.any() else expected >= expected.max()
+    ratio = np.sqrt(squares[high].mean() / max(squares[~high].mean(), 1e-12 * squares.mean()))
+    return Evidence(statistic, p_value, size, _NOTABLE, np.inf if subject.robust else _SERIOUS).judge(
+        fine="The noise is about as large for all settings and scores.",
+        found=f"The noise depends on the settings or the score: in one half of the data it is "
+        f"{wording.number(ratio, 2)} times that of the other. {_cost(subject)}",
+        remedy="Analyse the logarithm of the score (or the logit of an accuracy), or give `weights`. "
+        "Without random terms, `errors: robust` also serves.",
+    )
+
+
+def levene(subject: Subject) -> Check:
+    """Brown and Forsythe's form, about the median, for the group or factor whose levels differ most."""
+    subject.require_gaussian()
+    columns = [
+        column
+        for column in (*subject.roles.groups, *subject.roles.factors)
+        if 1 < subject.codes(column).max() + 1 <= subject.n / _FEWEST_PER_LEVEL
+    ]
+    require(columns, f"no group or factor has {_FEWEST_PER_LEVEL} scores for each of its levels")
+    results = [_levene(subject, column, len(columns)) for column in columns]
+    return worst(results)
+
+
+def _levene(subject: Subject, column: str, tests: int) -> Check:
+    codes, residuals, ones = subject.codes(column), subject.comparable, np.ones(subject.n)
+    distances = np.abs(residuals - pd.Series(residuals).groupby(codes).median().to_numpy()[codes])
+    anova = Anova.one_way(codes, distances, ones)
+    size = np.sqrt(anova.excess(subject.redundancy) / subject.n) / max(distances.mean(), 1e-300)
+    p_value = min(1.0, tests * anova.p_value(subject.redundancy))
+
+    spreads = np.where(
+        np.bincount(codes) >= _FEWEST_PER_LEVEL, np.sqrt(means(codes, residuals**2, ones)), np.nan
+    )
+    noisy, calm = (
+        subject.name(int(np.argmax(codes == pick(spreads))), [column])
+        for pick in (np.nanargmax, np.nanargmin)
+    )
+    ratio = np.nanmax(spreads) / max(np.nanmin(spreads), 1e-6 * np.nanmax(spreads))
+    return Evidence(anova.statistic, p_value, size, _NOTABLE, np.inf if subject.robust else _SERIOUS).judge(
+        fine="The noise is about as large at each level of the groups and factors.",
+        found=f"The noise for {noisy} is {wording.number(ratio, 2)} times that for {calm}. {_cost(subject)}",
+        remedy="Give the noisier scores lower `weights`, analyse the logarithm of the score, or fit each "
+        f"level apart by adding {column} to `per`.",
+    )
+
+
+def _cost(subject: Subject) -> str:
+    if subject.robust:
+        return "The robust standard errors allow for this."
+    return "Intervals are too narrow where the noise is large, and too wide elsewhere."
+
+
+def dispersion(subject: Subject) -> Check:
+    """Pearson's χ² over its degrees of freedom, which the binomial and Poisson families take to be 1."""
+    require(
+        subject.family in ("binomial", "poisson"), f"the {subject.family} family estimates its own spread"
+    )
+    require(not subject.binary, "scores that are 0 or 1 cannot vary more than their mean implies")
+    chi_square = (subject.pearson**2).sum()
+    ratio = chi_square / subject.df
+    # Where expected counts are small, the statistic varies more than a χ² does.
+    inflation = max(1.0, float(np.mean(subject.pearson**4) / np.mean(subject.pearson**2) ** 2 - 1) / 2)
+    p_value = special.chdtrc(subject.df / inflation, chi_square / inflation)
+    wider = (
+        "`family: negative_binomial`" if subject.family == "poisson" else "a random intercept for each score"
+    )
+    return Evidence(ratio, p_value, ratio, 1.25, np.inf if subject.robust else 1.6).judge(
+        fine=f"The scores vary no more than the {subject.family} family allows.",
+        found=f"The scores' variance is {wording.number(ratio)} times what the {subject.family} family "
+        "allows. "
+        + (
+            _cost(subject)
+            if subject.robust
+            else f"Intervals should be about {wording.number(ratio**0.5, 2)} times as wide."
+        ),
+        remedy=f"Use {wider}, or add the predictor or random term that is missing.",
+    )

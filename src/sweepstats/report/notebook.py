@@ -1,0 +1,111 @@
+"""A fit in a notebook: its tables as HTML, and the report's figures."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from html import escape
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from sweepstats import wording
+from sweepstats.errors import SweepError, suggest
+from sweepstats.roles import Roles
+from sweepstats.tables import TABLES
+from sweepstats.tables.results import Results
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_ROWS = 40
+_ESTIMATE = ["estimate", "conf_low", "conf_high"]
+_SHOWN = {
+    "effects": ["factor", "from_level", "to_level", *_ESTIMATE, "p_value", "optimum", "note"],
+    "coefficients": [
+        "term",
+        "unit",
+        "estimate",
+        "std_error",
+        "conf_low",
+        "conf_high",
+        "df",
+        "p_value",
+        "ratio",
+        "note",
+    ],
+    "variance": ["group", "term", "std_dev"],
+    "correlations": ["group", "term", "other", "correlation"],
+    "diagnostics": ["verdict", "check", "message", "remedy"],
+    "fit_quality": ["measure", *_ESTIMATE],
+}
+
+
+def to_html(facts: Mapping[str, str], tables: Mapping[str, pd.DataFrame]) -> str:
+    """The facts, then the main columns of the main tables. The notebook's own style applies."""
+    lines = "<br>".join(f"<b>{escape(name)}</b> {escape(fact)}" for name, fact in facts.items())
+    shown = (
+        _table(name, tables[name][columns]) for name, columns in _SHOWN.items() if len(tables.get(name, ()))
+    )
+    # These classes keep Jupyter's MathJax off labels such as $x$.
+    return f'<div class="tex2jax_ignore mathjax_ignore"><p>{lines}</p>{"".join(shown)}</div>'
+
+
+def _table(name: str, frame: pd.DataFrame) -> str:
+    columns = {column: _texts(frame[column].head(MOST_ROWS)) for column in frame}
+    columns = {column: texts for column, texts in columns.items() if any(texts)}
+    sides = ["right" if frame[column].dtype.kind in "fi" else "left" for column in columns]
+
+    def row(tag: str, texts: list[str] | tuple[str, ...]) -> str:
+        cells = (
+            f'<{tag} style="text-align:{side}">{escape(text)}</{tag}>'
+            for side, text in zip(sides, texts, strict=True)
+        )
+        return f"<tr>{''.join(cells)}</tr>"
+
+    caption = name.replace("_", " ") + (
+        f", {MOST_ROWS} of {len(frame):,} rows" if len(frame) > MOST_ROWS else ""
+    )
+    body = "".join(row("td", texts) for texts in zip(*columns.values(), strict=True))
+    return (
+        f'<table><caption style="caption-side:top;text-align:left">{caption}</caption>'
+        f"<thead>{row('th', list(columns))}</thead><tbody>{body}</tbody></table>"
+    )
+
+
+def _texts(column: pd.Series) -> list[str]:
+    if column.dtype.kind != "f":
+        return column.astype("str").fillna("").tolist()
+    return [
+        wording.p_value(value) if column.name == "p_value" else wording.number(value, 4) for value in column
+    ]
+
+
+def plot(
+    tables: Mapping[str, pd.DataFrame], response: str, kind: str | None = None, group: str | None = None
+) -> Figure:
+    """One of the report's figures, from one fit's tables: by default, the first that they allow of the
+    effects, the coefficients and the residuals. `group` chooses among several groupings.
+    """
+    from sweepstats.report.figures.catalog import KINDS, offered
+    from sweepstats.report.figures.drawing import ShownFigure, describe, house_style, paint
+    from sweepstats.report.figures.kind import View
+
+    key = {"analysis": "fit", "stratum": "all", "subset": "all"}
+    keyed = {name: frame.assign(**key) for name, frame in tables.items() if name in TABLES}
+    results = Results(keyed, {"fit": Roles(response, ())})
+    figures = list(offered(View(results, "fit", "all"), KINDS.values()))
+    kinds = list(dict.fromkeys(figure.kind for figure in figures))
+    kind = kind or next(
+        (name for name in ("effects", "coefficients", "residuals") if name in kinds), "coefficients"
+    )
+    if kind not in kinds:
+        hint = suggest(kind, kinds) if kinds else "It has no term to show."
+        if kind in ("residuals", "added_variable", "predictive"):
+            hint = f'Use sweepstats.diagnose(fit).plot("{kind}").'
+        raise SweepError(f'This fit has no "{kind}" figure. {hint}')
+    parts = {figure.part: figure for figure in figures if figure.kind == kind}
+    if group is not None and group not in parts:
+        raise SweepError(f'There is no "{kind}" figure for "{group}". {suggest(group, parts)}')
+    figure = parts[next(iter(parts)) if group is None else group]
+    with house_style():
+        return paint(describe(results, figure), figure.columns, kind=ShownFigure)
