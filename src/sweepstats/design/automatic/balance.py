@@ -8,6 +8,7 @@ from scipy.special import digamma, fdtrc, polygamma
 
 from sweepstats.arrays import Floats, Ints
 from sweepstats.design import runs
+from sweepstats.design.automatic.factors import misfit
 from sweepstats.design.automatic.groups import Grouping
 
 WIDE_SCALES = 5.0
@@ -61,9 +62,8 @@ def measure_noise(y: Floats, groups: Grouping, run: Ints, x: Floats) -> Noise:
     means, first = cells.means(y), runs.first_rows(cells.codes)
     owner = groups.codes[first]
     ends = np.cumsum(np.bincount(owner))[:-1]
-    unit = x / np.linalg.norm(x, axis=0)
     fits = [
-        _misfit(unit[rows], own)
+        misfit(x[rows], own)
         for rows, own in zip(np.split(run[first], ends), np.split(means, ends), strict=True)
     ]
     between, between_df = np.array(fits).T
@@ -77,11 +77,6 @@ def measure_noise(y: Floats, groups: Grouping, run: Ints, x: Floats) -> Noise:
     # A group that is nearly stuck at one score is not thereby exact.
     weights = np.maximum(spreads, np.median(spreads) / 30)[groups.codes] ** -2.0
     return Noise(ratio, weights / weights.mean(), True)
-
-
-def _misfit(x: Floats, y: Floats) -> tuple[float, int]:
-    coefficients, _, rank, _ = np.linalg.lstsq(x, y, rcond=1e-7)
-    return float(((y - x @ coefficients) ** 2).sum()), len(y) - int(rank)
 
 
 def _moderated(squares: Floats, df: Floats | Ints) -> Floats:

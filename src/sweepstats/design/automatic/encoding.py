@@ -118,9 +118,14 @@ class Curve(Encoding):
     def grid(self, size: int) -> Floats:
         """About `size` values across the range, evenly spaced on the factor's scale, and every knot."""
         scaled = np.linspace(*self.scale.apply([self.levels[0], self.levels[-1]]), size)
-        if self.knots is not None:
-            scaled = np.union1d(scaled, self.knots[1:-1] * self.spread + self.centre)
-        return np.array([self.levels[0], *self.scale.invert(scaled[1:-1]), self.levels[-1]])
+        return np.union1d(self.scale.invert(scaled[1:-1]), self.knot_values())
+
+    def knot_values(self) -> Floats:
+        """The levels at which the curve has a corner or an end."""
+        levels = np.array(self.levels)
+        if self.knots is None:
+            return levels[[0, -1]]
+        return levels[np.abs(self._position(levels) - self.knots[:, None]).argmin(axis=1)]
 
     def _amounts(self, values: ArrayLike) -> Floats:
         try:

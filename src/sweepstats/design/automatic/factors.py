@@ -108,8 +108,8 @@ def with_knots(
         if not isinstance(curve, Curve) or not curve.n_bends or len(curve.levels) < 4:
             continue
         bent = curve.bent(settings[name], min(len(curve.levels), MOST_KNOTS) - 1)
-        before, before_df = _misfit(run_matrix(found, settings), scores.means)
-        after, after_df = _misfit(run_matrix(found | {name: bent}, settings), scores.means)
+        before, before_df = misfit(run_matrix(found, settings), scores.means)
+        after, after_df = misfit(run_matrix(found | {name: bent}, settings), scores.means)
         added = bent.n_bends - 1
         if before_df - after_df < added:
             continue
@@ -172,8 +172,9 @@ def _switches_off(column: pd.Series, conditions: Iterable[Condition]) -> bool:
     )
 
 
-def _misfit(matrix: Floats, means: Floats) -> tuple[float, int]:
-    unit = matrix / np.linalg.norm(matrix, axis=0)
+def misfit(matrix: Floats, means: Floats) -> tuple[float, int]:
+    """The residual sum of squares of a least-squares fit, and its degrees of freedom."""
+    unit = matrix / np.maximum(np.linalg.norm(matrix, axis=0), 1e-300)
     coefficients, _, rank, _ = np.linalg.lstsq(unit, means, rcond=1e-7)
     return float(((means - unit @ coefficients) ** 2).sum()), len(means) - int(rank)
 

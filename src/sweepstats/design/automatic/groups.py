@@ -10,8 +10,7 @@ from sweepstats.arrays import Floats, Ints
 from sweepstats.design import runs
 from sweepstats.design.automatic.draft import Draft, categorical
 from sweepstats.design.automatic.encoding import label
-
-FEWEST_RANDOM = 5
+from sweepstats.design.layout import FEWEST_RANDOM_LEVELS
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,9 @@ class Grouping:
     def means(self, values: Floats) -> Floats:
         return np.bincount(self.codes, values) / np.bincount(self.codes)
 
+    def varies_within(self, values: Floats | Ints) -> bool:
+        return not runs.determines(self.codes, values)
+
     def deviations(self) -> Floats:
         """(n, levels - 1) columns that sum to zero over the levels, as R's `contr.sum`."""
         size = self.n_levels - 1
@@ -71,9 +73,11 @@ def choose_groups(data: pd.DataFrame, columns: Sequence[str], draft: Draft) -> G
             draft.explain(column, f"It names the same groups as {twin.name}.", kept=False)
         else:
             given.append(group)
-            draft.columns[column] = categorical(group.codes, group.labels)
-    few = [group for group in given if group.n_levels < FEWEST_RANDOM]
-    random = sorted((g for g in given if g.n_levels >= FEWEST_RANDOM), key=lambda group: group.n_levels)
+            draft.add_labels(column, group.codes, group.labels)
+    few = [group for group in given if group.n_levels < FEWEST_RANDOM_LEVELS]
+    random = sorted(
+        (g for g in given if g.n_levels >= FEWEST_RANDOM_LEVELS), key=lambda group: group.n_levels
+    )
     fixed = _merged(few, draft) if few else None
     finest = Grouping((), np.zeros(len(data), dtype=np.intp))
     for group in [*random, *([fixed] if fixed else [])]:
@@ -92,5 +96,6 @@ def _merged(groups: Sequence[Grouping], draft: Draft) -> Grouping:
     labels = [" / ".join(g.labels[g.codes[row]] for g in groups) for row in runs.first_rows(codes)]
     if len(set(labels)) < len(labels):
         labels = [f"{text} ({number})" for number, text in enumerate(labels, 1)]
-    name = draft.add("_".join(group.name for group in groups), categorical(codes, labels))
+    names = [group.name for group in groups]
+    name = draft.add_grouping("_".join(names), categorical(codes, labels), names)
     return Grouping((name,), codes, tuple(labels))

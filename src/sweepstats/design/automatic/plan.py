@@ -39,6 +39,8 @@ class Plan:
     standardized: Standardized | None
     noise: Noise
     reasons: tuple[Mapping[str, Any], ...]
+    sources: Mapping[str, tuple[str, ...]]
+    """For each of the frame's grouping columns, the user's columns that determine it."""
 
 
 def plan_model(data: pd.DataFrame, roles: Roles, scales: Mapping[str, Scale], spec: Analysis) -> Plan:
@@ -63,9 +65,7 @@ def plan_model(data: pd.DataFrame, roles: Roles, scales: Mapping[str, Scale], sp
     weights = _weights(data, spec, noise, groups.finest.name, draft)
     given = {roles.response: y} | ({spec.trials: data[spec.trials].to_numpy()} if spec.trials else {})
     return Plan(
-        " + ".join(
-            filter(None, [f"{quote(roles.response)} ~ {fixed_text}", random_terms.formula_text(terms)])
-        ),
+        random_terms.complete_formula(f"{quote(roles.response)} ~ {fixed_text}", terms),
         pd.DataFrame(given | draft.columns, index=data.index),
         weights,
         data,
@@ -76,6 +76,7 @@ def plan_model(data: pd.DataFrame, roles: Roles, scales: Mapping[str, Scale], sp
         standardized,
         noise,
         tuple(draft.reasons),
+        draft.sources,
     )
 
 

@@ -8,8 +8,9 @@ import pandas as pd
 
 from sweepstats.arrays import Floats
 from sweepstats.design import runs
-from sweepstats.design.automatic.draft import Draft, categorical
-from sweepstats.design.automatic.groups import FEWEST_RANDOM, Grouping, Groups
+from sweepstats.design.automatic.draft import Draft
+from sweepstats.design.automatic.groups import Grouping, Groups
+from sweepstats.design.layout import FEWEST_RANDOM_LEVELS
 from sweepstats.formula.names import quote
 from sweepstats.models.identifiable import identifiable
 from sweepstats.models.mixed import RandomTerm
@@ -54,20 +55,20 @@ def candidates(
     terms = []
     for group in groups.random:
         terms.append(Term(group, f"Scores differ by {group.name}.", group=group))
-        terms += _varying(group, slopes, group)
+        terms += varying(group, slopes, group)
     seed = Grouping.of(data, roles.replicate) if roles.replicate else None
     if seed and seed.n_levels < 2:
         seed = None
     if seed:
-        draft.columns[seed.name] = categorical(seed.codes, seed.labels)
+        draft.add_labels(seed.name, seed.codes, seed.labels)
     if seed and roles.paired:
         terms.append(Term(seed, f"Every run was scored on the same {seed.name}s."))
         if groups.given:
             terms.append(
                 Term(seed * groups.finest, f"Each {groups.finest.name} has {seed.name}s of its own.")
             )
-        if seed.n_levels >= FEWEST_RANDOM:
-            terms += _varying(seed, slopes, None)
+        if seed.n_levels >= FEWEST_RANDOM_LEVELS:
+            terms += varying(seed, slopes, None)
     crossed = [*groups.random, *([groups.fixed] if groups.fixed else [])]
     run = _numbered(data, roles.factors, "run", draft)
     if roles.checkpoint in roles.factors and data[roles.checkpoint].nunique() > 1:
@@ -78,19 +79,20 @@ def candidates(
         units = [model, *([model * seed] if seed else [])]
         for unit in [*units, *(unit * groups.finest for unit in units if groups.given)]:
             terms.append(Term(unit, f"Checkpoints of one {unit.name} are repeated measures of it."))
-            terms += _varying(unit, course, None)
+            terms += varying(unit, course, None)
     terms.append(Term(run, "Scores of one run share its luck, so runs are the evidence about settings."))
     if seed and not (roles.paired and not groups.given):
         terms.append(Term(run * seed, f"One {seed.name} of a run may be one model, scored on every group."))
     terms += [Term(run * group, f"A run may suit one {group.name} more than another.") for group in crossed]
     if not residual:
         rows = np.arange(len(data))
-        score = Grouping((draft.add("score", rows + 1),), rows)
+        cell = [*roles.factors, *roles.groups, *([seed.name] if seed else [])]
+        score = Grouping((draft.add_grouping("score", rows + 1, cell),), rows)
         terms.append(Term(score, "Scores may vary more than their counts alone would make them."))
     return terms
 
 
-def has_residual(family: str, trials: pd.Series | None) -> bool:
+def has_residual(family: str, trials: pd.Series | Floats | None) -> bool:
     """Whether a random term with one score per level would add nothing to the family's own noise."""
     return family != "poisson" and not (family == "binomial" and trials is not None and trials.max() > 1)
 
@@ -101,6 +103,10 @@ def select(terms: Sequence[Term], x: Floats, residual: bool, draft: Draft) -> li
     for term, verdict in zip(terms, verdicts, strict=True):
         draft.explain(formula_text([term]), _LEFT_OUT.get(verdict, term.reason), kept=not verdict)
     return [term for term, verdict in zip(terms, verdicts, strict=True) if not verdict]
+
+
+def complete_formula(fixed: str, terms: Sequence[Term]) -> str:
+    return f"{fixed} + {formula_text(terms)}" if terms else fixed
 
 
 def formula_text(terms: Sequence[Term]) -> str:
@@ -116,18 +122,17 @@ def formula_text(terms: Sequence[Term]) -> str:
     return " + ".join(brackets)
 
 
-def _varying(by: Grouping, slopes: Sequence[Slope], group: Grouping | None) -> Iterator[Term]:
+def varying(by: Grouping, slopes: Sequence[Slope], group: Grouping | None) -> Iterator[Term]:
     """A term for each effect that can be seen within the levels of `by`."""
-    first = runs.first_rows(by.codes)[by.codes]
     for slope in slopes:
         reason = f"The effect of {slope.column} may differ by {by.name}."
         if isinstance(slope.values, Grouping):
-            if not runs.determines(by.codes, slope.values.codes):
+            if by.varies_within(slope.values.codes):
                 yield Term(by * slope.values, reason, group=group)
-        elif (slope.values != slope.values[first]).any():
+        elif by.varies_within(slope.values):
             yield Term(by, reason, slope.column, slope.values, group)
 
 
 def _numbered(data: pd.DataFrame, factors: Sequence[str], name: str, draft: Draft) -> Grouping:
     codes = runs.codes(data, factors)
-    return Grouping((draft.add(name, codes + 1),), codes)
+    return Grouping((draft.add_grouping(name, codes + 1, factors),), codes)

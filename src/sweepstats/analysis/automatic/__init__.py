@@ -1,0 +1,1 @@
+"""What the automatic model says about each factor and each group."""

@@ -1,0 +1,165 @@
+"""Each factor's headline: its shape, its effect between two levels, and its optimum."""
+
+from dataclasses import dataclass
+from math import comb
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtri, ncfdtrinc, stdtrit
+
+from sweepstats import wording
+from sweepstats.analysis.automatic.margins import Margins, shown_levels
+from sweepstats.arrays import Floats
+from sweepstats.design.automatic.encoding import Curve, label
+from sweepstats.design.automatic.factors import applies
+from sweepstats.models.inference import Test
+from sweepstats.tables.answers import EFFECTS
+
+ALPHA = 0.05
+POWER = 0.8
+_MANY_DF = 1e6
+
+
+@dataclass(frozen=True)
+class Headline:
+    """`row @ beta` is the response at `end` less that at `start`."""
+
+    shape: str
+    start: Any
+    end: Any
+    row: Floats
+    test: Test
+    """Of all the factor's terms at once."""
+
+
+def headline(margins: Margins, factor: str) -> Headline:
+    """A straight line is read from its lowest level to its highest; anything else from worst to best."""
+    encoding, terms = margins.effects[factor].encoding, margins.terms(factor)
+    test = margins.fit.joint_test(terms, margins.method)
+    levels = shown_levels(encoding)
+    if isinstance(encoding, Curve):
+        if not _is_curved(margins, encoding, test):
+            ends = [encoding.levels[0], encoding.levels[-1]]
+            return Headline(
+                "linear", ends[0], ends[1], np.diff(encoding.columns(ends)[:, 0]) * terms[0], test
+            )
+        levels = list(encoding.levels)
+    rows = margins.rows(factor, levels)
+    merit = rows @ margins.fit.beta * _direction(margins)
+    start, end = (int(merit.argmin()), int(merit.argmax())) if len(levels) > 2 and np.ptp(merit) else (0, 1)
+    shape = "curved" if isinstance(encoding, Curve) else "categorical"
+    return Headline(shape, levels[start], levels[end], rows[end] - rows[start], test)
+
+
+def effects_table(margins: Margins, headlines: dict[str, Headline], response_unit: str) -> pd.DataFrame:
+    rows, unresolved = [], margins.plan.fixed.unresolved
+    for name in margins.plan.roles.factors:
+        if name in headlines:
+            rows.append(_describe(margins, name, headlines[name]))
+        elif name in unresolved:
+            rows.append({"factor": name, "shape": "inseparable", "note": unresolved[name]})
+    return EFFECTS.frame(row | {"response_unit": response_unit} for row in rows)
+
+
+def _is_curved(margins: Margins, curve: Curve, test: Test) -> bool:
+    """Whether the bends show, or else are what makes the factor as a whole show."""
+    if not curve.n_bends:
+        return False
+    terms, fit = margins.terms(curve.factor), margins.fit
+    if fit.joint_test(terms[1 : 1 + curve.n_bends], margins.method).p_value < ALPHA:
+        return True
+    return (
+        test.p_value < ALPHA
+        and not curve.apart
+        and fit.joint_test(terms[:1], margins.method).p_value >= ALPHA
+    )
+
+
+def _describe(margins: Margins, factor: str, line: Headline) -> dict[str, Any]:
+    effect = margins.effects[factor]
+    encoding = effect.encoding
+    found = margins.estimate(np.vstack([line.row, margins.terms(factor)[0]]))
+    estimate, error = found["estimate"][0], found["std_error"][0]
+    margin, notes = found["conf_high"][0] - estimate, []
+    if line.shape != "linear" and len(encoding.levels) > 2:
+        margin = max(margin, error * _selected_quantile(line.test, found["df"][0], len(encoding.levels)))
+    row = {
+        "factor": factor,
+        "shape": line.shape,
+        "from_level": label(line.start),
+        "to_level": label(line.end),
+    }
+    row |= {"estimate": estimate, "conf_low": estimate - margin, "conf_high": estimate + margin}
+    row |= {"p_value": line.test.p_value, "detectable": _detectable(line.test) * error}
+    if effect.condition:
+        notes.append(f"It applies only {applies(effect.condition)}.")
+    if isinstance(encoding, Curve):
+        row |= {"slope": found["estimate"][1], "slope_low": found["conf_low"][1]}
+        row |= {"slope_high": found["conf_high"][1], "unit": encoding.scale.unit}
+        row |= _optimum(margins, encoding) if line.shape == "curved" else {}
+        notes += _curve_notes(margins, encoding, line, found["p_value"][1])
+    if _trained_once(margins):
+        notes.append(
+            "Each setting was trained once, so this cannot tell its effect from the luck of one run."
+        )
+    return row | {"note": " ".join(notes) or None}
+
+
+def _curve_notes(margins: Margins, curve: Curve, line: Headline, slope_p: float) -> list[str]:
+    notes = []
+    for value in curve.apart:
+        rows = margins.rows(curve.factor, [curve.levels[0], value])
+        step = wording.number(float((rows[1] - rows[0]) @ margins.fit.beta))
+        notes.append(
+            f"Its test also covers runs where it is {label(value)}, "
+            f"which differ by {step} from those at {label(curve.levels[0])}."
+        )
+    if len(curve.levels) > 2 and not curve.n_bends:
+        notes.append("Only a straight line could be tested, which would miss an optimum inside the range.")
+    if line.shape == "linear" and slope_p < ALPHA <= line.test.p_value:
+        notes.append("The straight line alone would pass for significant; the test also allows for a curve.")
+    return notes
+
+
+def _trained_once(margins: Margins) -> bool:
+    """Whether only the groups' disagreement is left to measure the noise of a run."""
+    plan = margins.plan
+    if not plan.groups.given or plan.fixed.matrix.shape[1] < len(plan.fixed.settings):
+        return False
+    return (plan.fixed.run * plan.groups.finest).n_levels == len(plan.frame)
+
+
+def _optimum(margins: Margins, curve: Curve) -> dict[str, float]:
+    """The best setting, if inside the range, between the nearest settings that are clearly not it."""
+    values = curve.grid(201) if curve.knots is None else curve.knot_values()
+    rows = margins.rows(curve.factor, values) * _direction(margins)
+    best = int((rows @ margins.fit.beta).argmax())
+    if best in (0, len(values) - 1):
+        return {}
+    if curve.knots is None:  # Fieller's interval: where the parabola's gradient could be zero.
+        gradient = margins.estimate(np.gradient(rows, axis=0, edge_order=2))
+        rising, falling = gradient["conf_low"] > 0, gradient["conf_high"] < 0
+    else:
+        rising = falling = margins.estimate(rows[best] - rows)["conf_low"] > 0
+    below, above = np.flatnonzero(rising[:best]), best + 1 + np.flatnonzero(falling[best + 1 :])
+    low, high = values[below[-1] if len(below) else 0], values[above[0] if len(above) else -1]
+    return {"optimum": values[best], "optimum_low": low, "optimum_high": high}
+
+
+def _selected_quantile(test: Test, df: float, n_levels: int) -> float:
+    """The lesser of Scheffé's and Bonferroni's multipliers, which both allow for picking the extremes."""
+    scheffe = np.sqrt(test.df_num * fdtri(test.df_num, min(test.df, _MANY_DF), 1 - ALPHA))
+    return float(min(scheffe, stdtrit(df, 1 - ALPHA / 2 / comb(n_levels, 2))))
+
+
+def _detectable(test: Test) -> float:
+    """The effect, in standard errors, that the factor's test finds with the wanted power."""
+    df = min(test.df, _MANY_DF)
+    return float(np.sqrt(ncfdtrinc(test.df_num, df, 1 - POWER, fdtri(test.df_num, df, 1 - ALPHA))))
+
+
+def _direction(margins: Margins) -> int:
+    """1 where a larger linear predictor is better."""
+    rising = margins.fit.problem.link.slope(np.ones(1))[0] > 0
+    return 1 if (margins.plan.roles.goal == "max") == rising else -1

@@ -1,0 +1,112 @@
+"""Whether one factor's effect depends on another, which the automatic model takes it not to."""
+
+from contextlib import suppress
+from dataclasses import asdict
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sweepstats.analysis.automatic.margins import Margins, level_columns, stacked
+from sweepstats.analysis.case import Tables
+from sweepstats.analysis.sweep_fit import SweepFit, fit_frame
+from sweepstats.arrays import Floats, Ints
+from sweepstats.design import runs
+from sweepstats.design.automatic import random_terms
+from sweepstats.design.automatic.draft import Draft
+from sweepstats.design.automatic.encoding import Curve
+from sweepstats.design.automatic.factors import misfit, rank_of
+from sweepstats.design.automatic.groups import Grouping
+from sweepstats.design.automatic.random_terms import Slope
+from sweepstats.errors import FitError
+from sweepstats.formula.names import quote
+from sweepstats.models.inference import Test, f_test
+from sweepstats.models.multiplicity import holm
+from sweepstats.tables.answers import CELL_MEANS, INTERACTIONS
+
+MOST_REFITS = 6
+MOST_REFITTED_SCORES = 200_000
+"""Over all the refits. The likeliest pair is tested whatever the size."""
+MOST_COLUMNS = 12
+MOST_LEVELS = 7
+
+
+def interaction_tables(design: SweepFit, left: Floats) -> Tables:
+    """The likeliest pairs are tested, and Holm's adjustment counts every pair. left: `curves.leftovers`."""
+    margins, fixed = design.margins, design.plan.fixed
+    by_run, main = fixed.run.means(left), fixed.matrix
+    products, promise = {}, {}
+    before, before_df = misfit(main, by_run)
+    for pair in combinations(margins.effects, 2):
+        columns = _products(margins, *pair)
+        wider = np.hstack([main, columns])
+        if columns.shape[1] <= MOST_COLUMNS and rank_of(wider) == len(main) - before_df + columns.shape[1]:
+            after, after_df = misfit(wider, by_run)
+            ratio = (before - after) / columns.shape[1] / max(after / max(after_df, 1), 1e-300)
+            products[pair], promise[pair] = (
+                columns,
+                (f_test(ratio, columns.shape[1], max(after_df, 1)).p_value, -ratio),
+            )
+    affordable = np.clip(MOST_REFITTED_SCORES // design.n_obs, 1, MOST_REFITS)
+    tests = {
+        pair: _test(design, products[pair]) for pair in sorted(promise, key=promise.__getitem__)[:affordable]
+    }
+    tests = {pair: tests[pair] for pair in products if pair in tests and not np.isnan(tests[pair].p_value)}
+    adjusted = holm([*(test.p_value for test in tests.values()), *[1.0] * (len(products) - len(tests))])
+    rows = [
+        {"factor": factor, "other": other, **asdict(test), "p_holm": p_holm}
+        for ((factor, other), test), p_holm in zip(tests.items(), adjusted, strict=False)
+    ]
+    cells = stacked([_cell_means(margins, *pair, by_run) for pair in tests])
+    return {INTERACTIONS.name: INTERACTIONS.frame(rows), CELL_MEANS.name: CELL_MEANS.frame(cells)}
+
+
+def _products(margins: Margins, factor: str, other: str) -> Floats:
+    """(runs, columns): of two factors' slopes, or their terms for labels."""
+    first, second = (
+        effect.values[:, :1] / effect.encoding.spread if isinstance(effect.encoding, Curve) else effect.values
+        for effect in (margins.effects[factor], margins.effects[other])
+    )
+    return (first[:, :, None] * second[:, None]).reshape(len(first), -1)
+
+
+def _test(design: SweepFit, products: Floats) -> Test:
+    """Add the products to the model, and let them differ by group as every other effect may."""
+    plan, values = design.plan, products[design.plan.fixed.run.codes]
+    draft = Draft(set(plan.frame.columns))
+    slopes = [Slope("", draft.add(f"product{at}", column), column) for at, column in enumerate(values.T)]
+    added = [term for group in plan.groups.random for term in random_terms.varying(group, slopes, group)]
+    residual = random_terms.has_residual(design.family, design.trials)
+    terms = random_terms.select([*plan.terms, *added], np.hstack([design.x, values]), residual, draft)
+    fixed = " + ".join([design.formula.fixed, *(quote(slope.column) for slope in slopes)])
+    frame = pd.concat([plan.frame, pd.DataFrame(draft.columns, index=plan.frame.index)], axis=1)
+    with suppress(FitError):
+        wider = fit_frame(random_terms.complete_formula(fixed, terms), frame, plan.weights, design.spec)
+        places = [wider.terms.index(slope.column) for slope in slopes]
+        return wider.joint_test(np.eye(len(wider.terms))[places], design.spec.df)
+    return Test()
+
+
+def _cell_means(margins: Margins, factor: str, other: str, by_run: Floats) -> pd.DataFrame:
+    settings, beta = margins.plan.fixed.settings, margins.fit.beta
+    rows = margins.rows(factor, settings[factor]) + margins.effects[other].values @ margins.terms(other)
+    (first, first_levels), (second, second_levels) = _binned(margins, factor), _binned(margins, other)
+    known = (first >= 0) & (second >= 0)
+    cells = Grouping((), runs.combine([first[known], second[known]], int(known.sum())))
+    leaders = np.flatnonzero(known)[runs.first_rows(cells.codes)]
+    table = level_columns(margins.effects[factor].encoding, [first_levels[at] for at in first[leaders]])
+    others = level_columns(margins.effects[other].encoding, [second_levels[at] for at in second[leaders]])
+    scores = cells.means((rows @ beta + by_run)[known])
+    return pd.DataFrame(table | {"other": other, "other_level": others["level"], "score": scores})
+
+
+def _binned(margins: Margins, factor: str) -> tuple[Ints, list[Any]]:
+    """Each run's level, or -1, and the levels. A factor with many values is cut in three at its terciles."""
+    encoding = margins.effects[factor].encoding
+    levels = list(encoding.levels)
+    codes = pd.Index(levels).get_indexer(margins.plan.fixed.settings[factor])
+    if not isinstance(encoding, Curve) or len(levels) <= MOST_LEVELS:
+        return codes, levels
+    middles = [float(f"{levels[len(levels) * sixth // 6]:.3g}") for sixth in (1, 3, 5)]
+    return np.where(codes < 0, -1, codes * 3 // len(levels)), middles
