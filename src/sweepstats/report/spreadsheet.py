@@ -16,13 +16,13 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     for position, (_, column) in enumerate(frame.items()):
         if pd.api.types.is_numeric_dtype(column):
             continue
-        if risky := {label: f"'{label}" for label in column.unique() if _would_run(label)}:
+        if risky := {label: f"'{label}" for label in column.unique() if would_run(label)}:
             safe.isetitem(
                 position, column.astype(object).map(lambda label, risky=risky: risky.get(label, label))
             )
-    header = [f"'{name}" if _would_run(name) else name for name in frame.columns]
+    header = [f"'{name}" if would_run(name) else name for name in frame.columns]
     safe.to_csv(path, index=False, header=header, lineterminator="\n")
 
 
-def _would_run(label: object) -> bool:
+def would_run(label: object) -> bool:
     return isinstance(label, str) and bool(_FORMULA.match(label)) and not _HARMLESS.fullmatch(label)

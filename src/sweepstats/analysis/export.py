@@ -1,0 +1,156 @@
+"""A case's models as R sees them: the call, the scores, and the contrasts behind each reported number."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+from scipy.linalg import lu
+
+from sweepstats.arrays import Floats
+from sweepstats.models.base import Fit
+from sweepstats.models.fixed_tables import hypothesis
+from sweepstats.report.formats import r_text
+from sweepstats.report.spreadsheet import would_run
+from sweepstats.tables.exports import EXPORTS
+
+if TYPE_CHECKING:
+    from sweepstats.analysis.case import Case, Tables
+
+_RESERVED = ["if", "else", "repeat", "while", "function", "for", "in", "next", "break"]
+_RESERVED += ["TRUE", "FALSE", "NULL", "Inf", "NaN", "NA"]
+_FAMILIES = {"gamma": "Gamma"}
+
+Contrast = tuple[str, str, Floats]
+"""Its kind, its name, and its weights on the fit's kept terms."""
+
+
+def export(case: Case) -> Tables:
+    fits = [case.fit] if case.design is None or case.design is case.fit else [case.fit, case.design]
+    return {EXPORTS.name: EXPORTS.frame(_export(case, fit) for fit in fits)}
+
+
+def _export(case: Case, fit: Fit) -> dict[str, Any]:
+    data = fit.problem.matrices.data
+    added = _added_columns(fit)
+    safe = _safe_names([*fit.formula.columns, *added])
+    rename = dict(zip(fit.formula.columns, safe, strict=False))
+    own = dict(zip(added, safe[len(rename) :], strict=True))
+    columns = {rename[name]: data[name] for name in rename} | {own[k]: pd.Series(v) for k, v in added.items()}
+    classes = ", ".join(f'{name} = "{_class(column)}"' for name, column in columns.items())
+    arguments = [
+        *(
+            f"# {short} is the column {r_text.string(name)}"
+            for name, short in rename.items()
+            if short != name
+        ),
+        f"columns = c({classes}),",
+        f"fit = function(data, control) {r_text.ascii_only(_call(fit, rename, own))},",
+        *([f'errors = "{fit.errors}",'] if fit.errors != "model" else []),
+        *([f'cluster = "{own["cluster"]}",'] if "cluster" in own else []),
+        *(['ddf = "Kenward-Roger",'] if fit.model == "lmer" and case.spec.df == "kenward-roger" else []),
+    ]
+    kinds, names, weights = zip(*_anchors(fit), *_contrasts(case, fit), strict=True)
+    contrasts = {"kind": pd.Series(kinds), "name": pd.Series(names)}
+    contrasts |= {f"term{at + 1}": pd.Series(column) for at, column in enumerate(np.array(weights).T)}
+    return {
+        "reported": fit is case.fit,
+        "design": fit is case.design,
+        "arguments": "\n".join(arguments),
+        "scores": _csv(columns),
+        "contrasts": _csv(contrasts),
+        "loglik": fit.loglik,
+        "plain_slopes": all(_class(data[name]) == "numeric" for name in fit.formula.slope_columns)
+        and not any(part.level for b in fit.random for column in b.layout.columns for part in column.parts),
+    }
+
+
+def _added_columns(fit: Fit) -> dict[str, Any]:
+    """What the call needs beside the formula's columns. A binomial response goes as plain numbers."""
+    added = {"weight": fit.weights, "cluster": fit.cluster}
+    if fit.family == "binomial" and fit.trials is not None:
+        added |= {"successes": (fit.y * fit.trials).round(9), "failures": ((1 - fit.y) * fit.trials).round(9)}
+    elif fit.family == "binomial":
+        added |= {"success": fit.y}
+    return {name: values for name, values in added.items() if values is not None}
+
+
+def _call(fit: Fit, rename: Mapping[str, str], own: Mapping[str, str]) -> str:
+    formula = fit.formula.to_r(rename)
+    if fit.family == "binomial":
+        left = own.get("success") or f"cbind({own['successes']}, {own['failures']})"
+        formula = f"{left} ~ {formula.partition(' ~ ')[2]}"
+    options = [formula, "data", *([f"weights = {own['weight']}"] if "weight" in own else [])]
+    function = fit.model
+    if fit.model == "lmer":
+        options.append(f"REML = {str(fit.reml).upper()}")
+    elif fit.family == "negative_binomial":
+        function = "glmer.nb" if fit.random else "MASS::glm.nb"
+        options += [] if fit.random else [f"link = {fit.link}"]
+    elif fit.model != "lm":
+        options.append(f'family = {_FAMILIES.get(fit.family, fit.family)}("{fit.link}")')
+    if fit.model != "lm":
+        options.append(f"control = control${fit.model}")
+    return f"{function}({', '.join(options)})"
+
+
+def _anchors(fit: Fit) -> Iterator[Contrast]:
+    """Independent rows of the model matrix. R's own rows there tell it how its terms map to ours."""
+    x = fit.problem.x
+    places = lu(x, p_indices=True, check_finite=False)[0]
+    for row in np.flatnonzero(places < x.shape[1]):
+        yield "row", str(row + 1), x[row]
+
+
+def _contrasts(case: Case, fit: Fit) -> Iterator[Contrast]:
+    if fit is case.fit:
+        yield from (
+            ("coefficient", fit.terms[at], row) for at, row in zip(fit.kept, np.eye(fit.rank), strict=True)
+        )
+    if case.design is not None and fit is case.design:
+        for factor, row in case.design.headline_contrasts().items():
+            yield "effect", factor, row[fit.kept]
+        hypotheses = case.design.hypotheses()
+    else:
+        hypotheses = {factor: hypothesis(fit, factor) for factor in fit.formula.fixed_columns}
+    for factor, rows in hypotheses.items():
+        yield from (("test", factor, row) for row in fit.problem.aliasing.testable(rows))
+
+
+def _safe_names(names: Iterable[str]) -> list[str]:
+    """Distinct names that need no quoting in R."""
+    taken = list(_RESERVED)
+    for name in names:
+        short = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")[:40]
+        short = short if short[:1].isalpha() and not short.startswith("NA_") else f"x{short}"
+        while short in taken:
+            short += "_"
+        taken.append(short)
+    return taken[len(_RESERVED) :]
+
+
+def _class(column: pd.Series) -> str:
+    if pd.api.types.is_bool_dtype(column):
+        return "logical"
+    return "numeric" if pd.api.types.is_numeric_dtype(column) else "character"
+
+
+def _csv(columns: Mapping[str, pd.Series]) -> str:
+    sink = pa.BufferOutputStream()
+    arrays = {name: _labels(c) if _class(c) == "character" else pa.array(c) for name, c in columns.items()}
+    pyarrow.csv.write_csv(pa.table(arrays), sink)
+    return sink.getvalue().to_pybytes().decode()
+
+
+def _labels(column: pd.Series) -> pa.Array:
+    """A label that a spreadsheet would run gets an apostrophe, as does one that has it. R takes it off."""
+    codes, found = pd.factorize(column)
+    labels = [
+        f"'{label}" if would_run(label) or label.startswith("'") else label for label in map(str, found)
+    ]
+    return pa.array(labels, pa.string()).take(pa.array(codes, mask=codes < 0))

@@ -1,0 +1,145 @@
+"""What the report and the paper are made of, in no particular format."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from math import nan
+from string import Formatter
+from typing import Literal, NamedTuple
+
+Name = tuple[str, ...]
+"""What identifies a number or a table from one run to the next: analysis, stratum, subset and so on."""
+
+
+class Span(NamedTuple):
+    """Unescaped text. A number with a `name` gets a LaTeX macro; a citation's name is its key."""
+
+    text: str
+    style: Literal["plain", "strong", "code", "number", "citation"] = "plain"
+    name: Name = ()
+
+    @property
+    def typeset(self) -> str:
+        """The text, with a true minus sign in a negative number."""
+        return "−" + self.text[1:] if self.style == "number" and self.text.startswith("-") else self.text
+
+
+Text = tuple[Span, ...]
+Words = str | Text
+
+
+def text(*parts: Words) -> Text:
+    spans = (span for part in parts for span in ((Span(part),) if isinstance(part, str) else part))
+    return tuple(span for span in spans if span.text)
+
+
+def say(template: str, *parts: Words) -> Text:
+    """Fill each `{}` of our own template. Users' text goes in `parts`, never in the template."""
+    filling = iter(parts)
+    pieces: list[Words] = []
+    for literal, field, _, _ in Formatter().parse(template):
+        pieces += [literal] if field is None else [literal, next(filling)]
+    return text(*pieces)
+
+
+def join(parts: Iterable[Words], separator: str = " ") -> Text:
+    pieces = [piece for part in parts if part for piece in (separator, part)]
+    return text(*pieces[1:])
+
+
+def strong(words: str) -> Text:
+    return (Span(words, "strong"),)
+
+
+def code(words: str) -> Text:
+    return (Span(words, "code"),)
+
+
+def plain(words: Text) -> str:
+    return "".join(span.text for span in words)
+
+
+class Cell(NamedTuple):
+    """`detail`, such as an interval or a unit, goes under the text where the format has room."""
+
+    text: Text = ()
+    detail: Text = ()
+    order: float = nan
+    strong: bool = False
+
+
+class Column(NamedTuple):
+    """A heading's second line is its unit. A `prose` column holds sentences, so it wraps."""
+
+    heading: str
+    kind: Literal["label", "number", "prose"] = "number"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table. The `footer` rows stay below the others when those are sorted."""
+
+    name: Name
+    caption: Text
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+    footer: Sequence[Sequence[Cell]] = ()
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """A `tag`, such as a finding's severity, and its `tone` stand in front of the text."""
+
+    text: Text
+    tag: str = ""
+    tone: Literal["", "quiet", "good", "warning", "problem", "formula"] = ""
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A figure, by its file's stem."""
+
+    name: str
+    caption: str
+    columns: int = 1
+
+
+@dataclass(frozen=True)
+class Section:
+    """On screen, a section that is `closed` or `open` can be folded, and shows its `hint` either way."""
+
+    title: str
+    blocks: Sequence["Block"]
+    fold: Literal["", "open", "closed"] = ""
+    hint: str = ""
+    task: bool = False
+
+
+Block = Paragraph | Sheet | Picture | Section
+
+
+def cell(words: Words, detail: Words = "") -> Cell:
+    return Cell(text(words), text(detail))
+
+
+def section(title: str, blocks: Iterable[Block], closed: bool = False, hint: str = "") -> list[Block]:
+    """The section, or nothing when it would be empty."""
+    content = list(blocks)
+    return [Section(title, content, "closed" if closed else "", hint)] if content else []
+
+
+def walk(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        if isinstance(block, Section):
+            yield from walk(block.blocks)
+
+
+def spans(blocks: Iterable[Block]) -> Iterator[Span]:
+    for block in walk(blocks):
+        if isinstance(block, Paragraph):
+            yield from block.text
+        elif isinstance(block, Sheet):
+            yield from block.caption
+            for row in (*block.rows, *block.footer):
+                for entry in row:
+                    yield from entry.text + entry.detail

@@ -1,0 +1,41 @@
+"""A LaTeX macro's name for each number. It depends on what the number is, never on its value or place."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from hashlib import sha256
+
+from sweepstats.report.document import Name
+
+_DIGITS = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
+
+
+def macro_names(names: Iterable[Name]) -> dict[Name, str]:
+    """`ssAutoUasStepsEffect` for (auto, uas, all, steps, effect).
+
+    Names that read alike, as with the tasks `POS` and `pos`, all get a suffix. A paper that used the
+    plain name then stops compiling, and does not quietly show another task's number.
+    """
+    stems = {name: "ss" + "".join(_letters(part) for part in name if part != "all") for name in names}
+    uses = Counter(stems.values())
+    return {name: stem if uses[stem] == 1 else stem + _digest(repr(name)) for name, stem in stems.items()}
+
+
+@lru_cache(maxsize=4096)
+def _letters(label: str) -> str:
+    bare = "".join(char for char in unicodedata.normalize("NFKD", label) if not unicodedata.combining(char))
+    words = re.findall(r"[A-Za-z]+|[0-9]|[^\W_0-9A-Za-z]+", bare)
+    return "".join(map(_spell, words))
+
+
+def _spell(word: str) -> str:
+    if word.isascii():
+        return _DIGITS[int(word)] if word.isdigit() else word[0].upper() + word[1:]
+    letter = re.fullmatch(r"GREEK \w+ LETTER (\w+)", unicodedata.name(word[0], ""))
+    return letter[1].title().replace("Lamda", "Lambda") if letter and len(word) == 1 else _digest(word)
+
+
+def _digest(label: str) -> str:
+    return "X" + "".join(chr(ord("a") + byte % 26) for byte in sha256(label.encode()).digest()[:5])

@@ -1,0 +1,99 @@
+"""Numbers as spans of text and as table cells."""
+
+from math import floor, isfinite, isnan, log10
+from typing import NamedTuple
+
+from sweepstats import wording
+from sweepstats.report.document import Cell, Name, Span, Text, say
+
+LEVEL = 0.05
+"""A p-value below this makes an effect clear."""
+
+
+class Estimate(NamedTuple):
+    """A value and its 95% interval, all rounded to the same place."""
+
+    value: Text
+    low: Text
+    high: Text
+
+    @property
+    def interval(self) -> Text:
+        return say("{} to {}", self.low, self.high) if self.low and self.high else ()
+
+    @property
+    def brackets(self) -> Text:
+        return say("[{}, {}]", self.low, self.high) if self.low and self.high else ()
+
+
+def named(words: str, name: Name = ()) -> Text:
+    return (Span(words, "number", name),) if words else ()
+
+
+def number(value: float, name: Name = (), digits: int = 3) -> Text:
+    return named(wording.number(value, digits), name)
+
+
+def setting(value: float, name: Name = ()) -> Text:
+    """An estimated value of a factor, to two digits and written as its levels are."""
+    return named(wording.level(float(f"{value:.2g}")) if isfinite(value) else "", name)
+
+
+def whole(value: float, name: Name = ()) -> Text:
+    return named(f"{value:,.0f}" if isfinite(value) else wording.number(value), name)
+
+
+def tenths(value: float, name: Name = ()) -> Text:
+    return named(f"{value:,.1f}".removesuffix(".0") if isfinite(value) else wording.number(value), name)
+
+
+def percent(share: float, name: Name = ()) -> Text:
+    return named("" if isnan(share) else "<1%" if 0 < share < 0.005 else f"{share:.0%}", name)
+
+
+def p_value(value: float, name: Name = ()) -> Text:
+    return named(wording.p_value(value), name)
+
+
+def p_phrase(value: float, name: Name = ()) -> Text:
+    """`p = 0.012` or `p <0.001`."""
+    shown = p_value(value, name)
+    return say("p\u00a0{}" if shown[0].text.startswith("<") else "p\u00a0=\u00a0{}", shown) if shown else ()
+
+
+def estimate(value: float, low: float, high: float, name: Name = ()) -> Estimate:
+    """Three significant digits for the largest number, and more where the interval would vanish."""
+    size = max((abs(item) for item in (value, low, high) if isfinite(item)), default=0.0)
+    extra = 0
+    if isfinite(high - low) and high - low > size * 1e-9:
+        extra = max(0, floor(log10(size)) - floor(log10(high - low)) - 1)
+
+    def show(item: float, *suffix: str) -> Text:
+        label = (*name, *suffix) if name else ()
+        if not (isfinite(item) and 1e-3 <= size < 1e7):
+            return number(item, label, 3 + extra)
+        return named(f"{item:z,.{max(0, 2 - floor(log10(size)) + extra)}f}", label)
+
+    return Estimate(show(value), show(low, "low"), show(high, "high"))
+
+
+def estimate_cell(value: float, low: float, high: float, p: float, name: Name = ()) -> Cell:
+    """The value over its interval, in bold when `p` makes it clear."""
+    shown = estimate(value, low, high, name)
+    return Cell(shown.value, shown.brackets, value, p < LEVEL)
+
+
+def number_cell(value: float, name: Name = ()) -> Cell:
+    return Cell(number(value, name), order=value)
+
+
+def whole_cell(value: float, name: Name = ()) -> Cell:
+    return Cell(whole(value, name), order=value)
+
+
+def tenths_cell(value: float, name: Name = ()) -> Cell:
+    return Cell(tenths(value, name), order=value)
+
+
+def p_cell(value: float, name: Name = ()) -> Cell:
+    return Cell(p_value(value, name), order=value)

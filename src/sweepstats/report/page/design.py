@@ -1,0 +1,101 @@
+"""The sections on what was run, and what to run next."""
+
+from collections.abc import Sequence
+
+from sweepstats import wording
+from sweepstats.report import numbers
+from sweepstats.report.document import Block, Cell, Column, Paragraph, Sheet, cell, say, section, strong, text
+from sweepstats.report.page.gallery import Gallery
+from sweepstats.report.page.parts import by_task, paragraphs, quiet
+from sweepstats.report.prose import design, overview
+from sweepstats.report.study import Row, Study, Task
+from sweepstats.tables.design import NEXT_RUNS, SCALES
+
+_SHOWN_FINDINGS = 8
+_SHOWN_RUNS = 30
+
+
+def what_was_run(study: Study, gallery: Gallery) -> list[Block]:
+    found = findings(study.tasks)
+    rest = found[_SHOWN_FINDINGS:]
+    return [
+        *factors(study),
+        *(found[:_SHOWN_FINDINGS] or paragraphs(["The audit found nothing that limits the conclusions."])),
+        *section("More findings", rest, closed=True, hint=str(len(rest))),
+        *by_task(study.tasks, lambda task: gallery.take(task.key, "coverage") + grid(task), _size),
+    ]
+
+
+def findings(tasks: Sequence[Task]) -> list[Block]:
+    return [
+        Paragraph(
+            text(strong(f"{where}: ") if where else "", finding.message),
+            finding.severity,
+            "" if finding.severity == "note" else finding.severity,
+        )
+        for finding, where in overview.findings(tasks)
+    ]
+
+
+def factors(study: Study) -> list[Block]:
+    """The first analysis's factors, with their levels and scales."""
+    for analysis, tasks in study.analyses.items():
+        scales = {row.factor: row for row in study.rows(SCALES, analysis)}
+        rows = [
+            [
+                cell(factor),
+                cell(levels),
+                cell(scales[factor].unit, scales[factor].reason) if factor in scales else Cell(),
+            ]
+            for factor, levels in design.levels(tasks).items()
+        ]
+        columns = [Column("Factor", "label"), Column("Values", "prose"), Column("Slopes are given", "prose")]
+        return [Sheet((analysis, "factors"), text("The swept settings."), columns, rows)] if rows else []
+    return []
+
+
+def grid(task: Task) -> list[Block]:
+    subgrids = [
+        say("{} is complete, with {}.", strong(f"Sub-grid {name}"), words)
+        for name, words in design.subgrids(task).items()
+    ]
+    return paragraphs([*subgrids, " ".join(design.estimable(task))])
+
+
+def _size(task: Task) -> str:
+    return design.runs([task])
+
+
+def next_runs(study: Study) -> list[Block]:
+    blocks = by_task(study.tasks, _proposals)
+    lead = "Untried settings, in the order in which they would most narrow the intervals for their cost."
+    return [quiet(lead), *blocks] if blocks else []
+
+
+def _proposals(task: Task) -> list[Block]:
+    proposed = task.rows(NEXT_RUNS)
+    if not proposed:
+        return []
+    columns = [Column("Rank"), Column("Settings", "prose"), Column("Cost"), Column("Helps most", "label")]
+    columns += [Column("Intervals\nnarrower by"), Column("Power\nchance to detect")]
+    words = "Each gain is for all the runs up to that one."
+    if len(proposed) > _SHOWN_RUNS:
+        words += f" The first {_SHOWN_RUNS} of {len(proposed):,}; tables/next_runs.csv has all."
+    return [
+        Sheet(
+            (*task.key, "next runs"), text(words), columns, [_proposal(row) for row in proposed[:_SHOWN_RUNS]]
+        )
+    ]
+
+
+def _proposal(row: Row) -> list[Cell]:
+    narrower = 1 - row.std_error_ratio
+    power = say("{} → {}", numbers.percent(row.power_before), numbers.percent(row.power_after))
+    return [
+        numbers.whole_cell(row.rank),
+        cell(row.settings),
+        Cell(numbers.named(wording.level(row.cost)), order=row.cost),
+        cell(row.helps),
+        Cell(numbers.percent(narrower), order=narrower),
+        Cell(power, order=row.power_after) if row.power_after >= 0 else Cell(),
+    ]

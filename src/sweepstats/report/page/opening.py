@@ -1,0 +1,59 @@
+"""The top of the page: what was assumed, and the answers."""
+
+from sweepstats import wording
+from sweepstats.report.document import Block, Paragraph, Section, say, section, strong, text
+from sweepstats.report.page.gallery import Gallery
+from sweepstats.report.page.parts import paragraphs, quiet
+from sweepstats.report.prose import overview
+from sweepstats.report.sheets.effects import headline
+from sweepstats.report.study import Study
+from sweepstats.tables.inputs import ASSUMPTIONS
+
+_SHOWN_ASSUMPTIONS = 3
+
+
+def assumptions(study: Study) -> list[Block]:
+    stated = [
+        overview.assumed(study.results.roles[name]) for name in study.leading or list(study.analyses)[:1]
+    ]
+    notes = paragraphs(row.message for row in study.rows(ASSUMPTIONS))
+    if len(notes) > _SHOWN_ASSUMPTIONS:
+        notes = section("How the data were read", notes, closed=True, hint=wording.count(len(notes), "note"))
+    return [*paragraphs(dict.fromkeys(stated)), *notes]
+
+
+def answers(study: Study, gallery: Gallery) -> list[Block]:
+    blocks: list[Block] = []
+    for analysis in study.leading or list(study.analyses)[:1]:
+        tasks = study.analyses[analysis]
+        figure = gallery.take(tasks[0].key, "effects") if len(tasks) == 1 else gallery.rest((analysis, ""))
+        own = [
+            *paragraphs(overview.answers(tasks)),
+            Section("What this sweep cannot tell", paragraphs(overview.limits(tasks))),
+            *figure,
+            *headline(tasks),
+        ]
+        blocks += section(tasks[0].roles.response, own) if len(study.leading) > 1 else own
+    return blocks + _other_analyses(study)
+
+
+def _other_analyses(study: Study) -> list[Block]:
+    others = [name for name in study.analyses if name not in study.leading]
+    if not others or not study.leading:
+        return []
+    blocks: list[Block] = [
+        quiet(
+            f"These answers are from the analysis {wording.listing(study.leading)}. "
+            f"The results below also have {wording.listing(others)}."
+        )
+    ]
+    for name in others:
+        if factors := overview.disputes(study, name):
+            warning = say(
+                "In {}, the formula as written and the test that allows for how the runs were made disagree "
+                "about {}. The conclusions follow that test.",
+                strong(name),
+                wording.listing(factors),
+            )
+            blocks.append(Paragraph(text(warning), "differs", "warning"))
+    return blocks

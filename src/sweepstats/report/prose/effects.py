@@ -1,0 +1,195 @@
+"""What one factor did in one model, in a few sentences."""
+
+from math import isfinite, isnan
+from typing import Literal
+
+from sweepstats import wording
+from sweepstats.report import numbers
+from sweepstats.report.document import Name, Text, join, say, strong, text
+from sweepstats.report.numbers import LEVEL
+from sweepstats.report.study import Model, Row
+from sweepstats.tables.answers import EFFECTS, GROUP_TESTS
+from sweepstats.tables.models import COEFFICIENTS, FACTOR_TESTS, GROUP_EFFECTS
+
+Verdict = Literal["raised", "lowered", "curved", "mattered", "unclear", "inseparable", "unknown"]
+
+
+def verdict(effect: Row) -> Verdict:
+    """A curved effect is never `unclear`, whatever the change between its two levels."""
+    if effect.shape in ("inseparable", "curved"):
+        return effect.shape
+    if isnan(effect.estimate) or isnan(effect.p_value):
+        return "unknown"
+    if effect.p_value >= LEVEL:
+        return "unclear"
+    if effect.shape == "categorical":
+        return "mattered"
+    return "raised" if effect.estimate > 0 else "lowered"
+
+
+def answers(model: Model) -> list[Text]:
+    """One paragraph per factor. Factors that cannot be separated share theirs."""
+    effects = model.rows(EFFECTS)
+    if not effects:
+        return _from_coefficients(model)
+    separable = [effect for effect in effects if effect.shape != "inseparable"]
+    paragraphs = [
+        join(
+            [
+                _overall(model, effect),
+                effect.note,
+                by_group(model, effect.factor),
+                dissent(model, effect.factor),
+            ]
+        )
+        for effect in sorted(separable, key=lambda effect: verdict(effect) in ("unclear", "unknown"))
+    ]
+    if tied := [effect for effect in effects if effect.shape == "inseparable"]:
+        names = strong(wording.listing(effect.factor for effect in tied))
+        opening = say("This sweep cannot tell what {} did: no effect is credited to one factor alone.", names)
+        paragraphs.append(join([opening, *dict.fromkeys(effect.note for effect in tied)]))
+    return paragraphs
+
+
+def change(model: Model, effect: Row) -> numbers.Estimate:
+    name = (*model.key, effect.factor, "effect")
+    return numbers.estimate(effect.estimate, effect.conf_low, effect.conf_high, name)
+
+
+def _overall(model: Model, effect: Row) -> Text:
+    name = (*model.key, effect.factor)
+    factor, response, kind = strong(effect.factor), model.response, verdict(effect)
+    move = say("from {} to {}", effect.from_level, effect.to_level)
+    if kind == "unknown":
+        return say("The effect of {} could not be estimated.", factor)
+    if kind in ("raised", "lowered"):
+        sign = 1 if kind == "raised" else -1
+        low, high = sorted([sign * effect.conf_low, sign * effect.conf_high])
+        size = numbers.estimate(abs(effect.estimate), low, high, (*name, "size"))
+        amount = _amount(size, effect.response_unit, effect.p_value, name)
+        return say("Raising {} {} {} {} by {}{}.", factor, move, kind, response, amount, _slope(effect, name))
+
+    amount = _amount(change(model, effect), effect.response_unit, effect.p_value, name)
+    if kind == "mattered":
+        return say("The choice of {} mattered: going {} changed {} by {}.", factor, move, response, amount)
+    if kind == "curved":
+        amount = _amount(change(model, effect), effect.response_unit, float("nan"), name)
+        test = numbers.p_phrase(effect.p_value, (*name, "p"))
+        curve = say("The effect of {} is curved{}", factor, say(" ({})", test) if test else "")
+        ends = say(" Going {} changed {} by {}.", move, response, amount) if isfinite(effect.estimate) else ""
+        return say("{}{}.{}", curve, _optimum(model, effect), ends)
+    average = " on average" if model.roles.groups else ""
+    opening = say(
+        "{} had no clear effect{}: going {} changed {} by {}.", factor, average, move, response, amount
+    )
+    return join([opening, _detectable(effect, name)])
+
+
+def _amount(size: numbers.Estimate, unit: str, p: float, name: Name) -> Text:
+    interval = say("95% interval {}", size.interval) if size.interval else ""
+    evidence = join([interval, numbers.p_phrase(p, (*name, "p"))], "; ")
+    return join([size.value, unit, say("({})", evidence) if evidence else ""])
+
+
+def _slope(effect: Row, name: Name) -> Text:
+    if isnan(effect.slope) or not effect.unit or f"{effect.slope:.3g}" == f"{effect.estimate:.3g}":
+        return ()
+    return say(", or {} {}", numbers.number(abs(effect.slope), (*name, "size", "per unit")), effect.unit)
+
+
+def _optimum(model: Model, effect: Row) -> Text:
+    if isnan(effect.optimum):
+        return ()
+    best, low, high = (
+        numbers.setting(value, (*model.key, effect.factor, "optimum", *suffix))
+        for value, *suffix in ((effect.optimum,), (effect.optimum_low, "low"), (effect.optimum_high, "high"))
+    )
+    interval = say(" (95% interval {} to {})", low, high) if low and high else ""
+    extreme = "highest" if model.roles.goal == "max" else "lowest"
+    return say(": {} is {} near {}{}", model.response, extreme, best, interval)
+
+
+def _detectable(effect: Row, name: Name) -> Text:
+    if not isfinite(effect.detectable):
+        return text("That is no proof that it has none.")
+    size = join([numbers.number(effect.detectable, (*name, "detectable"), 2), effect.response_unit])
+    return say(
+        "The sweep would probably (80%) have detected a change of {}; a smaller one may be there.", size
+    )
+
+
+def by_group(model: Model, factor: str) -> Text:
+    """Whether the factor acts differently by group, and for which groups it clearly matters."""
+    sentences = []
+    for test in model.rows(GROUP_TESTS):
+        if test.factor != factor or not test.p_value < LEVEL:
+            continue
+        own = [row for row in model.rows(GROUP_EFFECTS) if (row.group, row.term) == (test.group, factor)]
+        clear = [row for row in own if row.own_p_holm < LEVEL]
+        sides = {
+            "raised": [row.level for row in clear if row.own_estimate > 0],
+            "lowered": [row.level for row in clear if row.own_estimate < 0],
+        }
+        claims = [
+            f"{verb} {model.response} for "
+            + ("all of them" if len(levels) == len(own) else wording.listing(levels, 6))
+            for verb, levels in sides.items()
+            if levels
+        ]
+        p = numbers.p_phrase(test.p_value, (*model.key, factor, "by", test.group, "p"))
+        which = f": raising it clearly {', and '.join(claims)}" if claims else ""
+        sentences.append(say("Its effect differs by {} ({}){}.", test.group, p, which))
+    return join(sentences)
+
+
+def dissent(model: Model, factor: str) -> Text:
+    """Where a user's formula and the design-based test reach different conclusions."""
+    for test in model.rows(FACTOR_TESTS):
+        if test.factor == factor and disagree(test):
+            name = (*model.key, factor)
+            return say(
+                "The formula as written {} ({}), but the test that allows for how the runs were made {} "
+                "({}), and the conclusion follows that test.",
+                "calls this effect clear" if test.p_value < LEVEL else "finds no clear effect",
+                numbers.p_phrase(test.p_value, (*name, "formula", "p")),
+                "does not" if test.p_value < LEVEL else "finds one",
+                numbers.p_phrase(test.design_p_value, (*name, "design", "p")),
+            )
+    return ()
+
+
+def disagree(test: Row) -> bool:
+    known = not isnan(test.p_value) and not isnan(test.design_p_value)
+    return known and (test.p_value < LEVEL) != (test.design_p_value < LEVEL)
+
+
+def trusted(term: Row) -> tuple[float, float, float]:
+    """A coefficient's interval and p-value: the design-based ones where there are any."""
+    if isnan(term.design_p_value) or isnan(term.design_conf_low):
+        return (
+            term.conf_low,
+            term.conf_high,
+            term.p_value if isnan(term.design_p_value) else term.design_p_value,
+        )
+    return term.design_conf_low, term.design_conf_high, term.design_p_value
+
+
+def _from_coefficients(model: Model, most: int = 8) -> list[Text]:
+    """For a model with no automatic model beside it: its terms, one by one."""
+    terms = [term for term in model.rows(COEFFICIENTS) if term.term != "Intercept"]
+    paragraphs = []
+    for term in terms[:most]:
+        if isnan(term.estimate):
+            paragraphs.append(
+                join([say("The effect of {} could not be estimated.", strong(term.term)), term.note])
+            )
+            continue
+        name = (*model.key, term.term, "answer")
+        low, high, p = trusted(term)
+        amount = _amount(numbers.estimate(term.estimate, low, high, name), term.unit, p, name)
+        doubt = "This is no clear effect, nor proof that there is none." if p >= LEVEL else ""
+        sentence = say("The coefficient of {} is {}.", strong(term.term), amount)
+        paragraphs.append(join([sentence, doubt, dissent(model, term.term)]))
+    if len(terms) > most:
+        paragraphs.append(text(f"The model's table has {wording.count(len(terms) - most, 'more term')}."))
+    return paragraphs

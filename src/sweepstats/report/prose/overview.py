@@ -1,0 +1,235 @@
+"""The opening of the report: what was assumed, the answers, and what the sweep cannot tell."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sweepstats import wording
+from sweepstats.report import numbers
+from sweepstats.report.document import Text, join, say, strong, text
+from sweepstats.report.prose import effects
+from sweepstats.report.sheets.further import summaries
+from sweepstats.report.study import POOLED, Model, Row, Study, Task
+from sweepstats.roles import Roles
+from sweepstats.tables.answers import EFFECTS, INTERACTIONS
+from sweepstats.tables.checks import DIAGNOSTICS
+from sweepstats.tables.design import FINDINGS
+from sweepstats.tables.models import FACTOR_TESTS
+from sweepstats.tables.verdicts import ROBUSTNESS
+
+SEVERITIES = ["problem", "warning", "note"]
+
+
+def assumed(roles: Roles) -> Text:
+    clauses = [
+        say(
+            "The score is {} ({} is better)",
+            strong(roles.response),
+            "higher" if roles.goal == "max" else "lower",
+        ),
+        *(
+            say(template, strong(wording.listing(filter(None, columns), 30)))
+            for template, columns in (
+                ("the sweep varied {}", roles.factors),
+                ("each run is scored by {}", roles.groups),
+                ("repeats differ by {}", [roles.replicate]),
+                ("each {} is analysed separately", roles.per),
+            )
+            if any(columns)
+        ),
+    ]
+    return text(join(clauses, "; "), ".")
+
+
+def answers(tasks: Sequence[Task]) -> list[Text]:
+    """One analysis's answers: in full for a single task, and as a tally over several."""
+    models = [task.models[0] for task in tasks if task.models]
+    if len(models) == 1:
+        return task_answers(models[0])
+    by_factor: dict[str, list[tuple[Model, Row]]] = defaultdict(list)
+    for model in models:
+        for effect in model.rows(EFFECTS):
+            by_factor[effect.factor].append((model, effect))
+    return [_tally(factor, found) for factor, found in by_factor.items()]
+
+
+def task_answers(model: Model) -> list[Text]:
+    partial = (
+        []
+        if model.fit.subset == POOLED
+        else [text(f"These answers are for sub-grid {model.fit.subset} only.")]
+    )
+    pairs = [row for row in model.rows(INTERACTIONS) if row.p_holm < numbers.LEVEL]
+    linked = [
+        text(
+            "The factors do not simply add up: the effect of "
+            f"{wording.listing([f'{row.factor} depends on {row.other}' for row in pairs], 3)}. "
+            "The effects above are averages over the other factors."
+        )
+    ]
+    return [*partial, *effects.answers(model), *(linked if pairs else []), *map(text, summaries(model))]
+
+
+def _tally(factor: str, found: Sequence[tuple[Model, Row]]) -> Text:
+    by_verdict: dict[str, list[tuple[Model, Row]]] = defaultdict(list)
+    for model, effect in found:
+        by_verdict[effects.verdict(effect)].append((model, effect))
+    response = found[0][0].response
+    claims = {
+        "raised": f"raising it raised {response}",
+        "lowered": f"raising it lowered {response}",
+        "mattered": "the choice mattered",
+        "curved": "its effect is curved",
+        "unclear": "it had no clear average effect",
+        "inseparable": "it cannot be separated from other factors",
+        "unknown": "its effect could not be estimated",
+    }
+    sentences = [
+        say(
+            "In {}, {}{}.",
+            _where([model for model, _ in some], len(found)),
+            claims[kind],
+            _example(kind, some),
+        )
+        for kind, some in sorted(by_verdict.items(), key=lambda item: -len(item[1]))
+    ]
+    differing = [model for model, _ in found if effects.by_group(model, factor)]
+    if differing:
+        groups = wording.listing(differing[0].roles.groups, last="or")
+        sentences.append(text(f"Its effect differs by {groups} in {_where(differing, len(found))}."))
+    if disputed := [model for model, _ in found if effects.dissent(model, factor)]:
+        sentences.append(
+            text(
+                f"In {_where(disputed, len(found))} the formula as written says otherwise; "
+                "these conclusions follow the test that allows for how the runs were made."
+            )
+        )
+    return join([text(strong(factor), ":"), *sentences])
+
+
+def _where(models: Sequence[Model], total: int) -> str:
+    if len(models) == total > 1:
+        return "both tasks" if total == 2 else f"all {total} tasks"
+    if len(models) <= 2:
+        return wording.listing(model.task.stratum for model in models)
+    return f"{len(models)} of {total} tasks"
+
+
+def _example(kind: str, found: Sequence[tuple[Model, Row]]) -> Text:
+    """The sizes behind a claim about several tasks."""
+    if kind == "curved" and (peaks := [e.optimum for _, e in found if e.optimum == e.optimum]):
+        ends = dict.fromkeys(numbers.setting(value) for value in (min(peaks), max(peaks)))
+        where = "" if len(peaks) == len(found) else f" in {len(peaks)} of them"
+        return say(", with the best value near {}{}", join(ends, " to "), where)
+    if kind == "unclear":
+        limits = [e.detectable for _, e in found if e.detectable < float("inf")]
+        if not limits:
+            return ()
+        size = join([numbers.number(max(limits), digits=2), found[0][1].response_unit])
+        return say(", though a change of up to {} could have been missed", size)
+    known = sorted(
+        (pair for pair in found if abs(pair[1].estimate) >= 0), key=lambda pair: abs(pair[1].estimate)
+    )
+    if not known:
+        return ()
+    model, effect = known[-1]
+    shown = effects.change(model, effect)
+    return say(
+        "{}going from {} to {} changed it by {} (95% interval {})",
+        f", most in {model.task.stratum}, where " if len(known) > 1 else ": ",
+        effect.from_level,
+        effect.to_level,
+        join([shown.value, effect.response_unit]),
+        shown.interval,
+    )
+
+
+def findings(tasks: Sequence[Task]) -> list[tuple[Row, str]]:
+    """Each distinct finding, the gravest first, with its tasks unless it is about all of them."""
+    places: dict[str, list[Task]] = defaultdict(list)
+    first: dict[str, Row] = {}
+    for task in tasks:
+        for finding in task.rows(FINDINGS):
+            first.setdefault(finding.message, finding)
+            places[finding.message].append(task)
+    return [
+        (finding, _titles(places[finding.message], tasks))
+        for finding in sorted(first.values(), key=lambda finding: SEVERITIES.index(finding.severity))
+    ]
+
+
+def limits(tasks: Sequence[Task], most: int = 3) -> list[Text]:
+    """What the sweep cannot tell: the gravest finding of each kind, and the reach of the claims."""
+    kinds: dict[str, Text] = {}
+    for finding, where in findings(tasks):
+        if finding.severity != "note" and finding.kind != "few_groups":
+            kinds.setdefault(finding.kind, text(f"In {where}: " if where else "", finding.message))
+    shown = list(kinds.values())[:most]
+    if unfitted := [task for task in tasks if not task.models]:
+        reason = unfitted[0].failures[0].status
+        shown.insert(
+            0, text(f"Nothing could be fitted for {_titles(unfitted, []) or 'these runs'}: {reason}")
+        )
+    return [*shown, *_doubts(tasks), reach(tasks)]
+
+
+def _doubts(tasks: Sequence[Task]) -> list[Text]:
+    doubts = []
+    fragile = [(task, row) for task in tasks for row in task.rows(ROBUSTNESS) if row.survives is False]
+    if fragile:
+        where = _titles([task for task, _ in fragile], tasks)
+        factors = wording.listing(dict.fromkeys(row.factor for _, row in fragile))
+        changed = f"The conclusion about {factors} changes under some other reasonable analyses"
+        doubts.append(text(changed, f" of {where}." if where else "."))
+    failed = [
+        (task, row)
+        for task in tasks
+        for model in task.models[:1]
+        for row in model.rows(DIAGNOSTICS)
+        if row.verdict == "problem"
+    ]
+    if failed:
+        where = _titles([task for task, _ in failed], tasks)
+        checks = wording.listing(dict.fromkeys(row.check for _, row in failed), 4)
+        doubts.append(
+            text("Checks of the model found a problem", f" in {where}" if where else "", f": {checks}.")
+        )
+    return doubts
+
+
+def reach(tasks: Sequence[Task], subject: str = "The answers") -> Text:
+    """What the claims extend to."""
+    models = [task.models[0] for task in tasks if task.models]
+    fixed = [model for model in models if set(model.roles.groups) - set(model.random_groups)]
+    sentences = [f"{subject} hold within the ranges that were swept."]
+    if fixed:
+        groups = dict.fromkeys(
+            g for model in fixed for g in model.roles.groups if g not in model.random_groups
+        )
+        where = _titles([model.task for model in fixed], [model.task for model in models])
+        sentences.append(
+            f"{f'In {where}, they' if where else 'They'} hold for these groups only: "
+            f"the model says nothing about another {wording.listing(groups, last='or')}."
+        )
+    return text(" ".join(sentences))
+
+
+def disputes(study: Study, analysis: str) -> list[str]:
+    """The factors about which an analysis's formula and the design-based test disagree."""
+    return list(
+        dict.fromkeys(
+            test.factor
+            for test in study.rows(FACTOR_TESTS, analysis)
+            if test.subset == POOLED and effects.disagree(test)
+        )
+    )
+
+
+def _titles(some: Sequence[Task], everything: Sequence[Task]) -> str:
+    """Empty when `some` is `everything`."""
+    distinct = {task.key: task for task in some}
+    if len(distinct) == len(everything):
+        return ""
+    one_analysis = len({task.analysis for task in (*some, *everything)}) == 1
+    return wording.listing(
+        (task.stratum if one_analysis and task.roles.per else task.title for task in distinct.values()), 3
+    )

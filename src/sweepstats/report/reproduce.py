@@ -1,0 +1,56 @@
+"""paper/reproduce.R and its data. The numbers that it expects are read from the published tables."""
+
+from collections.abc import Iterable, Sequence
+from math import isnan
+from textwrap import indent
+
+from sweepstats.report.filenames import safe_name
+from sweepstats.report.formats import r_text
+from sweepstats.report.study import Model, Row, Study
+from sweepstats.report.templates import template
+from sweepstats.tables.answers import EFFECTS
+from sweepstats.tables.exports import EXPORTS
+from sweepstats.tables.models import COEFFICIENTS, FACTOR_TESTS, VARIANCE
+
+
+def files(study: Study) -> dict[str, str]:
+    contents, calls = {}, []
+    for model in study.models:
+        title = model.title or model.response
+        for export in model.rows(EXPORTS):
+            stem = "data/" + safe_name(*model.key, "reported" if export.reported else "design")
+            contents |= {f"{stem}.csv": export.scores, f"{stem}-contrasts.csv": export.contrasts}
+            name = title if export.reported else f"{title} (the model from the design)"
+            arguments = [f"{r_text.string(name)},", f'stem = "{stem}",', export.arguments]
+            body = "\n".join([*arguments, ",\n".join(_expected(model, export))])
+            calls.append(f"check(\n{indent(body, '  ')}\n)\n")
+        if not model.rows(EXPORTS):
+            calls.append(f"skip({r_text.string(title)}, {r_text.string(model.fit.model)})\n")
+    script = template("reproduce.R") + "\n" + "\n".join([*calls, "finish()\n"])
+    return contents | {"reproduce.R": script}
+
+
+def _expected(model: Model, export: Row) -> Iterable[str]:
+    yield f"loglik = {r_text.number(model.fit.loglik if export.reported else export.loglik)}"
+    if export.reported:
+        yield _listed(
+            "coefficients", model.rows(COEFFICIENTS), "term", ["estimate", "std_error", "df", "p_value"]
+        )
+        yield _listed("tests", model.rows(FACTOR_TESTS), "factor", ["p_value"])
+        deviations = sorted(row.std_dev for row in model.rows(VARIANCE))
+        if export.plain_slopes and model.fit.model in ("lm", "lmer"):
+            yield f"std_devs = c({', '.join(map(r_text.number, deviations))})"
+    if export.design:
+        yield _listed("effects", model.rows(EFFECTS), "factor", ["estimate", "p_value"])
+
+
+def _listed(argument: str, rows: Sequence[Row], label: str, columns: Sequence[str]) -> str:
+    """Labels are values, not argument names, which R would garble in a locale without their letters."""
+    lines = [
+        f"  list({r_text.string(getattr(row, label))}, "
+        + ", ".join(f"{column} = {r_text.number(getattr(row, column))}" for column in columns)
+        + ")"
+        for row in rows
+        if not isnan(getattr(row, columns[0]))
+    ]
+    return f"{argument} = list(\n" + ",\n".join(lines) + "\n)" if lines else f"{argument} = list()"

@@ -1,0 +1,1 @@
+"""Result tables, laid out for people."""

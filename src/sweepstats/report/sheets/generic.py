@@ -1,0 +1,106 @@
+"""Any declared table as a sheet, with each column formatted by its name and type."""
+
+from collections.abc import Mapping, Sequence
+from math import isnan
+
+from sweepstats.report import numbers
+from sweepstats.report.document import Cell, Column, Name, Sheet, Words, cell, text
+from sweepstats.report.study import Row
+from sweepstats.tables.schema import COUNT, FLAG, TEXT, Table
+
+HEADINGS = {
+    "std_error": "Std. error",
+    "std_dev": "Std. deviation",
+    "df": "df",
+    "df_num": "Terms",
+    "p_value": "p",
+    "p_holm": "p (Holm)",
+    "design_p_value": "p (design)",
+    "bootstrap_p_value": "p (bootstrap)",
+    "n_obs": "Scores",
+    "n_runs": "Runs",
+    "n_parameters": "Parameters",
+    "n_refits": "Refits",
+    "n_failed": "Failed",
+    "loglik": "Log-likelihood",
+    "aic": "AIC",
+    "bic": "BIC",
+    "vif": "VIF",
+}
+_BOUNDS = ("conf_low", "conf_high")
+_SHARES = ("variance_share", "power_before", "power_after")
+_TENTHS = ("df", "df_num", "loglik", "aic", "bic")
+_REMARKS = ("note", "reason", "unit", "message", "remedy")
+_SENTENCE = 36
+"""A text column with an entry longer than this wraps."""
+
+
+def sheet(
+    table: Table,
+    rows: Sequence[Row],
+    key: Name,
+    columns: Sequence[str] | Mapping[str, str] = (),
+    caption: Words = "",
+    most: int = 200,
+    labels: Sequence[str] = (),
+) -> list[Sheet]:
+    """The first `most` rows, without empty columns; nothing when there is no row.
+
+    An estimate's interval goes into its cell. A number's name is the key, its row's `labels` and its column.
+    """
+    shown = rows[:most]
+    headings = columns if isinstance(columns, Mapping) else {}
+    names = [name for name in columns or table.columns if any(_given(getattr(row, name)) for row in shown)]
+    if "estimate" in names:
+        names = [name for name in names if name not in _BOUNDS]
+    if not names:
+        return []
+    labels = labels or [name for name, kind in table.columns.items() if kind == TEXT and name not in _REMARKS]
+    own = [(*key, table.name, *filter(None, (getattr(row, label) for label in labels))) for row in shown]
+    if len(set(own)) < len(own):
+        own = [(*name, str(position)) for position, name in enumerate(own, 1)]
+    rest = (
+        f" The first {most:,} of {len(rows):,} rows; tables/{table.name}.csv has all."
+        if len(rows) > most
+        else ""
+    )
+    return [
+        Sheet(
+            (*key, table.name),
+            text(caption or table.about.replace("`", ""), rest),
+            [_column(table, name, headings.get(name, ""), shown) for name in names],
+            [
+                [_cell(table, row, name, (*label, name)) for name in names]
+                for row, label in zip(shown, own, strict=True)
+            ],
+        )
+    ]
+
+
+def _given(value: object) -> bool:
+    return value not in ("", None) and not (isinstance(value, float) and isnan(value))
+
+
+def _column(table: Table, name: str, heading: str, rows: Sequence[Row]) -> Column:
+    heading = heading or HEADINGS.get(name, name.replace("_", " ").capitalize())
+    if table.columns[name] not in (TEXT, FLAG):
+        return Column(heading)
+    wraps = any(len(str(getattr(row, name))) > _SENTENCE for row in rows)
+    return Column(heading, "prose" if wraps else "label")
+
+
+def _cell(table: Table, row: Row, column: str, name: Name) -> Cell:
+    value, kind = getattr(row, column), table.columns[column]
+    if kind == TEXT:
+        return cell(value)
+    if kind == FLAG:
+        return cell({True: "yes", False: "no", None: ""}[value])
+    if kind == COUNT:
+        return numbers.whole_cell(value, name)
+    if column == "estimate" and "conf_low" in table.columns:
+        return numbers.estimate_cell(value, row.conf_low, row.conf_high, float("nan"), name)
+    if column.endswith(("p_value", "p_holm")):
+        return numbers.p_cell(value, name)
+    if column in _SHARES:
+        return Cell(numbers.percent(value, name), order=value)
+    return numbers.tenths_cell(value, name) if column in _TENTHS else numbers.number_cell(value, name)
