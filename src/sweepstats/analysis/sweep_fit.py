@@ -8,8 +8,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from sweepstats.analysis.automatic import by_group, effects, margins
+from sweepstats.analysis.automatic import by_group, margins
 from sweepstats.analysis.automatic.coefficients import coefficients, factor_tests
+from sweepstats.analysis.automatic.effects import Headline, effects_table, headline
 from sweepstats.arrays import Floats
 from sweepstats.config.analysis import Analysis, ScaleName
 from sweepstats.design.automatic.new_rows import matching_rows, prepare_rows
@@ -123,7 +124,7 @@ class SweepFit(Fit):
 
     def effects(self) -> pd.DataFrame:
         """Each factor's shape, its effect between two levels, and any optimum inside the range."""
-        return effects.effects_table(self.margins, self.headlines, self.response_unit)
+        return effects_table(self.margins, self.headlines, self.response_unit)
 
     def headline_contrasts(self) -> dict[str, Floats]:
         """For each factor, the row that gives its estimate in `effects` when multiplied by `beta`."""
@@ -146,8 +147,8 @@ class SweepFit(Fit):
         return by_group.group_tests(self.margins, self._owns)
 
     @cached_property
-    def headlines(self) -> dict[str, effects.Headline]:
-        return {name: effects.headline(self.margins, name) for name in self.margins.effects}
+    def headlines(self) -> dict[str, Headline]:
+        return {name: headline(self.margins, name) for name in self.margins.effects}
 
     @cached_property
     def _owns(self) -> dict[str, by_group.Own]:
