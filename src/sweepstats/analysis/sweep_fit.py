@@ -117,7 +117,7 @@ class SweepFit(Fit):
         return {name: self.margins.terms(name) for name in self.margins.effects}
 
     def coefficients(self, df: str = DEFAULT_DF) -> pd.DataFrame:
-        return coefficients(self.margins, super().coefficients(df), self.response_unit)
+        return coefficients(self.margins, super().coefficients(df), self._curved, self.response_unit)
 
     def factor_tests(self, df: str = DEFAULT_DF) -> pd.DataFrame:
         return factor_tests(self.plan, super().factor_tests(df))
@@ -150,11 +150,15 @@ class SweepFit(Fit):
     def headlines(self) -> dict[str, Headline]:
         return {name: headline(self.margins, name) for name in self.margins.effects}
 
+    @property
+    def _curved(self) -> list[str]:
+        return [name for name, line in self.headlines.items() if line.shape == "curved"]
+
     @cached_property
     def _owns(self) -> dict[str, by_group.Own]:
-        curved = [name for name, line in self.headlines.items() if line.shape == "curved"]
         return {
-            g.name: by_group.fit_own(self.margins, g, curved) for g in by_group.reported_groups(self.plan)
+            g.name: by_group.fit_own(self.margins, g, self._curved)
+            for g in by_group.reported_groups(self.plan)
         }
 
     # Predictions

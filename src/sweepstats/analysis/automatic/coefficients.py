@@ -1,5 +1,7 @@
 """The automatic model's fixed tables, by the user's factors instead of the frame's columns."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -10,7 +12,9 @@ from sweepstats.tables.models import COEFFICIENTS, FACTOR_TESTS
 from sweepstats.tables.schema import REAL
 
 
-def coefficients(margins: Margins, plain: pd.DataFrame, response_unit: str) -> pd.DataFrame:
+def coefficients(
+    margins: Margins, plain: pd.DataFrame, curved: Collection[str], response_unit: str
+) -> pd.DataFrame:
     """plain: the table as any fit gives it."""
     fixed, group = margins.plan.fixed, margins.plan.groups.fixed
     table = {name: column.to_numpy(copy=True) for name, column in plain.items()}
@@ -23,6 +27,10 @@ def coefficients(margins: Margins, plain: pd.DataFrame, response_unit: str) -> p
     numbers = [name for name, kind in COEFFICIENTS.columns.items() if kind == REAL]
     for name, places in margins.places.items():
         table["unit"][places] = _units(fixed.effects[name].encoding)
+        if name in curved:
+            table["note"][places[0]] = (
+                f"The effect of {name} is curved, so go by its factor test, not this slope."
+            )
         if name in fixed.unresolved:
             table["note"][places] = fixed.unresolved[name]
             for column in numbers:

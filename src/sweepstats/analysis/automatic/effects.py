@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import fdtri, ncfdtrinc, stdtrit
 
 from sweepstats import wording
-from sweepstats.analysis.automatic.margins import Margins, shown_levels
+from sweepstats.analysis.automatic.margins import Margins, amounts
 from sweepstats.arrays import Floats
 from sweepstats.design.automatic.encoding import Curve, label
 from sweepstats.design.automatic.factors import applies
@@ -37,14 +37,10 @@ def headline(margins: Margins, factor: str) -> Headline:
     """A straight line is read from its lowest level to its highest; anything else from worst to best."""
     encoding, terms = margins.effects[factor].encoding, margins.terms(factor)
     test = margins.fit.joint_test(terms, margins.method)
-    levels = shown_levels(encoding)
-    if isinstance(encoding, Curve):
-        if not _is_curved(margins, encoding, test):
-            ends = [encoding.levels[0], encoding.levels[-1]]
-            return Headline(
-                "linear", ends[0], ends[1], np.diff(encoding.columns(ends)[:, 0]) * terms[0], test
-            )
-        levels = list(encoding.levels)
+    levels = amounts(encoding, 21) if isinstance(encoding, Curve) else list(encoding.levels)
+    if isinstance(encoding, Curve) and not _is_curved(margins, encoding, test):
+        ends = [levels[0], levels[-1]]
+        return Headline("linear", ends[0], ends[1], np.diff(encoding.columns(ends)[:, 0]) * terms[0], test)
     rows = margins.rows(factor, levels)
     merit = rows @ margins.fit.beta * _direction(margins)
     start, end = (int(merit.argmin()), int(merit.argmax())) if len(levels) > 2 and np.ptp(merit) else (0, 1)

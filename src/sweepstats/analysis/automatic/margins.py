@@ -84,10 +84,16 @@ def shown_levels(encoding: Encoding) -> list[Any]:
     """The levels that were run; of a continuous factor, the ends and the quartiles."""
     if not isinstance(encoding, Curve):
         return list(encoding.levels)
-    levels = list(encoding.levels)
-    if len(levels) > MOST_GRID_LEVELS:
-        levels = [levels[round(share * (len(levels) - 1))] for share in (0, 0.25, 0.5, 0.75, 1)]
-    return sorted([*levels, *encoding.apart], key=lambda value: (np.isnan(value), value))
+    return sorted([*amounts(encoding, 5), *encoding.apart], key=lambda value: (np.isnan(value), value))
+
+
+def amounts(curve: Curve, size: int) -> list[float]:
+    """A grid's levels, or `size` quantiles of a continuous factor with as few digits as tell them apart."""
+    if len(curve.levels) <= MOST_GRID_LEVELS:
+        return list(curve.levels)
+    exact = np.unique(np.quantile(curve.levels, np.linspace(0, 1, size), method="nearest")).tolist()
+    candidates = ([float(f"{value:.{digits}g}") for value in exact] for digits in range(3, 18))
+    return next(rounded for rounded in candidates if len(set(rounded)) == len(exact))
 
 
 def level_columns(encoding: Encoding, values: Sequence[Any]) -> dict[str, Any]:
