@@ -43,10 +43,13 @@ class Aliasing:
         return (mixtures[:, np.sum(overlaps > _TOLERANCE) :].T @ basis * self.scale)[:, self.kept]
 
 
-def find_aliasing(x: Floats, columns: Sequence[Column]) -> Aliasing:
-    """x: (rows, columns). A column is dropped when earlier ones explain it, as in R."""
+def find_aliasing(x: Floats, columns: Sequence[Column] = ()) -> Aliasing:
+    """x: (rows, columns). A column is dropped when earlier ones explain it, as in R.
+
+    `columns` describes them, for the notes.
+    """
     width = x.shape[1]
-    means = x.mean(axis=0) if width and not columns[0].parts else np.zeros(width)
+    means = x.mean(axis=0) if columns and not columns[0].parts else np.zeros(width)
     means[:1] = 0
     centred = x - means
     spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(x))
@@ -60,7 +63,7 @@ def find_aliasing(x: Floats, columns: Sequence[Column]) -> Aliasing:
     null[0] -= (
         np.where(np.abs(shifts.sum(0)) > _TOLERANCE * np.abs(shifts).sum(0), shifts.sum(0), 0) * scale[0]
     )
-    hidden, notes = _explain(null != 0, columns)
+    hidden, notes = _explain(null != 0, columns) if columns else (np.any(null != 0, axis=1), {})
     return Aliasing(kept, scale, np.linalg.qr(null)[0], hidden, notes)
 
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from sweepstats.arrays import Floats
+from sweepstats.arrays import Bools, Floats
 from sweepstats.errors import SweepError
 from sweepstats.models import fixed_tables, random_tables, simulation
 from sweepstats.models.estimates import Estimates, Refits
@@ -40,7 +40,7 @@ class Fit:
         self.weights, self.trials, self.cluster = problem.weights, problem.response.trials, problem.clusters
         self.terms = matrices.layout.names
         self.term_columns = {column.name: column.data_columns for column in matrices.layout.columns}
-        self.term_notes = dict(problem.aliasing.notes)
+        self.term_notes, self.hidden = dict(problem.aliasing.notes), problem.aliasing.hidden.copy()
         self.kept, self.rank = problem.aliasing.kept, len(problem.aliasing.kept)
         self.beta, self.vcov = np.zeros(len(self.terms)), np.zeros((len(self.terms),) * 2)
         self.beta[self.kept], self.vcov[np.ix_(self.kept, self.kept)] = estimates.beta, estimates.vcov
@@ -61,6 +61,14 @@ class Fit:
         statistic = wald(rows @ self.estimates.beta, rows @ self.estimates.vcov @ rows.T)
         return f_test(statistic / len(rows), len(rows), self.estimates.df)
 
+    def finite(self, rows: Floats) -> Bools:
+        """Which contrasts have a finite estimate."""
+        return np.ones(len(rows), dtype=bool)
+
+    def hypotheses(self) -> dict[str, Floats]:
+        """For each factor, the contrasts of all the fixed columns that are zero if it has no effect."""
+        return {factor: fixed_tables.hypothesis(self, factor) for factor in self.formula.fixed_columns}
+
     def solve(self, problem: Problem) -> Fit:
         """The same kind of model for another problem."""
         from sweepstats.models.fitting import solve
@@ -79,7 +87,7 @@ class Fit:
     def contrast(self, rows: Floats, df: str = DEFAULT_DF) -> dict[str, Floats]:
         """The estimate, test and interval of each row of `rows @ beta`; NaN where it is not estimable."""
         rows, method = np.atleast_2d(np.asarray(rows, dtype=float)), df_method(df)
-        known = self.problem.aliasing.estimable(rows)
+        known = self.problem.aliasing.estimable(rows) & self.finite(rows[:, self.kept])
         asked = known & rows.any(axis=1)
         variance, degrees = np.where(known, 0, np.nan), np.full(len(rows), np.nan)
         if asked.any():

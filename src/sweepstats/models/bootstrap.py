@@ -97,7 +97,7 @@ def _slopes(fit: Fit, beta: Floats, modes: tuple[Floats, ...]) -> Iterator[tuple
 def _fixed(fit: Fit, beta: Floats) -> dict[str, Floats]:
     full = np.full((len(fit.terms), *beta.shape[:-1]), np.nan)
     full[fit.kept] = beta.T
-    full[fit.problem.aliasing.hidden] = np.nan
+    full[fit.hidden] = np.nan
     return dict(zip(fit.terms, full, strict=True))
 
 

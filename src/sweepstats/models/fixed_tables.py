@@ -22,7 +22,7 @@ def coefficients(fit: Fit, method: str) -> pd.DataFrame:
     aliasing, columns = fit.problem.aliasing, fit.problem.matrices.layout.columns
     variance, df = np.full((2, len(columns)), np.nan)
     variance[aliasing.kept], df[aliasing.kept] = fit.uncertainty(np.eye(fit.rank), method)
-    table = t_tests(*(np.where(aliasing.hidden, np.nan, each) for each in (fit.beta, variance, df)))
+    table = t_tests(*(np.where(fit.hidden, np.nan, each) for each in (fit.beta, variance, df)))
     if fit.link in ("log", "logit"):
         with np.errstate(over="ignore"):
             ratios = np.exp([table["estimate"], table["conf_low"], table["conf_high"]])
@@ -42,11 +42,10 @@ def factor_tests(fit: Fit, method: str) -> pd.DataFrame:
     rows, x = [], fit.problem.x
     weights, total = _working_spread(fit)
     root = np.linalg.inv(np.linalg.qr(x * np.sqrt(weights)[:, None], mode="r"))
-    for factor in fit.formula.fixed_columns:
-        contrasts = hypothesis(fit, factor)
+    for factor, contrasts in fit.hypotheses().items():
         testable = fit.problem.aliasing.testable(contrasts)
-        half = testable @ root
-        explained = wald(testable @ fit.estimates.beta, half @ half.T) if len(testable) else np.nan
+        half, finite = testable @ root, len(testable) and fit.finite(testable).all()
+        explained = wald(testable @ fit.estimates.beta, half @ half.T) if finite else np.nan
         share = np.minimum(explained / total, 1)
         rows.append({"factor": factor, **asdict(fit.joint_test(contrasts, method)), "variance_share": share})
     return FACTOR_TESTS.frame(rows)

@@ -58,7 +58,7 @@ def departures(fit: Fit, modes: Sequence[Floats]) -> list[tuple[Grouping, str, F
 
 def group_effects(fit: Fit, groups: Collection[str] | None, own: bool) -> pd.DataFrame:
     """Fixed plus random effect, as lme4's `coef`, for the terms that vary by group."""
-    fixed = dict(zip(fit.terms, np.where(fit.problem.aliasing.hidden, np.nan, fit.beta), strict=True))
+    fixed = dict(zip(fit.terms, np.where(fit.hidden, np.nan, fit.beta), strict=True))
     tables, unshrunken = [], {}
     for grouping, term, departure in departures(fit, fit.estimates.modes):
         if groups is not None and grouping.name not in groups:

@@ -36,7 +36,7 @@ FITS = Table(
     "One row per model, fitted or not.",
     {"formula": TEXT, "status": TEXT, "n_obs": COUNT, "n_runs": COUNT, "loglik": REAL, "aic": REAL}
     | {"singular": FLAG, "bic": REAL, "response": TEXT, "model": TEXT, "family": TEXT, "method": TEXT}
-    | {"automatic": FLAG, "design_formula": TEXT},
+    | {"automatic": FLAG, "design_formula": TEXT, "note": TEXT},
 )
 COMPARISONS = Table(
     "comparisons",
@@ -49,4 +49,11 @@ INTERVALS = Table(
     "Parametric bootstrap intervals for coefficients, standard deviations and per-group slopes.",
     {"kind": TEXT, "group": TEXT, "level": TEXT, "term": TEXT, "estimate": REAL, "conf_low": REAL}
     | {"conf_high": REAL, "n_refits": COUNT, "n_failed": COUNT},
+)
+DEVIANCE = Table(
+    "deviance",
+    "How well a generalized model fits. Overdispersion is Pearson's χ² over its degrees of freedom: "
+    "about 1 if the scores vary as the family says.",
+    {"link": TEXT, "deviance": REAL, "null_deviance": REAL, "df": REAL, "pearson_chi2": REAL}
+    | {"overdispersion": REAL, "p_value": REAL, "dispersion": REAL, "theta": REAL, "separation": FLAG},
 )
