@@ -19,7 +19,7 @@ from sweepstats.tables.models import COEFFICIENTS, FACTOR_TESTS, GROUP_EFFECTS
 def add_design_tests(case: Case, tables: Tables) -> None:
     """Fill the `design_` and `own_` columns. They stay empty where that model cannot be fitted."""
     fit, method = case.fit, case.spec.df
-    model = with_design_terms(fit, case.roles)
+    model = with_design_terms(fit.problem, case.roles)
     uneven = case.design is not None and case.design.plan.noise.uneven
     for group in model.groups.given:
         _add_own(tables[GROUP_EFFECTS.name], fit, model, group, pool_noise=not uneven)

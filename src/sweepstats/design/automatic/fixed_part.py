@@ -104,7 +104,7 @@ def choose_fixed(
     if y is not None:
         encodings = factors.with_knots(encodings, settings, _run_scores(y, run, groups.finest), seeded)
     effects = {
-        name: _enter(e, settings[name], run, conditions.get(name), draft) for name, e in encodings.items()
+        name: enter(e, settings[name], run, conditions.get(name), draft) for name, e in encodings.items()
     }
     for name, effect in effects.items():
         if name in unresolved:
@@ -145,7 +145,7 @@ def with_fixed_groups(fixed: FixedPart, group: Grouping | None, draft: Draft) ->
     return " + ".join([*written.values(), lead]), x[cells]
 
 
-def _enter(
+def enter(
     encoding: Encoding, values: pd.Series, run: Grouping, condition: Condition | None, draft: Draft
 ) -> Effect:
     """Put a factor's columns into the frame. A slope, or a column of labels, keeps the factor's name."""

@@ -16,13 +16,13 @@ from sweepstats.design.automatic.random_terms import Slope, Term
 from sweepstats.design.layout import FEWEST_RANDOM_LEVELS
 from sweepstats.design.scales import MOST_GRID_LEVELS
 from sweepstats.formula.names import quote
-from sweepstats.models.base import Fit
+from sweepstats.models.problem import Problem
 from sweepstats.roles import Roles
 
 
 @dataclass(frozen=True)
 class Rewritten:
-    """A model of `frame` whose first coefficients are those that the user's fit kept, in their order."""
+    """A model of `frame` whose first coefficients are the user's estimable ones, in order and by name."""
 
     formula: str
     frame: pd.DataFrame
@@ -32,26 +32,28 @@ class Rewritten:
     terms: tuple[Term, ...]
 
 
-def with_design_terms(fit: Fit, roles: Roles) -> Rewritten:
+def with_design_terms(problem: Problem, roles: Roles) -> Rewritten:
     """Each of the formula's effects may differ by group, and scores of one run share its luck."""
-    data, x = fit.data, fit.problem.x
-    roles = _widened(roles, data, fit.formula.fixed_columns)
-    draft = Draft(set(data.columns))
+    data, x, predictors = problem.matrices.data, problem.x, problem.matrices.formula.fixed_columns
+    roles = _widened(roles, data, predictors)
+    draft = Draft({*roles.groups, roles.replicate or ""})
     groups = choose_groups(data, roles.groups, draft)
-    sources = [fit.term_columns[fit.terms[at]] for at in fit.kept]
+    columns = [problem.matrices.layout.columns[at] for at in problem.aliasing.kept]
+    sources = [column.data_columns for column in columns]
     slopes = list(_slopes(x, sources, data, groups, draft))
     few = [group for group in groups.given if group.n_levels < FEWEST_RANDOM_LEVELS]
-    x = _with_fixed_groups(x, [g for g in few if g.name not in fit.formula.fixed_columns], slopes)
-    residual = random_terms.has_residual(fit.family, fit.trials)
+    x = _with_fixed_groups(x, [g for g in few if g.name not in predictors], slopes)
+    residual = random_terms.has_residual(problem.options.family, problem.response.trials)
     offered = [Term(group, "", group=group) for group in few]
     offered += random_terms.candidates(data, roles, groups, slopes, residual, draft)
-    terms = random_terms.select([*offered, *_other_groupings(fit, roles, draft)], x, residual, draft)
-    response = draft.add("y", fit.y)
-    fixed = [draft.add(f"x{at}", column) for at, column in enumerate(x.T) if at or sources[0]]
-    offset = [f"offset({draft.add('known', fit.offset)})"] if fit.offset.any() else []
+    terms = random_terms.select([*offered, *_other_groupings(problem, roles, draft)], x, residual, draft)
+    response = draft.add("y", problem.y)
+    names = [column.name for column in columns] + ["deviation"] * (x.shape[1] - len(columns))
+    fixed = [quote(draft.add(names[at], values)) for at, values in enumerate(x.T) if at or sources[0]]
+    offset = [f"offset({draft.add('known', problem.offset)})"] if problem.offset.any() else []
     text = f"{quote(response)} ~ {' + '.join(['0' if sources[0] else '1', *fixed, *offset])}"
-    formula, frame = random_terms.complete_formula(text, terms), pd.DataFrame(draft.columns)
-    return Rewritten(formula, frame, fit.weights, fit.trials, groups, tuple(terms))
+    formula, frame = random_terms.complete_formula(text, terms), pd.DataFrame(draft.columns, index=data.index)
+    return Rewritten(formula, frame, problem.weights, problem.response.trials, groups, tuple(terms))
 
 
 def _widened(roles: Roles, data: pd.DataFrame, predictors: Sequence[str]) -> Roles:
@@ -114,9 +116,9 @@ def _with_fixed_groups(x: Floats, groups: Sequence[Grouping], slopes: Sequence[S
     return x
 
 
-def _other_groupings(fit: Fit, roles: Roles, draft: Draft) -> Iterator[Term]:
+def _other_groupings(problem: Problem, roles: Roles, draft: Draft) -> Iterator[Term]:
     """The user's random terms, but for those of the groups, which the design's replace."""
-    for block in fit.random:
+    for block in problem.matrices.random:
         if not set(block.grouping.columns) <= set(roles.groups):
             codes = block.grouping.codes
             grouping = Grouping((draft.add("grouping", codes),), codes)
