@@ -1,4 +1,4 @@
-"""ingest -> audit (normalize, then check the design) -> fit, bootstrap -> tables, figures -> report"""
+"""ingest -> audit (normalize, then check the design) -> bootstrap -> fit -> tables, figures -> report"""
 
 from sweepstats.pipeline import session
 from sweepstats.pipeline.plan import DECLARED
@@ -36,17 +36,6 @@ checkpoint audit:
     script: "workflow/scripts/audit.py"
 
 
-rule fit:
-    input: audit=plan.job("audit.{analysis}")
-    output: job=directory(plan.job("fit.{analysis}.{part}"))
-    log: plan.log("fit.{analysis}.{part}")
-    params: settings=analysis_settings
-    threads: 1  # so that the last digits do not depend on the machine's cores
-    resources: mem_mb=memory, runtime=120
-    conda: "workflow/envs/host.yaml"
-    script: "workflow/scripts/fit.py"
-
-
 rule bootstrap:
     input: audit=plan.job("audit.{analysis}")
     output: job=directory(plan.job("bootstrap.{analysis}.{part}.{first}"))
@@ -58,8 +47,19 @@ rule bootstrap:
     script: "workflow/scripts/bootstrap.py"
 
 
+rule fit:
+    input: audit=plan.job("audit.{analysis}"), refits=refits
+    output: job=directory(plan.job("fit.{analysis}.{part}"))
+    log: plan.log("fit.{analysis}.{part}")
+    params: settings=analysis_settings
+    threads: 1  # so that the last digits do not depend on the machine's cores
+    resources: mem_mb=memory, runtime=120
+    conda: "workflow/envs/host.yaml"
+    script: "workflow/scripts/fit.py"
+
+
 rule tables:
-    input: unpack(fitted), bootstraps=bootstrapped
+    input: ingest=plan.job("ingest"), audits=audits, fits=fits
     output: job=report(directory(plan.job("tables")), patterns=["files/tables/{table}.csv"], category="Tables")
     log: plan.log("tables")
     params: settings=report_settings
@@ -70,7 +70,7 @@ rule tables:
 
 
 rule figures:
-    input: unpack(fitted)
+    input: ingest=plan.job("ingest"), audits=audits, fits=fits
     output: job=report(directory(plan.job("figures")), patterns=["{figure}.svg"], category="Figures")
     log: plan.log("figures")
     params: settings=report_settings

@@ -7,6 +7,7 @@ from sweepstats.errors import FitError, SweepError
 
 if TYPE_CHECKING:
     from sweepstats.analysis.sweep_fit import fit_sweep
+    from sweepstats.checks.diagnose import diagnose
     from sweepstats.design.audit import audit
     from sweepstats.ingest import read
     from sweepstats.models.comparison import compare
@@ -14,9 +15,10 @@ if TYPE_CHECKING:
     from sweepstats.pipeline.location import SNAKEFILE
 
 __version__ = "0.1.0"
-__all__ = ["SNAKEFILE", "FitError", "SweepError", "audit", "compare", "fit", "fit_sweep", "read"]
+__all__ = ["SNAKEFILE", "FitError", "SweepError", "audit", "compare", "diagnose", "fit", "fit_sweep", "read"]
 
 _HOMES = {
+    "diagnose": "checks.diagnose",
     "SNAKEFILE": "pipeline.location",
     "audit": "design.audit",
     "compare": "models.comparison",

@@ -24,24 +24,19 @@ def memory(wildcards, attempt):
     return plan.memory_mb(attempt)
 
 
-def shares():
-    """Each analysis with each of its parts, whose number its audit decides."""
-    for analysis in plan.analyses:
-        for part in plan.parts(checkpoints.audit.get(analysis=analysis).output.job):
-            yield analysis, part
+def refits(wildcards):
+    firsts = plan.first_refits(wildcards.analysis)
+    return [plan.job(f"bootstrap.{wildcards.analysis}.{wildcards.part}.{first}") for first in firsts]
 
 
-def fitted(wildcards):
-    return {
-        "ingest": plan.job("ingest"),
-        "audits": [plan.job(f"audit.{analysis}") for analysis in plan.analyses],
-        "fits": [plan.job(f"fit.{analysis}.{part}") for analysis, part in shares()],
-    }
+def audits(wildcards):
+    return [plan.job(f"audit.{analysis}") for analysis in plan.analyses]
 
 
-def bootstrapped(wildcards):
+def fits(wildcards):
+    """Each analysis's audit decides how many jobs share its strata."""
     return [
-        plan.job(f"bootstrap.{analysis}.{part}.{first}")
-        for analysis, part in shares()
-        for first in plan.first_refits(analysis)
+        plan.job(f"fit.{analysis}.{part}")
+        for analysis in plan.analyses
+        for part in plan.parts(checkpoints.audit.get(analysis=analysis).output.job)
     ]

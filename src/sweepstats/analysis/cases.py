@@ -10,7 +10,6 @@ from sweepstats.analysis.case import Case
 from sweepstats.analysis.families import fit_family
 from sweepstats.analysis.scope import Scope
 from sweepstats.analysis.sweep_fit import SweepFit, fit_design
-from sweepstats.design.runs import codes
 from sweepstats.design.scales import apply_scales
 from sweepstats.design.subgrids import Subgrid
 from sweepstats.errors import SweepError
@@ -43,9 +42,9 @@ def fit_formula(text: str, scope: Scope, data: pd.DataFrame) -> Fit:
     spec, formula = scope.spec, parse(text)
     variables = [*formula.fixed_columns, *formula.slope_columns, *formula.grouping_columns]
     formula = formula.without([column for column in variables if data[column].nunique() == 1])
-    cluster = codes(data, spec.cluster or scope.roles.factors) if spec.errors == "cluster" else None
+    cluster = (spec.cluster or scope.roles.factors) if spec.errors == "cluster" else None
     options = spec.model_dump(include={"family", "reml", "weights", "trials", "link", "errors"})
-    fitted = fit(str(formula), apply_scales(data, scope.scales), cluster=cluster, **options)
+    fitted = fit(formula, apply_scales(data, scope.scales), cluster=cluster, **options)
     return fitted.with_units({column: scale.unit for column, scale in scope.scales.items()})
 
 

@@ -59,9 +59,11 @@ def _of_case(scope: Scope, case: Case) -> Iterator[Tables]:
     if case.spec.kind:
         yield family_tables(case)
     else:
-        yield core_tables(case)
+        yield core_tables(case) | case.fit.extra_tables()
         yield _attempt("the prediction check", partial(family_tables, case))
-        yield _attempt("the diagnostics", partial(diagnose, case.fit, case.roles))
+        yield _attempt(
+            "the diagnostics", partial(diagnose, case.fit, case.roles, data=case.data, seed=case.seed)
+        )
         yield _attempt("the export to R", partial(export, case))
         yield from (
             _attempt(f"the comparison with {text}", partial(_versus, text, scope, case))
@@ -88,7 +90,11 @@ def _fits_row(scope: Scope, outcome: Case | Unfitted) -> pd.DataFrame:
     else:
         names = ("n_obs", "loglik", "aic", "bic", "singular", "model", "method")
         row |= {name: getattr(outcome.fit, name) for name in names}
-        row |= {"formula": str(outcome.fit.formula), "status": "ok"}
+        row |= {
+            "formula": str(outcome.fit.formula),
+            "status": "ok",
+            "note": " ".join(outcome.fit.notes) or None,
+        }
         row |= {"design_formula": outcome.design and str(outcome.design.formula)}
         data = (
             data

@@ -5,7 +5,20 @@ from collections.abc import Sequence
 
 import sweepstats
 
-SETTINGS = ("response", "factors", "groups", "per", "replicate", "goal", "where")
+SETTINGS = (
+    "response",
+    "factors",
+    "groups",
+    "per",
+    "replicate",
+    "goal",
+    "where",
+    "pattern",
+    "checkpoint",
+    "curve",
+    "sheets",
+    "fill",
+)
 """The config keys that a flag can set."""
 
 
@@ -69,3 +82,18 @@ def _add_settings(parser: ArgumentParser) -> None:
     reading = parser.add_argument_group("reading")
     reading.add_argument("--goal", choices=("max", "min"), help="whether a high or a low score is better")
     reading.add_argument("--where", metavar="EXPR", help="keep only these rows, as in 'steps > 0'")
+    reading.add_argument(
+        "--pattern", metavar="TEXT", help="take columns from names, as in '{size}_step{step}'"
+    )
+    reading.add_argument("--checkpoint", metavar="COL", help="the column that counts training progress")
+    reading.add_argument("--curve", choices=("last", "best", "all", "none"), help="which checkpoints to keep")
+    reading.add_argument(
+        "--sheet",
+        dest="sheets",
+        action="append",
+        metavar="NAME",
+        help="a workbook sheet to read (repeatable)",
+    )
+    reading.add_argument(
+        "--fill", action="append", metavar="COL", help='a column whose blanks mean "as above" (repeatable)'
+    )

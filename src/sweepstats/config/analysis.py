@@ -42,7 +42,7 @@ class Analysis(Families):
     """With `errors: cluster`, the columns that define a cluster. Default: the run."""
     compare: Names = ()
     """Formulas to test against this analysis's model."""
-    bootstrap: int = Field(0, ge=0, le=1_000_000)
+    bootstrap: int = Field(0, ge=0, le=100_000)
     """The number of parametric bootstrap refits."""
 
     @property

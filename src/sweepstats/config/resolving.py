@@ -10,13 +10,15 @@ from sweepstats.roles import Roles
 def resolve(settings: Mapping[str, Any], roles: Sequence[Roles]) -> dict[str, Any]:
     config, first = Config.model_validate(settings), roles[0]
     responses = [one.response for one in roles]
-    found = {
+    found: dict[str, Any] = {
         "response": responses if len(responses) > 1 else first.response,
         "factors": list(first.factors),
         "groups": list(first.groups),
         "replicate": first.replicate,
         "per": list(first.per),
     }
+    if first.checkpoint:
+        found |= {"checkpoint": first.checkpoint, "curve": "all"}
     analyses = {
         name: spec.plain() | {"scale": spec.scaling, "split": spec.splits}
         for name, spec in config.analyses.items()

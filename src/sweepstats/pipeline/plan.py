@@ -100,7 +100,8 @@ class Plan:
 
     def first_refits(self, wildcard: str) -> range:
         """Where each of an analysis's bootstrap jobs starts."""
-        return range(0, self.analyses[wildcard][1].bootstrap, REFITS_PER_JOB)
+        spec = self.analyses[wildcard][1]
+        return range(0, 0 if spec.kind else spec.bootstrap, REFITS_PER_JOB)
 
     def memory_mb(self, attempt: int) -> int:
         """Room for a job on these files, doubled with each retry."""

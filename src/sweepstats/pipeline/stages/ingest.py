@@ -8,7 +8,7 @@ from typing import Any
 from sweepstats.config.reading import Reading
 from sweepstats.errors import located
 from sweepstats.formula import expressions
-from sweepstats.ingest.files import display_name
+from sweepstats.ingest.files import display_names
 from sweepstats.ingest.sweep import Sweep, read_sweep
 from sweepstats.pipeline import bundles
 
@@ -24,10 +24,11 @@ def read(settings: Mapping[str, Any]) -> Sweep:
 
 
 def write(sweep: Sweep, settings: Mapping[str, Any], folder: Path) -> None:
-    files = {Path(file): digest for file, digest in settings["files"].items()}
+    files = [Path(file) for file in settings["files"]]
+    names = display_names(files, Path(settings["base"]))
     inputs = [
-        {"file": display_name(file, Path(settings["base"])), "sha256": digest, "bytes": file.stat().st_size}
-        for file, digest in files.items()
+        {"file": name, "sha256": digest, "bytes": file.stat().st_size}
+        for file, name, digest in zip(files, names, settings["files"].values(), strict=True)
     ]
     bundles.write(
         folder,
