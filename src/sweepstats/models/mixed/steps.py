@@ -1,0 +1,149 @@
+"""One Newton step over covariance matrices, which may end on their boundary.
+
+γ is a minimum when projecting γ − gradient back to positive semi-definite matrices returns γ. That
+one equation covers zero variances and ±1 correlations, and semi-smooth Newton steps on it reach the
+boundary exactly. Each term is first whitened so that its expected Hessian is near the identity.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sweepstats.arrays import Bools, Floats, Ints
+from sweepstats.models.mixed.likelihood import Point
+from sweepstats.models.mixed.stacks import diagonal, eigen
+from sweepstats.models.mixed.structure import Structure
+from sweepstats.models.mixed.terms import Packing, packing
+
+_FLAT = 1e-9  # curvature below this, in whitened units, is no information
+_LONGEST_STRETCH = 100
+
+
+@dataclass(frozen=True)
+class Cone:
+    """The terms with k effects. index: (terms, packed size), into γ. levels: (terms, 1), square roots."""
+
+    form: Packing
+    index: Ints
+    levels: Floats
+
+
+def cones(structure: Structure) -> list[Cone]:
+    found = []
+    for k in sorted({len(term.basis) for term in structure.terms}):
+        terms = [term for term in structure.terms if len(term.basis) == k]
+        index = np.array([np.arange(term.parameters.start, term.parameters.stop) for term in terms])
+        found.append(Cone(packing(k), index, np.sqrt([[len(term.used)] for term in terms])))
+    return found
+
+
+class Chart(NamedTuple):
+    """Whitened coordinates x, with γ = basis @ x, in which x − gradient is diagonal for every term.
+
+    excess: x minus the projection of x − gradient; zero at a minimum.
+    freedom: that projection's slope, 1 inside the cone and 0 where the boundary holds x.
+    """
+
+    basis: Floats
+    position: Floats
+    excess: Floats
+    freedom: Floats
+
+
+class Step(NamedTuple):
+    """target: (batch, m). gain: the expected fall in deviance. length: the largest relative change of V."""
+
+    target: Floats
+    gain: Floats
+    length: Floats
+
+
+class Curvature(NamedTuple):
+    """The Hessian along the boundary that holds γ: eigenvalues (batch, m), and directions in x."""
+
+    values: Floats
+    directions: Floats
+
+
+def chart(shapes: list[Cone], point: Point, rate: Floats) -> Chart:
+    """rate: (batch,), the share of the gradient to step by."""
+    batch, m = point.gamma.shape
+    basis, (position, projected, freedom) = np.zeros((batch, m, m)), np.empty((3, batch, m))
+    for cone in shapes:
+        form, index = cone.form, cone.index
+        gamma, gradient = point.gamma[:, index], point.gradient[:, index] * rate[:, None, None]
+        metric = point.traces[:, index] / cone.levels
+        if form.size == 1:
+            metric = np.maximum(metric, 1e-30)
+            basis[:, index, index], position[:, index] = 1 / metric, gamma * metric
+            moved = gamma * metric - gradient / metric
+            projected[:, index], freedom[:, index] = np.maximum(moved, 0), moved > 0
+            continue
+        weights, axes = eigen(form.unpack(metric))
+        weights = np.sqrt(np.maximum(weights, 1e-14 * weights[..., -1:] + 1e-30))[..., None, :]
+        forth, back = axes * weights, axes / weights
+        white = forth.mT @ form.unpack(gamma) @ forth
+        values, turn = eigen(white - back.mT @ form.unpack(gradient) @ back)
+        basis[:, index[:, :, None], index[:, None, :]] = form.congruence(back @ turn)
+        position[:, index] = form.pack(turn.mT @ white @ turn)
+        kept, sizes = np.maximum(values, 0), np.abs(values) + 1e-300
+        projected[:, index] = kept[..., form.rows] * (form.rows == form.columns)
+        freedom[:, index] = (kept[..., form.rows] + kept[..., form.columns]) / (
+            sizes[..., form.rows] + sizes[..., form.columns]
+        )
+    return Chart(basis, position, position - projected, freedom)
+
+
+def curvature(local: Chart, hessian: Floats) -> Curvature:
+    """hessian: (batch, m, m), in the chart's coordinates."""
+    root = np.sqrt(local.freedom)
+    reduced = hessian * root[:, :, None] * root[:, None, :]
+    diagonal(reduced)[:] += 1 - local.freedom
+    values, vectors = eigen(reduced)
+    return Curvature(values, root[:, :, None] * vectors)
+
+
+def inverse_curvature(local: Chart, bend: Curvature) -> Floats:
+    """R with RR' the inverse Hessian in γ, over the directions that curve upward. -> (batch, m, m)"""
+    lengths = np.sqrt(np.where(bend.values > _FLAT, bend.values, np.inf))
+    return local.basis @ bend.directions / lengths[:, None, :]
+
+
+def propose(
+    shapes: list[Cone], point: Point, observed: Bools, damping: Floats, profiling: float
+) -> tuple[Step, Chart, Curvature]:
+    """A Newton step where `observed`, and otherwise a Fisher-scoring step, which is safer from afar.
+
+    Damping bends the step toward a short projected-gradient step, which always descends.
+    """
+    rate = 1 / (1 + damping)
+    local = chart(shapes, point, rate)
+    hessian = np.where(observed[:, None, None], point.hessian, point.information) * rate[:, None, None]
+    hessian = local.basis.mT @ hessian @ local.basis
+    diagonal(hessian)[:] += 1 - rate[:, None]
+    bend = curvature(local, hessian)
+    pull = np.vecmat(np.matvec(hessian, local.excess) - local.excess, bend.directions)
+    move = np.matvec(bend.directions, pull / np.maximum(np.abs(bend.values), _FLAT)) - local.excess
+    # The step is linear in the variances themselves, so the ratios γ stretch as the residual's shrinks.
+    residual = 1 - profiling * np.vecdot(point.traces, np.matvec(local.basis, move))
+    stretch = np.where(damping > 0, 1, 1 / np.maximum(residual, 1 / _LONGEST_STRETCH))
+    move += (stretch[:, None] - 1) * local.freedom * move
+    reached, length = local.position + move, np.zeros(len(move))
+    for cone in shapes:
+        inside = _project(cone.form, reached[:, cone.index])
+        reached[:, cone.index] = inside
+        change = np.abs(inside - local.position[:, cone.index]) / cone.levels
+        length = np.maximum(length, change.max(axis=(1, 2)))
+    target = np.matvec(local.basis, reached)
+    slope = np.abs(np.vecdot(point.gradient, np.matvec(local.basis, reached - local.position)))
+    gain = (slope + np.vecdot(local.excess, local.excess) / rate) / (2 * rate)
+    return Step(target, gain, length), local, bend
+
+
+def _project(form: Packing, packed: Floats) -> Floats:
+    """The nearest positive semi-definite matrices."""
+    if form.size == 1:
+        return np.maximum(packed, 0)
+    values, vectors = eigen(form.unpack(packed))
+    return form.pack(vectors * np.maximum(values, 0)[..., None, :] @ vectors.mT)

@@ -1,0 +1,217 @@
+"""All that follows from X and Z alone: standardized columns, in the order of elimination."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from sweepstats.arrays import Floats, Ints
+from sweepstats.models.mixed.ordering import Ordering, choose_ordering
+from sweepstats.models.mixed.stage import Stage
+from sweepstats.models.mixed.terms import RandomTerm, packing
+
+_DENSE_UP_TO = 50_000  # entries of U; below this, SciPy's overhead costs more than the zeros
+_WIDE = 24  # fixed columns
+
+Matrix = Floats | sparse.sparray
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A term inside the engine, where its values are `values @ basis` and only `used` levels exist.
+
+    effects: (used levels, k), each effect's index among [cells, blocks, remainder].
+    """
+
+    n_levels: int
+    used: Ints
+    basis: Floats
+    effects: Ints
+    parameters: slice
+
+
+@dataclass(frozen=True)
+class Structure:
+    """The model y = Z0 b0 + U c + noise, where U = [Z1 Z2 X].
+
+    Z0 (`cells`, stored transposed) is the term eliminated as a diagonal, Z1 the terms eliminated in
+    `blocks`, and Z2 and X the `remainder`. X is the caller's `x @ fixed_basis`. The parameters γ are
+    the terms' packed covariances over the residual variance, in the same order as the columns.
+    """
+
+    terms: tuple[Placed, ...]
+    cells: Matrix | None
+    u: Matrix
+    blocks: Stage
+    remainder: Stage
+    fixed_basis: Floats
+    fixed_log_det: float
+
+    @property
+    def n_rows(self) -> int:
+        return self.u.shape[0]
+
+    @property
+    def n_fixed(self) -> int:
+        return len(self.fixed_basis)
+
+    @property
+    def n_cells(self) -> int:
+        return 0 if self.cells is None else self.cells.shape[0]
+
+    @property
+    def n_blocked(self) -> int:
+        return self.blocks.n_blocks * self.blocks.size
+
+    @property
+    def n_parameters(self) -> int:
+        return self.remainder.parameters.stop
+
+    @property
+    def n_entries(self) -> int:
+        """How many numbers one set of cross-products takes."""
+        return self.n_blocked * (self.blocks.size + self.remainder.size) + self.remainder.size**2
+
+    def split(self, columns: Floats) -> tuple[Floats, Floats]:
+        """(batch, columns of U, v) -> (batch, blocks, size, v), (batch, 1, remainder, v)"""
+        shape = len(columns), self.blocks.n_blocks, self.blocks.size, columns.shape[2]
+        return columns[:, : self.n_blocked].reshape(shape), columns[:, None, self.n_blocked :]
+
+    def predict(self, effects: Floats) -> Floats:
+        """Z0 b0 + U c. (batch, effects) -> (batch, n)"""
+        rows = self.u @ effects[:, self.n_cells :].T
+        return (rows if self.cells is None else rows + self.cells.T @ effects[:, : self.n_cells].T).T
+
+    def covariances(self, gamma: Floats) -> list[Floats]:
+        """Each term's (batch, k, k) covariance over the residual variance, in the caller's units."""
+        return [
+            t.basis @ packing(len(t.basis)).unpack(gamma[:, t.parameters]) @ t.basis.T for t in self.terms
+        ]
+
+    def gamma(self, covariances: Sequence[Floats]) -> Floats:
+        """The inverse of `covariances`."""
+        gamma = np.empty((len(covariances[0]), self.n_parameters))
+        for term, covariance in zip(self.terms, covariances, strict=True):
+            back = np.linalg.pinv(term.basis, rcond=0)
+            gamma[:, term.parameters] = packing(len(back)).pack(back @ covariance @ back.T)
+        return gamma
+
+    def modes(self, effects: Floats) -> list[Floats]:
+        """Each term's (batch, levels, k) effects, in the caller's units."""
+        modes = [np.zeros((len(effects), term.n_levels, len(term.basis))) for term in self.terms]
+        for term, mode in zip(self.terms, modes, strict=True):
+            mode[:, term.used] = effects[:, term.effects] @ term.basis.T
+        return modes
+
+    def beta(self, effects: Floats) -> Floats:
+        return effects[:, effects.shape[1] - self.n_fixed :] @ self.fixed_basis.T
+
+
+def find_structure(x: Matrix, given: Sequence[RandomTerm]) -> Structure:
+    """x: (n, p), of full column rank, dense or sparse."""
+    used = [np.flatnonzero(np.bincount(term.codes)) for term in given]
+    terms = [_without_unused(term, levels) for term, levels in zip(given, used, strict=True)]
+    ordering = choose_ordering(terms, x.shape[1])
+    blocks, remainder, effects = _place(terms, ordering, x.shape[1])
+    bases = [_standard_basis(term.values) for term in terms]
+    placed, first = {}, 0
+    for i in effects:
+        parameters = slice(first, first := first + packing(terms[i].k).size)
+        placed[i] = Placed(given[i].n_levels, used[i], bases[i], effects[i], parameters)
+    fixed, fixed_basis = _standard_fixed(x)
+    n_cells = 0 if ordering.cell is None else terms[ordering.cell].n_levels
+    width = blocks.n_blocks * blocks.size + remainder.size
+    others = [(terms[i], bases[i], effects[i] - n_cells) for i in effects if i != ordering.cell]
+    u, cells = _rows(others, fixed, width), None
+    if (i := ordering.cell) is not None:
+        cells = _rows([(terms[i], bases[i], effects[i])], np.empty((x.shape[0], 0)), n_cells).T
+    log_det = -2 * float(np.log(np.abs(np.diag(fixed_basis))).sum())
+    in_order = tuple(placed[i] for i in range(len(terms)))
+    return Structure(in_order, cells, u, blocks, remainder, fixed_basis, log_det)
+
+
+def _without_unused(term: RandomTerm, used: Ints) -> RandomTerm:
+    if len(used) == term.n_levels:
+        return term
+    return RandomTerm(np.searchsorted(used, term.codes), len(used), term.values)
+
+
+def _place(terms: list[RandomTerm], ordering: Ordering, n_fixed: int) -> tuple[Stage, Stage, dict[int, Ints]]:
+    """The two stages, and each term's `effects`, listed in the order of elimination."""
+    effects, first = {}, 0
+    if ordering.cell is not None:
+        first = terms[ordering.cell].n_levels
+        effects[ordering.cell] = np.arange(first)[:, None]
+    rest = {
+        i: np.zeros(t.n_levels, np.intp)
+        for i, t in enumerate(terms)
+        if i not in (*effects, *ordering.parents)
+    }
+    stages, parameter = [], len(effects)
+    for parents, n_blocks, fixed in ((ordering.parents, ordering.n_blocks, 0), (rest, 1, n_fixed)):
+        slots = {i: _ranks(parent) for i, parent in parents.items()}
+        shapes = {i: (terms[i].k, int(slot.max()) + 1) for i, slot in slots.items()}
+        order = sorted(shapes, key=shapes.__getitem__)
+        stage, column = Stage([shapes[i] for i in order], n_blocks, fixed, parameter), first
+        for i in order:
+            k, width = shapes[i]
+            effects[i] = (column + parents[i] * stage.size + slots[i])[:, None] + width * np.arange(k)
+            column += k * width
+        stages.append(stage)
+        first, parameter = first + n_blocks * stage.size, stage.parameters.stop
+    return stages[0], stages[1], effects
+
+
+def _ranks(parents: Ints) -> Ints:
+    """Each level's position among the levels of its block."""
+    order = np.argsort(parents, kind="stable")
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(parents[order], parents[order])
+    return ranks
+
+
+def _standard_basis(values: Floats) -> Floats:
+    """`values @ basis` has uncorrelated columns of mean square 1, or 0 where one repeats others."""
+    products = values.T @ values / len(values)
+    lengths = np.sqrt(np.diag(products))
+    lengths[lengths == 0] = 1
+    if len(lengths) == 1:
+        return 1 / lengths[:, None]
+    spread, vectors = np.linalg.eigh(products / lengths / lengths[:, None])
+    return vectors / lengths[:, None] / np.sqrt(np.where(spread > 1e-14, spread, np.inf))
+
+
+def _standard_fixed(x: Matrix) -> tuple[Matrix, Floats]:
+    """Orthonormal columns and their triangular basis. Wide sparse columns are only rescaled."""
+    n, p = x.shape
+    if sparse.issparse(x) or (p > _WIDE and n * p > _DENSE_UP_TO and np.count_nonzero(x) < n * p / 3):
+        rows = sparse.csr_array(x, dtype=float, copy=True)
+        scales = np.sqrt(n / np.bincount(rows.indices, rows.data**2, p))
+        rows.data *= scales[rows.indices]
+        return rows, np.diag(scales)
+    basis = np.linalg.inv(np.linalg.qr(x, mode="r")) * np.sqrt(n)
+    return x @ basis, basis
+
+
+def _rows(terms: Sequence[tuple[RandomTerm, Floats, Ints]], fixed: Matrix, width: int) -> Matrix:
+    """The (n, width) matrix of these terms, each with its basis and columns, and then `fixed`."""
+    n, p = fixed.shape
+    if sparse.issparse(fixed):
+        return sparse.hstack(
+            [sparse.csr_array(_rows(terms, np.empty((n, 0)), width - p)), fixed], format="csr"
+        )
+    count = sum(term.k for term, _, _ in terms) + p
+    values, columns = np.empty((n, count)), np.empty((n, count), np.int32)
+    values[:, count - p :], columns[:, count - p :] = fixed, np.arange(width - p, width)
+    first = 0
+    for term, basis, effects in terms:
+        own = slice(first, first := first + term.k)
+        values[:, own] = term.values @ basis if term.k > 1 else term.values * basis
+        columns[:, own] = effects.astype(np.int32).take(term.codes, axis=0)
+    if n * width <= _DENSE_UP_TO:
+        dense = np.zeros((n, width))
+        dense[np.arange(n)[:, None], columns] = values
+        return dense
+    starts = np.arange(n + 1, dtype=np.int32 if n * count < 2**31 else np.int64) * count
+    return sparse.csr_array((values.ravel(), columns.ravel(), starts), shape=(n, width))
