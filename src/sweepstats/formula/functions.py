@@ -132,7 +132,7 @@ FUNCTIONS = {
     "qlogis": _maths(lambda p: np.log(p / (1 - p))),
     "plogis": _maths(lambda x: 1 / (1 + np.exp(-x))),
     "round": Function(_round, ("x", "digits")),
-    "as.numeric": Function(numbers),
+    "as.numeric": _maths(np.positive),
     "pmin": _across(np.minimum),
     "pmax": _across(np.maximum),
     "sd": _summary(lambda x: _moments(x)[1]),

@@ -40,6 +40,8 @@ def tokenize(source: str) -> list[Token]:
             raise mistake(source, at, _unreadable(source[at]))
         if match.lastgroup != "space":
             tokens.append(Token(*_classify(str(match.lastgroup), match.group()), at))
+        if match.lastgroup == "number" and tokens[-1].text == "inf":
+            raise mistake(source, at, "this number is too large to compute with. Use a smaller one.")
         at = match.end()
     return [*tokens, Token("end", "", at)]
 

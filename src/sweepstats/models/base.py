@@ -41,6 +41,7 @@ class Fit:
         self.terms = matrices.layout.names
         self.term_columns = {column.name: column.data_columns for column in matrices.layout.columns}
         self.term_notes, self.hidden = dict(problem.aliasing.notes), problem.aliasing.hidden.copy()
+        self.factors: Mapping[str, Collection[str]] = {name: (name,) for name in self.formula.fixed_columns}
         self.kept, self.rank = problem.aliasing.kept, len(problem.aliasing.kept)
         self.beta, self.vcov = np.zeros(len(self.terms)), np.zeros((len(self.terms),) * 2)
         self.beta[self.kept], self.vcov[np.ix_(self.kept, self.kept)] = estimates.beta, estimates.vcov
@@ -67,7 +68,7 @@ class Fit:
 
     def hypotheses(self) -> dict[str, Floats]:
         """For each factor, the contrasts of all the fixed columns that are zero if it has no effect."""
-        return {factor: fixed_tables.hypothesis(self, factor) for factor in self.formula.fixed_columns}
+        return {factor: fixed_tables.hypothesis(self, *names) for factor, names in self.factors.items()}
 
     def solve(self, problem: Problem) -> Fit:
         """The same kind of model for another problem."""

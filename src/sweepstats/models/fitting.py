@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from sweepstats.errors import FitError
-from sweepstats.formula.parse import Formula
+from sweepstats.errors import FitError, SweepError
+from sweepstats.formula.parse import Formula, parse
 from sweepstats.models.base import Fit
 from sweepstats.models.linear import LinearFit
 from sweepstats.models.lmer import MixedFit
@@ -35,7 +35,15 @@ def fit(
     errors: `model`, or without random terms `robust` or `cluster`.
     cluster: the columns that define a cluster; by default, the predictors.
     """
-    return solve(prepare(formula, data, Options(family, reml, weights, trials, link, errors, cluster)))
+    if not isinstance(formula, str | Formula) or not isinstance(data, pd.DataFrame):
+        raise SweepError('Give a formula and then a pandas DataFrame, as in fit("score ~ lr", data).')
+    formula = parse(formula) if isinstance(formula, str) else formula
+    options = Options(family, reml, weights, trials, link, errors, cluster)
+    if family == "gaussian" and len(formula.responses) > 1:
+        from sweepstats.models.multivariate import MultivariateFit
+
+        return MultivariateFit(formula, data, options)
+    return solve(prepare(formula, data, options))
 
 
 def solve(problem: Problem) -> Fit:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from sweepstats.arrays import Floats
 from sweepstats.formula.coding import Part
+from sweepstats.formula.parse import columns_of
 from sweepstats.models.inference import t_tests, wald
 from sweepstats.models.units import describe
 from sweepstats.tables.models import COEFFICIENTS, FACTOR_TESTS
@@ -29,10 +30,14 @@ def coefficients(fit: Fit, method: str) -> pd.DataFrame:
         table |= dict(zip(("ratio", "ratio_low", "ratio_high"), ratios, strict=True))
     spread = np.where([bool(column.parts) for column in columns], fit.x.std(axis=0), np.nan)
     table["standardized"] = table["estimate"] * spread / (fit.y.std() if fit.link == "identity" else 1)
+    owners = {name: factor for factor, names in fit.factors.items() for name in names}
     words = {
         "term": fit.terms,
         "unit": describe(columns, fit.kept, fit.units, fit.problem.link.scale),
-        "factor": [":".join(column.data_columns) or None for column in columns],
+        "factor": [
+            ":".join(dict.fromkeys(owners.get(name, name) for name in column.data_columns)) or None
+            for column in columns
+        ],
         "note": [fit.term_notes.get(at) for at in range(len(columns))],
     }
     return COEFFICIENTS.frame(table | words)
@@ -51,8 +56,8 @@ def factor_tests(fit: Fit, method: str) -> pd.DataFrame:
     return FACTOR_TESTS.frame(rows)
 
 
-def hypothesis(fit: Fit, factor: str) -> Floats:
-    """Contrasts that are all zero when a data column has no effect, alone or in an interaction.
+def hypothesis(fit: Fit, *names: str) -> Floats:
+    """Contrasts that are all zero when the factor with these data columns has no effect at all.
 
     Where each of its levels has a coefficient, as in `task:lr`, no effect means that they are equal.
     """
@@ -60,11 +65,11 @@ def hypothesis(fit: Fit, factor: str) -> Floats:
     unit, rows = np.eye(len(columns)), []
     firsts: dict[tuple[object, ...], int] = {}
     for at, column in enumerate(columns):
-        own = [part for part in column.parts if factor in part.node.columns]
+        own = [part for part in column.parts if any(name in names for name in columns_of([part.node]))]
         if own and all(map(_one_of_all_levels, own)):
             first = firsts.setdefault(tuple(part.node if part in own else part for part in column.parts), at)
             rows.append(unit[at] - unit[first])
-        elif own and factor in column.data_columns:
+        elif own:
             rows.append(unit[at])
     return np.reshape(rows, (-1, len(columns)))
 

@@ -104,8 +104,6 @@ class Problem:
 
 
 def prepare(formula: str | Formula, data: pd.DataFrame, options: Options) -> Problem:
-    if not isinstance(formula, str | Formula) or not isinstance(data, pd.DataFrame):
-        raise SweepError('Give a formula and then a pandas DataFrame, as in fit("score ~ lr", data).')
     formula = parse(formula) if isinstance(formula, str) else formula
     weights, trials = _per_row("weights", options.weights, data), _per_row("trials", options.trials, data)
     cluster = _cluster_columns(formula, options, data)
