@@ -18,27 +18,33 @@ from sweepstats.tables.models import COEFFICIENTS, FACTOR_TESTS, GROUP_EFFECTS
 
 def add_design_tests(case: Case, tables: Tables) -> None:
     """Fill the `design_` and `own_` columns. They stay empty where that model cannot be fitted."""
-    fit, method = case.fit, case.spec.df
+    fit = case.fit
     model = with_design_terms(fit.problem, case.roles)
     uneven = case.design is not None and case.design.plan.noise.uneven
     for group in model.groups.given:
         _add_own(tables[GROUP_EFFECTS.name], fit, model, group, pool_noise=not uneven)
     with suppress(FitError):
-        tested = fit_formula(
-            model.formula, model.frame, fit.family, True, model.weights, model.trials, fit.link
-        )
-        kept = np.eye(fit.rank, len(tested.terms))
-        found, aliasing = tested.contrast(kept, method), fit.problem.aliasing
-        for name in ("p_value", "conf_low", "conf_high"):
-            column = np.full(len(fit.terms), np.nan)
-            column[fit.kept] = found[name]
-            tables[COEFFICIENTS.name][f"design_{name}"] = np.where(aliasing.hidden, np.nan, column)
-        tests = {
-            factor: tested.joint_test(aliasing.testable(rows) @ kept, method).p_value
-            for factor, rows in fit.hypotheses().items()
-        }
-        table = tables[FACTOR_TESTS.name]
-        table["design_p_value"] = table["factor"].map(tests).astype(float)
+        fill_design_columns(fit, fit_rewritten(fit, model), tables, case.spec.df)
+
+
+def fit_rewritten(fit: Fit, model: Rewritten) -> Fit:
+    return fit_formula(model.formula, model.frame, fit.family, True, model.weights, model.trials, fit.link)
+
+
+def fill_design_columns(fit: Fit, tested: Fit, tables: Tables, method: str) -> None:
+    """tested: a fit whose first coefficients are those that `fit` kept."""
+    kept = np.eye(fit.rank, len(tested.terms))
+    found = tested.contrast(kept, method)
+    for name in ("p_value", "conf_low", "conf_high"):
+        column = np.full(len(fit.terms), np.nan)
+        column[fit.kept] = found[name]
+        tables[COEFFICIENTS.name][f"design_{name}"] = np.where(fit.hidden, np.nan, column)
+    tests = {
+        factor: tested.joint_test(fit.problem.aliasing.testable(rows) @ kept, method).p_value
+        for factor, rows in fit.hypotheses().items()
+    }
+    table = tables[FACTOR_TESTS.name]
+    table["design_p_value"] = table["factor"].map(tests).astype(float)
 
 
 def _add_own(table: pd.DataFrame, fit: Fit, model: Rewritten, group: Grouping, pool_noise: bool) -> None:
@@ -54,7 +60,7 @@ def _add_own(table: pd.DataFrame, fit: Fit, model: Rewritten, group: Grouping, p
     others = other_terms(model.terms, group)
     scores = Scores(y, grouping.codes, np.column_stack(list(columns.values())), fit.x[:, :0], others, weights)
     own = own_slopes(scores, pool_noise).columns()
-    hidden = {term for term, unknown in zip(fit.terms, fit.problem.aliasing.hidden, strict=True) if unknown}
+    hidden = {term for term, unknown in zip(fit.terms, fit.hidden, strict=True) if unknown}
     for at, term in enumerate(columns):
         rows = (table["group"] == grouping.name) & (table["term"] == term)
         if rows.any() and term not in hidden:

@@ -11,7 +11,7 @@ import pandas as pd
 from sweepstats.analysis.automatic import by_group, margins
 from sweepstats.analysis.automatic.coefficients import coefficients, factor_tests
 from sweepstats.analysis.automatic.effects import Headline, effects_table, headline
-from sweepstats.arrays import Floats
+from sweepstats.arrays import Bools, Floats
 from sweepstats.config.analysis import Analysis, ScaleName
 from sweepstats.design.automatic.new_rows import matching_rows, prepare_rows
 from sweepstats.design.automatic.plan import Plan, plan_model
@@ -88,6 +88,7 @@ class SweepFit(Fit):
         super().__init__(inner.problem, inner.estimates)
         self.plan, self.inner, self.scales, self.spec = plan, inner, scales, spec
         self.model, self.method, self.data = inner.model, inner.method, plan.data
+        self.hidden, self.notes, self.term_notes = inner.hidden, inner.notes, inner.term_notes
         self.margins = margins.Margins(plan, inner, spec.df)
         self.response_unit = "standard deviations" if plan.standardized else inner.problem.link.scale
 
@@ -96,6 +97,12 @@ class SweepFit(Fit):
 
     def joint(self, rows: Floats, method: str) -> Test:
         return self.inner.joint(rows, method)
+
+    def finite(self, rows: Floats) -> Bools:
+        return self.inner.finite(rows)
+
+    def extra_tables(self) -> dict[str, pd.DataFrame]:
+        return self.inner.extra_tables()
 
     def solve(self, problem: Problem) -> Fit:
         return self.inner.solve(problem)

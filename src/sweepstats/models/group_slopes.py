@@ -1,7 +1,5 @@
 """Each group's own, unshrunken coefficients, and the test that they differ."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,9 +9,8 @@ from scipy.special import fdtrc, stdtr, stdtrit
 
 from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.errors import FitError
-from sweepstats.models import mixed
 from sweepstats.models.identifiable import identifiable
-from sweepstats.models.mixed import RandomTerm
+from sweepstats.models.mixed import RandomTerm, Solution, solve
 from sweepstats.models.multiplicity import holm
 
 MOST_JOINT_COLUMNS = 240
@@ -91,7 +88,7 @@ class _Basis:
     estimable: Bools
 
     @classmethod
-    def of(cls, x: Floats) -> _Basis:
+    def of(cls, x: Floats) -> "_Basis":
         sizes = np.linalg.norm(x, axis=0)
         sizes[sizes == 0] = 1
         left, values, right = np.linalg.svd(x / sizes, full_matrices=False)
@@ -102,12 +99,12 @@ class _Basis:
 
 @dataclass(frozen=True)
 class _Joint(OwnSlopes):
-    solution: mixed.Solution
+    solution: Solution
     rows: Floats
     """(groups, k, p): each coefficient as a contrast of the solution's."""
 
     @classmethod
-    def fit(cls, scores: Scores) -> _Joint:
+    def fit(cls, scores: Scores) -> "_Joint":
         members = _members(scores.group)
         bases = [_Basis.of(scores.own[rows]) for rows in members]
         ends = np.cumsum([0, *(basis.columns.shape[1] for basis in bases)])
@@ -152,7 +149,7 @@ class _Separate(OwnSlopes):
     fits: Sequence[_Alone]
 
     @classmethod
-    def fit(cls, scores: Scores) -> _Separate:
+    def fit(cls, scores: Scores) -> "_Separate":
         fits = [_alone(scores, rows) for rows in _members(scores.group)]
         std_error = np.sqrt([fit.vcov.diagonal() for fit in fits])
         return cls(np.array([fit.beta for fit in fits]), std_error, np.array([fit.df for fit in fits]), fits)
@@ -214,11 +211,11 @@ def _unshared(fits: Sequence[_Alone]) -> Floats:
     return np.clip(np.bincount(owner, left) / squares, 1e-12, 1)
 
 
-def _solve(x: Floats, terms: Sequence[RandomTerm], y: Floats, weights: Floats | None) -> mixed.Solution:
+def _solve(x: Floats, terms: Sequence[RandomTerm], y: Floats, weights: Floats | None) -> Solution:
     if len(y) <= x.shape[1]:
         raise FitError("there are no more scores than coefficients")
     kept = [term for term, duplicate in zip(terms, identifiable(x, terms), strict=True) if not duplicate]
-    solution = mixed.solve(x, kept, y, weights=weights)
+    solution = solve(x, kept, y, weights=weights)
     if not solution.converged:
         raise FitError("the groups' own slopes did not converge")
     return solution
