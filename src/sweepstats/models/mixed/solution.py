@@ -97,7 +97,7 @@ class Solution:
 
     def with_criterion(self, reml: bool) -> "Solution":
         """The same model by REML or by ML."""
-        return self if reml == self.reml else _solve(self.problem.with_criterion(reml), self.y, None)
+        return self if reml == self.reml else _solve(self.problem.with_criterion(reml), self.y)
 
     def refit(self, y: Floats) -> Solutions:
         """The same model for other responses. y: (batch, n)"""
@@ -159,25 +159,20 @@ def solve(
     weights: Floats | None = None,
     reml: bool = True,
     sigma: float | None = None,
-    start: Solution | None = None,
 ) -> Solution:
     """Fit by REML or ML. x: (n, p), of full column rank, dense or sparse. weights: (n,), positive.
 
-    sigma fixes the residual standard deviation. start is a fit with the same terms, to search from.
+    sigma fixes the residual standard deviation.
     """
     if x.shape[0] <= x.shape[1]:
         raise FitError(f"{x.shape[0]} scores are too few for {x.shape[1]} fixed effects. Use fewer terms.")
     structure = find_structure(x, terms)
     problem = Problem.of(structure, None if weights is None else np.asarray(weights, float), reml, sigma)
-    gamma = None
-    if terms and start is not None and start.converged:
-        variance = (start.sigma if sigma is None else sigma) ** 2 / problem.unit
-        gamma = structure.gamma([covariance[None] / variance for covariance in start.covariances])[0]
-    return _solve(problem, np.asarray(y, float), gamma)
+    return _solve(problem, np.asarray(y, float))
 
 
-def _solve(problem: Problem, y: Floats, start: Floats | None) -> Solution:
-    optimum, effects = problem.optimize(y[None], start)
+def _solve(problem: Problem, y: Floats) -> Solution:
+    optimum, effects = problem.optimize(y[None], None)
     point = optimum.evaluation.point
     if not optimum.converged[0] and not point.rounding[0] < 1e-4:
         raise FitError(

@@ -22,11 +22,15 @@ _LONGEST_STRETCH = 100
 
 @dataclass(frozen=True)
 class Cone:
-    """The terms with k effects. index: (terms, packed size), into γ. levels: (terms, 1), square roots."""
+    """The terms with k effects. index: (terms, packed size), into γ. levels: (terms, 1), square roots.
+
+    unseen: a trace this small is rounding, as for a term that the fixed effects already span.
+    """
 
     form: Packing
     index: Ints
     levels: Floats
+    unseen: float
 
 
 def cones(structure: Structure) -> list[Cone]:
@@ -34,7 +38,8 @@ def cones(structure: Structure) -> list[Cone]:
     for k in sorted({len(term.basis) for term in structure.terms}):
         terms = [term for term in structure.terms if len(term.basis) == k]
         index = np.array([np.arange(term.parameters.start, term.parameters.stop) for term in terms])
-        found.append(Cone(packing(k), index, np.sqrt([[len(term.used)] for term in terms])))
+        levels = np.sqrt([[len(term.used)] for term in terms])
+        found.append(Cone(packing(k), index, levels, 1e-13 * structure.n_rows))
     return found
 
 
@@ -67,24 +72,28 @@ class Curvature(NamedTuple):
 
 
 def chart(shapes: list[Cone], point: Point, rate: Floats) -> Chart:
-    """rate: (batch,), the share of the gradient to step by."""
+    """rate: (batch,), the share of the gradient to step by. A variance without any effect is sent to 0."""
     batch, m = point.gamma.shape
     basis, (position, projected, freedom) = np.zeros((batch, m, m)), np.empty((3, batch, m))
     for cone in shapes:
         form, index = cone.form, cone.index
         gamma, gradient = point.gamma[:, index], point.gradient[:, index] * rate[:, None, None]
-        metric = point.traces[:, index] / cone.levels
+        metric = point.traces[:, index]
         if form.size == 1:
-            metric = np.maximum(metric, 1e-30)
+            idle = metric < cone.unseen
+            metric = np.where(idle, 1, metric) / cone.levels
             basis[:, index, index], position[:, index] = 1 / metric, gamma * metric
-            moved = gamma * metric - gradient / metric
+            moved = np.where(idle, -1, gamma * metric - gradient / metric)
             projected[:, index], freedom[:, index] = np.maximum(moved, 0), moved > 0
             continue
         weights, axes = eigen(form.unpack(metric))
-        weights = np.sqrt(np.maximum(weights, 1e-14 * weights[..., -1:] + 1e-30))[..., None, :]
+        idle = weights < cone.unseen
+        weights = np.sqrt(np.where(idle, 1, weights) / cone.levels)[..., None, :]
         forth, back = axes * weights, axes / weights
         white = forth.mT @ form.unpack(gamma) @ forth
-        values, turn = eigen(white - back.mT @ form.unpack(gradient) @ back)
+        moved = white - back.mT @ form.unpack(gradient) @ back
+        diagonal(moved)[idle] = -1e3
+        values, turn = eigen(moved)
         basis[:, index[:, :, None], index[:, None, :]] = form.congruence(back @ turn)
         position[:, index] = form.pack(turn.mT @ white @ turn)
         kept, sizes = np.maximum(values, 0), np.abs(values) + 1e-300

@@ -89,14 +89,6 @@ class Structure:
             t.basis @ packing(len(t.basis)).unpack(gamma[:, t.parameters]) @ t.basis.T for t in self.terms
         ]
 
-    def gamma(self, covariances: Sequence[Floats]) -> Floats:
-        """The inverse of `covariances`."""
-        gamma = np.empty((len(covariances[0]), self.n_parameters))
-        for term, covariance in zip(self.terms, covariances, strict=True):
-            back = np.linalg.pinv(term.basis, rcond=0)
-            gamma[:, term.parameters] = packing(len(back)).pack(back @ covariance @ back.T)
-        return gamma
-
     def modes(self, effects: Floats) -> list[Floats]:
         """Each term's (batch, levels, k) effects, in the caller's units."""
         modes = [np.zeros((len(effects), term.n_levels, len(term.basis))) for term in self.terms]
