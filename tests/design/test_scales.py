@@ -71,6 +71,13 @@ def test_auto_recovers_how_a_random_search_was_drawn(seed):
     assert not scale_of(rng.uniform(0, 0.5, 40)).log
 
 
+def test_an_untrained_baseline_does_not_make_the_steps_linear():
+    data = pd.DataFrame({"steps": [0, *[100, 200, 400] * 2], "alpha": [np.nan, *[0.1] * 3, *[0.2] * 3]})
+    scale = choose_scales(data, data.columns, "auto")["steps"]
+    assert scale.unit == "per doubling"
+    assert np.diff(scale.apply([0, 100, 200, 400])) == pytest.approx(1)
+
+
 def test_min_passes_over_zero():
     assert scale_of([0, 0.01, 0.1], "min").apply([0, 0.01, 0.1]) == pytest.approx([0, 1, 10])
 

@@ -101,6 +101,13 @@ def conditions(data: pd.DataFrame, factors: Sequence[str]) -> dict[str, Conditio
     return found
 
 
+def switches_off(column: pd.Series, found: Iterable[Condition]) -> bool:
+    """Whether another factor is blank exactly where this one is 0, as for a baseline that was not trained."""
+    children = [condition for condition in found if condition.parent == column.name]
+    values = set(column.dropna().unique().tolist()) if children else set()
+    return len(values) > 2 and any(values - set(child.levels) == {0} for child in children)
+
+
 def _renumber(numbers: Ints, bound: int) -> Ints:
     """Close the gaps between numbers below `bound`, keeping their order."""
     if bound > 8 * len(numbers):

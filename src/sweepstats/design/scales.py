@@ -1,7 +1,7 @@
 """Rescaling numeric variables, so that a slope has a unit that can be said in words."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, get_args
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from sweepstats import wording
 from sweepstats.arrays import Floats
-from sweepstats.design.runs import is_numeric
+from sweepstats.design.runs import conditions, is_numeric, switches_off
 from sweepstats.errors import SweepError, suggest
 from sweepstats.tables.design import SCALES
 
@@ -76,8 +76,10 @@ def choose_scales(
         if name not in ("none", "auto") and not is_numeric(data[column]):
             raise SweepError(f'scale: "{column}" holds labels, which have no scale. Remove it from `scale`.')
     default = spec if isinstance(spec, str) else others
+    columns = list(dict.fromkeys(columns))
+    found = conditions(data, columns).values()
     return {
-        column: make_scale(data[column], named.get(column, default))
+        column: make_scale(data[column], named.get(column, default), switches_off(data[column], found))
         for column in columns
         if is_numeric(data[column])
     }
@@ -97,14 +99,17 @@ def scales_table(scales: Mapping[str, Scale]) -> pd.DataFrame:
     return SCALES.frame({column: [row[column] for row in rows] for column in SCALES.columns})
 
 
-def make_scale(column: pd.Series, name: str) -> Scale:
-    """The named scale, fixed on this column's values."""
+def make_scale(column: pd.Series, name: str, baseline: bool = False) -> Scale:
+    """The named scale, fixed on this column's values. `baseline`: its 0 is no amount, but means off."""
     values = column.to_numpy(dtype=float, na_value=np.nan)
     values = values[np.isfinite(values)]
     if name == "none" or not values.size:
         return Scale(reason="left as it is")
     match name:
         case "auto":
+            if baseline and (rest := _automatic(values[values != 0])).log:
+                reason = f"{rest.reason}; 0 is a baseline, put one step below the rest"
+                return replace(log_scale(values, reason), unit=rest.unit)
             return _automatic(values)
         case "min":
             least = float(np.abs(values[values != 0]).min()) if values.any() else 1.0

@@ -61,14 +61,11 @@ def audit_stratum(
     main = estimability.span(layout)
     tied = estimability.aliases(layout, main)
     gaps = cells.find_gaps(layout)
-    lost = list(failures.failed_runs(data, roles, failed))
-    if not any(finding.kind == "failures_cluster" for finding in lost):
-        lost = list(failures.missing_runs(data, roles, layout, gaps, subgrids)) or lost
     findings = [
         *_overlaps(layout, main, tied),
         *cells.empty_cells(layout, gaps, subgrids),
         *cells.one_at_a_time(layout),
-        *lost,
+        *failures.losses(data, roles, layout, failed, gaps, subgrids),
         *sampling.group_findings(data, roles, layout),
         *sampling.shared_run(data, roles, layout),
         *sampling.search(layout),

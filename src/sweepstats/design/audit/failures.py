@@ -24,13 +24,28 @@ _COST = (
 
 @dataclass(frozen=True)
 class _Cluster:
-    factor: str
-    where: str
+    factor: Factor
+    region: Bools
     inside: float
     outside: float
 
 
-def failed_runs(data: pd.DataFrame, roles: Roles, failed: pd.DataFrame) -> Iterator[Finding]:
+def losses(
+    data: pd.DataFrame,
+    roles: Roles,
+    layout: Layout,
+    failed: pd.DataFrame,
+    gaps: Sequence[Gap],
+    subgrids: Sequence[Subgrid],
+) -> list[Finding]:
+    """At most one finding: a cluster of failed runs, else one of missing runs, else the count of failures."""
+    known = list(_failed_runs(data, roles, failed))
+    if any(finding.risky for finding in known):
+        return known
+    return list(_missing_runs(data, roles, layout, gaps, subgrids)) or known
+
+
+def _failed_runs(data: pd.DataFrame, roles: Roles, failed: pd.DataFrame) -> Iterator[Finding]:
     """Among the runs that are known to have given no score."""
     known = [name for name in roles.factors if name in failed and failed[name].notna().any()]
     if failed.empty or not known:
@@ -55,7 +70,7 @@ def failed_runs(data: pd.DataFrame, roles: Roles, failed: pd.DataFrame) -> Itera
         )
 
 
-def missing_runs(
+def _missing_runs(
     data: pd.DataFrame, roles: Roles, layout: Layout, gaps: Sequence[Gap], subgrids: Sequence[Subgrid]
 ) -> Iterator[Finding]:
     """Among the scores that the design implies and the data lack.
@@ -121,9 +136,7 @@ def _clusters(factors: Sequence[Factor], share: Floats, sure: bool = False) -> l
         if (adjusted < 0.01 if sure else adjusted < 0.05 or plain) and not within.all():
             inside, outside = float(share[within].mean()), float(share[~within].mean())
             if inside - outside >= 0.1 or inside >= 3 * outside:
-                found.append(
-                    (excess[best], _Cluster(factor.name, _name(factor, regions[best]), inside, outside))
-                )
+                found.append((excess[best], _Cluster(factor, regions[best], inside, outside)))
     found.sort(key=lambda item: -item[0])
     return [cluster for excess, cluster in found[:3] if excess >= found[0][0] / 2]
 
@@ -157,6 +170,10 @@ def _hypergeometric_tail(total: int, marked: int, drawn: int, seen: int) -> floa
 
 
 def _finding(clusters: Sequence[_Cluster], lead: str, cost: str) -> Finding:
-    places = [f"at {c.where} ({c.inside:.0%} lost, against {c.outside:.0%} elsewhere)" for c in clusters]
+    places = [
+        f"at {_name(c.factor, c.region)} ({c.inside:.0%} lost, against {c.outside:.0%} elsewhere)"
+        for c in clusters
+    ]
     message = f"{lead} {wording.listing(places)}. {cost}"
-    return Finding("failures_cluster", "warning", [cluster.factor for cluster in clusters], message)
+    risky = {c.factor.name: [c.factor.levels[i] for i in np.flatnonzero(c.region)] for c in clusters}
+    return Finding("failures_cluster", "warning", list(risky), message, risky)

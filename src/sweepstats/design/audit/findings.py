@@ -1,8 +1,8 @@
 """A finding, and the order in which a reader should meet them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import pandas as pd
@@ -27,6 +27,8 @@ class Finding:
     severity: Severity
     variables: Sequence[str]
     message: str
+    risky: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """By factor, the levels at which runs tend to be lost."""
 
 
 def ranked(findings: Iterable[Finding]) -> pd.DataFrame:
@@ -46,7 +48,8 @@ def ranked(findings: Iterable[Finding]) -> pd.DataFrame:
             names = list(dict.fromkeys(name for other in rest for name in other.variables))
             variables += names
             message += f" Not shown: {len(rest)} more like this, for {wording.listing(names)}."
-        rows.append(vars(finding) | {"variables": ",".join(dict.fromkeys(variables)), "message": message})
+        row = {"kind": finding.kind, "severity": finding.severity, "message": message}
+        rows.append(row | {"variables": ",".join(dict.fromkeys(variables))})
     return FINDINGS.frame(rows)
 
 
