@@ -7,15 +7,22 @@
 from abc import ABC, abstractmethod
 
 import numpy as np
-from scipy.special import betaln, gammaln, xlogy
+from scipy.special import betaln, digamma, gammaln, xlogy
 
 from sweepstats.arrays import Floats
+
+LEAST_DISPERSION = 1e-10
 
 
 class Distribution(ABC):
     links: tuple[str, ...]
     """The usual one first."""
+    canonical: str | None = None
     has_dispersion = True
+
+    @abstractmethod
+    def variance_slope(self, mu: Floats, dispersion: float) -> Floats:
+        """The derivative of `variance` in the mean."""
 
     @abstractmethod
     def variance(self, mu: Floats, dispersion: float) -> Floats:
@@ -26,6 +33,10 @@ class Distribution(ABC):
 
     @abstractmethod
     def draw(self, rng: np.random.Generator, mu: Floats, size: Floats, dispersion: float) -> Floats: ...
+
+    def dispersion_score(self, y: Floats, mu: Floats, size: Floats, dispersion: float) -> Floats:
+        """The derivative of `log_density` in the dispersion."""
+        return np.zeros_like(y)
 
     def start(self, y: Floats, size: Floats) -> Floats:
         """A mean near each score that every link can take."""
@@ -38,6 +49,12 @@ class Gaussian(Distribution):
     def variance(self, mu: Floats, dispersion: float) -> Floats:
         return np.full_like(mu, dispersion)
 
+    def variance_slope(self, mu: Floats, dispersion: float) -> Floats:
+        return np.zeros_like(mu)
+
+    def dispersion_score(self, y: Floats, mu: Floats, size: Floats, dispersion: float) -> Floats:
+        return (size * (y - mu) ** 2 / dispersion - 1) / (2 * dispersion)
+
     def log_density(self, y: Floats, mu: Floats, size: Floats, dispersion: float) -> Floats:
         return -(size * (y - mu) ** 2 / dispersion + np.log(2 * np.pi * dispersion / size)) / 2
 
@@ -47,10 +64,14 @@ class Gaussian(Distribution):
 
 class Binomial(Distribution):
     links = ("logit", "probit", "cloglog", "log")
+    canonical = "logit"
     has_dispersion = False
 
     def variance(self, mu: Floats, dispersion: float) -> Floats:
         return mu * (1 - mu)
+
+    def variance_slope(self, mu: Floats, dispersion: float) -> Floats:
+        return 1 - 2 * mu
 
     def log_density(self, y: Floats, mu: Floats, size: Floats, dispersion: float) -> Floats:
         right, wrong = size * y, size * (1 - y)
@@ -66,10 +87,14 @@ class Binomial(Distribution):
 
 class Poisson(Distribution):
     links = ("log", "identity", "sqrt")
+    canonical: str | None = "log"
     has_dispersion = False
 
     def variance(self, mu: Floats, dispersion: float) -> Floats:
         return mu
+
+    def variance_slope(self, mu: Floats, dispersion: float) -> Floats:
+        return np.ones_like(mu)
 
     def log_density(self, y: Floats, mu: Floats, size: Floats, dispersion: float) -> Floats:
         return size * (xlogy(y, mu) - mu - gammaln(y + 1))
@@ -82,10 +107,20 @@ class Poisson(Distribution):
 
 
 class NegativeBinomial(Poisson):
+    canonical = None
     has_dispersion = True
 
     def variance(self, mu: Floats, dispersion: float) -> Floats:
         return mu * (1 + dispersion * mu)
+
+    def variance_slope(self, mu: Floats, dispersion: float) -> Floats:
+        return 1 + 2 * dispersion * mu
+
+    def dispersion_score(self, y: Floats, mu: Floats, size: Floats, dispersion: float) -> Floats:
+        theta = 1 / dispersion
+        exact = digamma(theta) - digamma(y + theta) + np.log1p(dispersion * mu) + (y - mu) / (theta + mu)
+        near_poisson = dispersion * (1 + y + mu) < 1e-4  # where the exact form loses its digits
+        return size * np.where(near_poisson, ((y - mu) ** 2 - y) / 2, exact * theta**2)
 
     def log_density(self, y: Floats, mu: Floats, size: Floats, dispersion: float) -> Floats:
         theta, excess = 1 / dispersion, dispersion * mu
@@ -101,6 +136,13 @@ class Gamma(Distribution):
 
     def variance(self, mu: Floats, dispersion: float) -> Floats:
         return dispersion * mu**2
+
+    def variance_slope(self, mu: Floats, dispersion: float) -> Floats:
+        return 2 * dispersion * mu
+
+    def dispersion_score(self, y: Floats, mu: Floats, size: Floats, dispersion: float) -> Floats:
+        shape = size / dispersion
+        return (y / mu - 1 - np.log(shape * y / mu) + digamma(shape)) * shape / dispersion
 
     def log_density(self, y: Floats, mu: Floats, size: Floats, dispersion: float) -> Floats:
         shape = size / dispersion

@@ -23,6 +23,8 @@ class Estimates:
     modes: tuple[Floats, ...] = ()
     """(levels, effects) for each random block"""
     singular: bool = False
+    df_modes: float = 0.0
+    """For a generalized model, the degrees of freedom that the modes use up."""
     notes: tuple[str, ...] = ()
     """What the reader must know to use this fit."""
 

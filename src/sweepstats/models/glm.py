@@ -7,9 +7,10 @@ from scipy.special import chdtrc
 from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.errors import FitError
 from sweepstats.models.base import Fit
+from sweepstats.models.distributions import LEAST_DISPERSION
 from sweepstats.models.estimates import Estimates
 from sweepstats.models.inference import Test, f_test
-from sweepstats.models.irls import LEAST_DISPERSION, Regression, deviance, regress
+from sweepstats.models.irls import Regression, deviance, regress
 from sweepstats.models.linear import conditioning
 from sweepstats.models.problem import Problem
 from sweepstats.models.sandwich import with_errors
@@ -47,7 +48,7 @@ class GeneralizedFit(Fit):
 
     @property
     def df_residual(self) -> float:
-        return self.n_obs - self.rank
+        return self.n_obs - self.rank - self.estimates.df_modes
 
     def finite(self, rows: Floats) -> Bools:
         return super().finite(rows) if self.separation is None else self.separation.estimable(rows)

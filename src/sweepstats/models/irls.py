@@ -8,10 +8,11 @@ import numpy as np
 
 from sweepstats.arrays import Floats
 from sweepstats.errors import FitError
+from sweepstats.models.distributions import LEAST_DISPERSION
 from sweepstats.models.linear import conditioning
 from sweepstats.models.problem import Problem
 
-LEAST_DISPERSION, _MOST_DISPERSION = 1e-8, 1e4
+_MOST_DISPERSION = 1e4
 _ROUNDS = 100
 _LINKS = {"cloglog": "CLogLog", "inverse": "InversePower"}
 

@@ -20,6 +20,8 @@ class Link:
     """The inverse of `apply`, kept just inside the mean's range."""
     slope: Map
     """The derivative of `mean`."""
+    bend: Map
+    """The derivative of log `slope`."""
     scale: str
     """What a coefficient changes, in words."""
 
@@ -35,15 +37,23 @@ def _exp(eta: Floats) -> Floats:
 LINKS = {
     link.name: link
     for link in (
-        Link("identity", lambda mu: mu, lambda eta: eta, np.ones_like, ""),
-        Link("log", np.log, _exp, _exp, "log of the mean"),
-        Link("sqrt", np.sqrt, np.square, lambda eta: 2 * eta, "square root of the mean"),
-        Link("inverse", np.reciprocal, np.reciprocal, lambda eta: -(eta**-2.0), "1 / mean"),
+        Link("identity", lambda mu: mu, lambda eta: eta, np.ones_like, np.zeros_like, ""),
+        Link("log", np.log, _exp, _exp, np.ones_like, "log of the mean"),
+        Link("sqrt", np.sqrt, np.square, lambda eta: 2 * eta, np.reciprocal, "square root of the mean"),
+        Link(
+            "inverse",
+            np.reciprocal,
+            np.reciprocal,
+            lambda eta: -(eta**-2.0),
+            lambda eta: -2 / eta,
+            "1 / mean",
+        ),
         Link(
             "logit",
             logit,
             lambda eta: _probability(expit(eta)),
             lambda eta: np.maximum(expit(eta) * expit(-eta), _EPS),
+            lambda eta: -np.tanh(eta / 2),
             "log odds",
         ),
         Link(
@@ -51,6 +61,7 @@ LINKS = {
             ndtri,
             lambda eta: _probability(ndtr(eta)),
             lambda eta: np.maximum(np.exp(-(eta**2) / 2) / np.sqrt(2 * np.pi), _EPS),
+            np.negative,
             "probit",
         ),
         Link(
@@ -58,6 +69,7 @@ LINKS = {
             lambda mu: np.log(-np.log1p(-mu)),
             lambda eta: _probability(-np.expm1(-_exp(eta))),
             lambda eta: np.maximum(_exp(eta - _exp(eta)), _EPS),
+            lambda eta: 1 - _exp(eta),
             "log hazard",
         ),
     )

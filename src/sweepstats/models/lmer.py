@@ -1,7 +1,5 @@
 """Linear mixed models: the engine's arrays behind the common tables."""
 
-import numpy as np
-
 from sweepstats.arrays import Floats
 from sweepstats.errors import FitError
 from sweepstats.models import mixed
@@ -55,9 +53,4 @@ class MixedFit(Fit):
 
     def refits(self, n: int, seed: int, first: int = 0, progress: Progress = None) -> Refits:
         found = self.solution.bootstrap(n, seed, first, progress)
-
-        def marked(values: Floats) -> Floats:
-            return np.where(found.converged, values.T, np.nan).T
-
-        covariances, modes = tuple(map(marked, found.covariances)), tuple(map(marked, found.modes))
-        return Refits(marked(found.beta), marked(found.sigma**2), covariances, modes, tuple(found.simulated))
+        return Refits(found.beta, found.sigma**2, found.covariances, found.modes, found.simulated)

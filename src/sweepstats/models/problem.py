@@ -105,7 +105,7 @@ class Problem:
 
 def prepare(formula: str | Formula, data: pd.DataFrame, options: Options) -> Problem:
     formula = parse(formula) if isinstance(formula, str) else formula
-    weights, trials = _per_row("weights", options.weights, data), _per_row("trials", options.trials, data)
+    weights, trials = per_row("weights", options.weights, data), per_row("trials", options.trials, data)
     cluster = _cluster_columns(formula, options, data)
     usable: Bools = (
         data[cluster].notna().all(axis=1).to_numpy() if options.cluster else np.ones(len(data), bool)
@@ -123,7 +123,7 @@ def prepare(formula: str | Formula, data: pd.DataFrame, options: Options) -> Pro
     return Problem(matrices, options, response, weights, clusters, aliasing)
 
 
-def _per_row(option: str, given: PerRow, data: pd.DataFrame) -> Floats | None:
+def per_row(option: str, given: PerRow, data: pd.DataFrame) -> Floats | None:
     if given is None:
         return None
     if isinstance(given, str):

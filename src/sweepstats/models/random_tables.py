@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from itertools import combinations
+from itertools import combinations, compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -86,5 +86,9 @@ def _own(fit: Fit, grouping: Grouping) -> dict[str, dict[str, Floats]]:
     shared = fit.x[:, [at for at in fit.kept if fit.terms[at] not in varying]]
     y, weights = (fit.y - fit.offset, fit.weights) if fit.model == "lmer" else fit.working()
     scores = Scores(y, grouping.codes, np.column_stack(list(varying.values())), shared, others, weights)
-    columns = own_slopes(scores).columns()
-    return {term: {name: both[:, at] for name, both in columns.items()} for at, term in enumerate(varying)}
+    columns, hidden = own_slopes(scores).columns(), set(compress(fit.terms, fit.hidden))
+    return {
+        term: {name: both[:, at] for name, both in columns.items()}
+        for at, term in enumerate(varying)
+        if term not in hidden
+    }

@@ -1,0 +1,92 @@
+"""Generalized linear mixed models, by the Laplace approximation."""
+
+from functools import cached_property
+
+import numpy as np
+
+from sweepstats.arrays import Floats
+from sweepstats.errors import FitError
+from sweepstats.models import mixed
+from sweepstats.models.estimates import Estimates
+from sweepstats.models.glm import GeneralizedFit
+from sweepstats.models.inference import Test, f_test, wald
+from sweepstats.models.irls import Regression
+from sweepstats.models.lmer import NO_CONVERGENCE
+from sweepstats.models.mixed.laplace import Laplace
+from sweepstats.models.mixed.laplace_search import LaplaceSearch
+from sweepstats.models.mixed.structure import find_structure
+from sweepstats.models.problem import Problem
+from sweepstats.models.separation import find_separation
+
+
+class GeneralizedMixedFit(GeneralizedFit):
+    """Estimates and standard errors are glmer's. Its z tests ignore how few groups and runs there are, so
+    the df come from a REML fit of the nearest linear mixed model, as do the errors for `kenward-roger`.
+    """
+
+    model, method = "glmer", "Laplace"
+
+    def uncertainty(self, rows: Floats, method: str) -> tuple[Floats, Floats]:
+        free = rows @ self._free
+        return np.sum(free @ self._vcov(method) * free, axis=1), self._nearest.satterthwaite(free)
+
+    def joint(self, rows: Floats, method: str) -> Test:
+        if not self.finite(rows).all():
+            return super().joint(rows, method)
+        free = rows @ self._free
+        statistic = wald(rows @ self.estimates.beta, free @ self._vcov(method) @ free.T) / len(rows)
+        return f_test(statistic, len(rows), self._nearest.satterthwaite_joint(free))
+
+    def _vcov(self, method: str) -> Floats:
+        return (
+            self._nearest.vcov
+            if method == "kenward-roger"
+            else self._free.T @ self.estimates.vcov @ self._free
+        )
+
+    @cached_property
+    def _free(self) -> Floats:
+        """(rank, columns): picks the columns that separation leaves to estimate."""
+        return np.eye(self.rank)[:, slice(None) if self.separation is None else self.separation.kept]
+
+    @cached_property
+    def _nearest(self) -> mixed.Solution:
+        response, weights = self.working()
+        x, sigma = self.problem.x @ self._free, None if self.family in ("gamma", "gaussian") else 1.0
+        response -= self.problem.x @ self.estimates.beta
+        found = mixed.solve(x, self.problem.random_terms, response, weights, sigma=sigma)
+        if not found.converged:
+            raise FitError(NO_CONVERGENCE)
+        return found
+
+    def _estimate(self, problem: Problem, x: Floats, found: Regression) -> Estimates:
+        """Under separation, the infinite part of β stays where the fit without random terms left it."""
+        separation = find_separation(problem, x, found.eta)
+        free = np.arange(x.shape[1]) if separation is None else separation.kept
+        if not len(free):
+            raise FitError(
+                "The fixed terms predict every outcome perfectly (separation), which leaves nothing for "
+                "random terms to explain. Fit the model without them."
+            )
+        distribution, held = problem.distribution, found.eta - x[:, free] @ found.beta[free]
+        structure = find_structure(x[:, free], problem.random_terms)
+        model = Laplace(structure, x[:, free], problem.y, problem.size, held, distribution, problem.link)
+        continuous = problem.options.family in ("gamma", "gaussian")
+        start = super()._estimate(problem, x, found).dispersion if continuous else found.dispersion
+        if (optimum := LaplaceSearch(model).minimize(found.beta[free], start)) is None:
+            raise FitError(NO_CONVERGENCE)
+        state, last = optimum
+        standardized, gamma, dispersion = model.split(state.parameters)
+        beta, vcov, basis = found.beta.copy(), np.zeros((x.shape[1],) * 2), structure.fixed_basis
+        beta[free], vcov[np.ix_(free, free)] = basis @ standardized, basis @ last.vcov @ basis.T
+        return Estimates(
+            beta,
+            vcov,
+            -state.deviance / 2,
+            x.shape[1] + len(gamma) + distribution.has_dispersion,
+            dispersion=dispersion,
+            covariances=tuple(each[0] for each in structure.covariances(gamma[None])),
+            modes=tuple(each[0] for each in structure.modes(state.effects[None])),
+            singular=last.singular,
+            df_modes=state.effective,
+        )
