@@ -10,7 +10,8 @@ import pandas as pd
 
 from sweepstats.analysis.automatic import by_group, margins
 from sweepstats.analysis.automatic.coefficients import coefficients, factor_tests
-from sweepstats.analysis.automatic.effects import Headline, effects_table, headline
+from sweepstats.analysis.automatic.effects import effects_table
+from sweepstats.analysis.automatic.headlines import Headline, headline, hypothesis
 from sweepstats.arrays import Bools, Floats
 from sweepstats.config.analysis import Analysis, ScaleName
 from sweepstats.design.automatic.new_rows import matching_rows, prepare_rows
@@ -89,6 +90,7 @@ class SweepFit(Fit):
         self.plan, self.inner, self.scales, self.spec = plan, inner, scales, spec
         self.model, self.method, self.data = inner.model, inner.method, plan.data
         self.hidden, self.notes, self.term_notes = inner.hidden, inner.notes, inner.term_notes
+        self.pair_tests: dict[frozenset[str], Test] = {}
         self.margins = margins.Margins(plan, inner, spec.df)
         self.response_unit = "standard deviations" if plan.standardized else inner.problem.link.scale
 
@@ -121,13 +123,13 @@ class SweepFit(Fit):
         return MODEL_TERMS.frame(self.plan.reasons)
 
     def hypotheses(self) -> dict[str, Floats]:
-        return {name: self.margins.terms(name) for name in self.margins.effects}
+        return {name: hypothesis(self.margins, name) for name in self.margins.effects}
 
     def coefficients(self, df: str = DEFAULT_DF) -> pd.DataFrame:
-        return coefficients(self.margins, super().coefficients(df), self._curved, self.response_unit)
+        return coefficients(self.margins, super().coefficients(df), self._bent, self.response_unit)
 
     def factor_tests(self, df: str = DEFAULT_DF) -> pd.DataFrame:
-        return factor_tests(self.plan, super().factor_tests(df))
+        return factor_tests(self.margins, super().factor_tests(df))
 
     def effects(self) -> pd.DataFrame:
         """Each factor's shape, its effect between two levels, and any optimum inside the range."""
@@ -158,14 +160,13 @@ class SweepFit(Fit):
         return {name: headline(self.margins, name) for name in self.margins.effects}
 
     @property
-    def _curved(self) -> list[str]:
-        return [name for name, line in self.headlines.items() if line.shape == "curved"]
+    def _bent(self) -> list[str]:
+        return [name for name, line in self.headlines.items() if line.needs_bends]
 
     @cached_property
     def _owns(self) -> dict[str, by_group.Own]:
         return {
-            g.name: by_group.fit_own(self.margins, g, self._curved)
-            for g in by_group.reported_groups(self.plan)
+            g.name: by_group.fit_own(self.margins, g, self._bent) for g in by_group.reported_groups(self.plan)
         }
 
     # Predictions

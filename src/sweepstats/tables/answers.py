@@ -39,7 +39,8 @@ INTERACTIONS = Table(
 )
 CURVES = Table(
     "curves",
-    "Fitted lines for the figures: overall where `group` is empty, else for one of its levels.",
+    "Fitted lines for the figures: overall where `group` is empty, else for one of its levels. "
+    "The band is for the change from the average run.",
     {"factor": TEXT, "group": TEXT, "group_level": TEXT, "level": TEXT, "value": REAL, **_BAND},
     public=False,
 )

@@ -18,6 +18,8 @@ from sweepstats.models.mixed import RandomTerm
 from sweepstats.tables.answers import GROUP_TESTS
 from sweepstats.tables.models import GROUP_EFFECTS
 
+RUNS_PER_TERM = 5
+
 
 @dataclass(frozen=True)
 class Own:
@@ -52,12 +54,13 @@ def shrunken(margins: Margins, group: Grouping) -> Floats:
     return table
 
 
-def fit_own(margins: Margins, group: Grouping, curved: Collection[str]) -> Own:
-    """Each group gets the shape that is reported: bends only for the `curved` factors."""
+def fit_own(margins: Margins, group: Grouping, bent: Collection[str]) -> Own:
+    """With few runs, a group gets a straight line of its own for each factor but the `bent` ones."""
     plan, fit, places = margins.plan, margins.fit, [0]
+    plentiful = len(plan.fixed.settings) >= RUNS_PER_TERM * len(margins.main_places)
     for name, effect in plan.fixed.effects.items():
         own = margins.places[name]
-        if isinstance(effect.encoding, Curve) and name not in curved:
+        if isinstance(effect.encoding, Curve) and name not in bent and not plentiful:
             own = [own[0], *own[1 + effect.encoding.n_bends :]]
         places += own
     fixed = plan.groups.fixed

@@ -7,13 +7,14 @@ import pandas as pd
 
 from sweepstats.analysis.automatic.margins import Margins
 from sweepstats.design.automatic.encoding import Curve, Encoding, label
+from sweepstats.design.automatic.factors import misfit
 from sweepstats.design.automatic.plan import Plan
 from sweepstats.tables.models import COEFFICIENTS, FACTOR_TESTS
 from sweepstats.tables.schema import REAL
 
 
 def coefficients(
-    margins: Margins, plain: pd.DataFrame, curved: Collection[str], response_unit: str
+    margins: Margins, plain: pd.DataFrame, bent: Collection[str], response_unit: str
 ) -> pd.DataFrame:
     """plain: the table as any fit gives it."""
     fixed, group = margins.plan.fixed, margins.plan.groups.fixed
@@ -27,7 +28,7 @@ def coefficients(
     numbers = [name for name, kind in COEFFICIENTS.columns.items() if kind == REAL]
     for name, places in margins.places.items():
         table["unit"][places] = _units(fixed.effects[name].encoding)
-        if name in curved:
+        if name in bent:
             table["note"][places[0]] = (
                 f"The effect of {name} is curved, so go by its factor test, not this slope."
             )
@@ -45,14 +46,24 @@ def coefficients(
     return pd.concat([found, COEFFICIENTS.frame(absent)], ignore_index=True) if absent else found
 
 
-def factor_tests(plan: Plan, plain: pd.DataFrame) -> pd.DataFrame:
+def factor_tests(margins: Margins, plain: pd.DataFrame) -> pd.DataFrame:
     """With an empty row for each factor that cannot be credited."""
+    plan = margins.plan
+    if plan.noise.weights is not None:
+        plain = plain.assign(variance_share=[_unweighted_share(margins, name) for name in plain["factor"]])
     if plan.fixed.unresolved:
         varied = [n for n in plan.roles.factors if n in plan.fixed.effects or n in plan.fixed.unresolved]
         plain = FACTOR_TESTS.frame(
             plain.set_index("factor").reindex(varied).rename_axis("factor").reset_index()
         )
     return plain.assign(design_p_value=plain["p_value"])
+
+
+def _unweighted_share(margins: Margins, factor: str) -> float:
+    """Weights for noise would make it a share of the quietest groups' variance."""
+    x, places = margins.fit.x, margins.places[factor]
+    alone = misfit(np.delete(x, places, axis=1), x[:, places] @ margins.fit.beta[places])[0]
+    return min(alone / len(x) / margins.fit.y.var(), 1.0)
 
 
 def _baseline(plan: Plan) -> str:

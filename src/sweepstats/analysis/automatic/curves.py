@@ -41,13 +41,14 @@ def curve_tables(margins: Margins, left: Floats) -> Tables:
         encoding = effect.encoding
         values: Any = encoding.grid(CURVE_POINTS) if isinstance(encoding, Curve) else list(encoding.levels)
         rows, axis = margins.rows(name, values), pd.DataFrame(level_columns(encoding, values))
-        band = {key: found for key, found in margins.estimate(rows).items() if key in CURVES.columns}
-        curves.append(axis.assign(**_OVERALL, **band))
         level_of_run = pd.Index(encoding.levels).get_indexer(plan.fixed.settings[name])
-        at_levels, levels = (
-            margins.rows(name, list(encoding.levels)),
-            pd.DataFrame(level_columns(encoding, encoding.levels)),
-        )
+        at_levels = margins.rows(name, list(encoding.levels))
+        levels = pd.DataFrame(level_columns(encoding, encoding.levels))
+        # The band is for the change from the average run: the groups' mean level is far less certain.
+        centre = at_levels[level_of_run[level_of_run >= 0]].mean(axis=0)
+        change, base = margins.estimate(rows - centre), centre @ margins.fit.beta
+        band = {key: base + change[key] for key in ("estimate", "conf_low", "conf_high")}
+        curves.append(axis.assign(**_OVERALL, **band))
         shown = _thinned(np.flatnonzero(level_of_run >= 0), MOST_POINTS)
         scores = (at_levels @ margins.fit.beta)[level_of_run[shown]] + by_run[shown]
         points.append(levels.take(level_of_run[shown]).assign(**_OVERALL, score=scores))

@@ -1,6 +1,5 @@
-"""Each factor's headline: its shape, its effect between two levels, and its optimum."""
+"""The table of effects: each factor's headline with its interval, its optimum, and what to beware of."""
 
-from dataclasses import dataclass
 from math import comb
 from typing import Any
 
@@ -9,43 +8,15 @@ import pandas as pd
 from scipy.special import fdtri, ncfdtrinc, stdtrit
 
 from sweepstats import wording
-from sweepstats.analysis.automatic.margins import Margins, amounts
-from sweepstats.arrays import Floats
+from sweepstats.analysis.automatic.headlines import ALPHA, Headline
+from sweepstats.analysis.automatic.margins import Margins
 from sweepstats.design.automatic.encoding import Curve, label
 from sweepstats.design.automatic.factors import applies
 from sweepstats.models.inference import Test
 from sweepstats.tables.answers import EFFECTS
 
-ALPHA = 0.05
 POWER = 0.8
 _MANY_DF = 1e6
-
-
-@dataclass(frozen=True)
-class Headline:
-    """`row @ beta` is the response at `end` less that at `start`."""
-
-    shape: str
-    start: Any
-    end: Any
-    row: Floats
-    test: Test
-    """Of all the factor's terms at once."""
-
-
-def headline(margins: Margins, factor: str) -> Headline:
-    """A straight line is read from its lowest level to its highest; anything else from worst to best."""
-    encoding, terms = margins.effects[factor].encoding, margins.terms(factor)
-    test = margins.fit.joint_test(terms, margins.method)
-    levels = amounts(encoding, 21) if isinstance(encoding, Curve) else list(encoding.levels)
-    if isinstance(encoding, Curve) and not _is_curved(margins, encoding, test):
-        ends = [levels[0], levels[-1]]
-        return Headline("linear", ends[0], ends[1], np.diff(encoding.columns(ends)[:, 0]) * terms[0], test)
-    rows = margins.rows(factor, levels)
-    merit = rows @ margins.fit.beta * _direction(margins)
-    start, end = (int(merit.argmin()), int(merit.argmax())) if len(levels) > 2 and np.ptp(merit) else (0, 1)
-    shape = "curved" if isinstance(encoding, Curve) else "categorical"
-    return Headline(shape, levels[start], levels[end], rows[end] - rows[start], test)
 
 
 def effects_table(margins: Margins, headlines: dict[str, Headline], response_unit: str) -> pd.DataFrame:
@@ -56,20 +27,6 @@ def effects_table(margins: Margins, headlines: dict[str, Headline], response_uni
         elif name in unresolved:
             rows.append({"factor": name, "shape": "inseparable", "note": unresolved[name]})
     return EFFECTS.frame(row | {"response_unit": response_unit} for row in rows)
-
-
-def _is_curved(margins: Margins, curve: Curve, test: Test) -> bool:
-    """Whether the bends show, or else are what makes the factor as a whole show."""
-    if not curve.n_bends:
-        return False
-    terms, fit = margins.terms(curve.factor), margins.fit
-    if fit.joint_test(terms[1 : 1 + curve.n_bends], margins.method).p_value < ALPHA:
-        return True
-    return (
-        test.p_value < ALPHA
-        and not curve.apart
-        and fit.joint_test(terms[:1], margins.method).p_value >= ALPHA
-    )
 
 
 def _describe(margins: Margins, factor: str, line: Headline) -> dict[str, Any]:
@@ -93,7 +50,7 @@ def _describe(margins: Margins, factor: str, line: Headline) -> dict[str, Any]:
     if isinstance(encoding, Curve):
         row |= {"slope": found["estimate"][1], "slope_low": found["conf_low"][1]}
         row |= {"slope_high": found["conf_high"][1], "unit": encoding.scale.unit}
-        row |= _optimum(margins, encoding) if line.shape == "curved" else {}
+        row |= _optimum(margins, encoding, line) if line.shape == "curved" else {}
         notes += _curve_notes(margins, encoding, line, found["p_value"][1])
     if _trained_once(margins):
         notes.append(
@@ -126,13 +83,13 @@ def _trained_once(margins: Margins) -> bool:
     return (plan.fixed.run * plan.groups.finest).n_levels == len(plan.frame)
 
 
-def _optimum(margins: Margins, curve: Curve) -> dict[str, float]:
+def _optimum(margins: Margins, curve: Curve, line: Headline) -> dict[str, float]:
     """The best setting, if inside the range, between the nearest settings that are clearly not it."""
     values = curve.grid(201) if curve.knots is None else curve.knot_values()
-    rows = margins.rows(curve.factor, values) * _direction(margins)
+    rows = margins.rows(curve.factor, values) * margins.direction
     best = int((rows @ margins.fit.beta).argmax())
-    if best in (0, len(values) - 1):
-        return {}
+    if best in (0, len(values) - 1) or not line.peaks:
+        return {}  # A parabola through scores that level off turns down where no run did.
     if curve.knots is None:  # Fieller's interval: where the parabola's gradient could be zero.
         gradient = margins.estimate(np.gradient(rows, axis=0, edge_order=2))
         rising, falling = gradient["conf_low"] > 0, gradient["conf_high"] < 0
@@ -153,9 +110,3 @@ def _detectable(test: Test) -> float:
     """The effect, in standard errors, that the factor's test finds with the wanted power."""
     df = min(test.df, _MANY_DF)
     return float(np.sqrt(ncfdtrinc(test.df_num, df, 1 - POWER, fdtri(test.df_num, df, 1 - ALPHA))))
-
-
-def _direction(margins: Margins) -> int:
-    """1 where a larger linear predictor is better."""
-    rising = margins.fit.problem.link.slope(np.ones(1))[0] > 0
-    return 1 if (margins.plan.roles.goal == "max") == rising else -1

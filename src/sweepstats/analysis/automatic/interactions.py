@@ -35,25 +35,18 @@ MOST_LEVELS = 7
 def interaction_tables(design: SweepFit, left: Floats) -> Tables:
     """The likeliest pairs are tested, and Holm's adjustment counts every pair. left: `curves.leftovers`."""
     margins, fixed = design.margins, design.plan.fixed
-    by_run, main = fixed.run.means(left), fixed.matrix
-    products, promise = {}, {}
-    before, before_df = misfit(main, by_run)
+    by_run, promise = fixed.run.means(left), {}
+    before = misfit(fixed.matrix, by_run)[0]
     for pair in combinations(margins.effects, 2):
-        columns = _products(margins, *pair)
-        wider = np.hstack([main, columns])
-        if columns.shape[1] <= MOST_COLUMNS and rank_of(wider) == len(main) - before_df + columns.shape[1]:
-            after, after_df = misfit(wider, by_run)
-            ratio = (before - after) / columns.shape[1] / max(after / max(after_df, 1), 1e-300)
-            products[pair], promise[pair] = (
-                columns,
-                (f_test(ratio, columns.shape[1], max(after_df, 1)).p_value, -ratio),
-            )
+        if (columns := _products(margins, *pair)) is not None:
+            after, after_df = misfit(np.hstack([fixed.matrix, columns]), by_run)
+            gain_df, df = columns.shape[1], max(after_df, 1)
+            promise[pair] = f_test((before - after) / gain_df / (after / df + 1e-100), gain_df, df).p_value
     affordable = np.clip(MOST_REFITTED_SCORES // design.n_obs, 1, MOST_REFITS)
-    tests = {
-        pair: _test(design, products[pair]) for pair in sorted(promise, key=promise.__getitem__)[:affordable]
-    }
-    tests = {pair: tests[pair] for pair in products if pair in tests and not np.isnan(tests[pair].p_value)}
-    adjusted = holm([*(test.p_value for test in tests.values()), *[1.0] * (len(products) - len(tests))])
+    chosen = sorted(promise, key=promise.__getitem__)[:affordable]
+    tests = {pair: pair_test(design, *pair) for pair in promise if pair in chosen}
+    tests = {pair: test for pair, test in tests.items() if not np.isnan(test.p_value)}
+    adjusted = holm([*(test.p_value for test in tests.values()), *[1.0] * (len(promise) - len(tests))])
     rows = [
         {"factor": factor, "other": other, **asdict(test), "p_holm": p_holm}
         for ((factor, other), test), p_holm in zip(tests.items(), adjusted, strict=False)
@@ -62,13 +55,25 @@ def interaction_tables(design: SweepFit, left: Floats) -> Tables:
     return {INTERACTIONS.name: INTERACTIONS.frame(rows), CELL_MEANS.name: CELL_MEANS.frame(cells)}
 
 
-def _products(margins: Margins, factor: str, other: str) -> Floats:
-    """(runs, columns): of two factors' slopes, or their terms for labels."""
+def pair_test(design: SweepFit, factor: str, other: str) -> Test:
+    """The test that two factors interact; empty where the runs cannot tell. Each pair is fitted once."""
+    if (pair := frozenset([factor, other])) not in design.pair_tests:
+        products = _products(design.margins, factor, other) if pair <= design.margins.effects.keys() else None
+        design.pair_tests[pair] = Test() if products is None else _test(design, products)
+    return design.pair_tests[pair]
+
+
+def _products(margins: Margins, factor: str, other: str) -> Floats | None:
+    """(runs, columns) of two factors' slopes or labels; None if too many, or not all estimable."""
     first, second = (
         effect.values[:, :1] / effect.encoding.spread if isinstance(effect.encoding, Curve) else effect.values
         for effect in (margins.effects[factor], margins.effects[other])
     )
-    return (first[:, :, None] * second[:, None]).reshape(len(first), -1)
+    main, width = margins.plan.fixed.matrix, first.shape[1] * second.shape[1]
+    if width > MOST_COLUMNS:
+        return None
+    products = (first[:, :, None] * second[:, None]).reshape(len(first), width)
+    return products if rank_of(np.hstack([main, products])) == rank_of(main) + width else None
 
 
 def _test(design: SweepFit, products: Floats) -> Test:

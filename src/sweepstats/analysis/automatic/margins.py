@@ -16,6 +16,7 @@ from sweepstats.design.automatic.fixed_part import Effect
 from sweepstats.design.automatic.plan import Plan
 from sweepstats.design.scales import MOST_GRID_LEVELS
 from sweepstats.models.base import Fit
+from sweepstats.models.inference import Test
 from sweepstats.models.multiplicity import holm
 from sweepstats.tables.answers import CONTRASTS, MARGINAL_MEANS
 
@@ -60,6 +61,12 @@ class Margins:
                 row[self.places[name]] = 1 / len(effect.encoding.levels) + shift
         return row
 
+    @property
+    def direction(self) -> int:
+        """1 where a larger linear predictor is better, else -1."""
+        rising = self.fit.problem.link.slope(np.ones(1))[0] > 0
+        return 1 if (self.plan.roles.goal == "max") == rising else -1
+
     def involving(self, column: str) -> list[int]:
         return [at for at, columns in enumerate(self.fit.term_columns.values()) if column in columns]
 
@@ -75,6 +82,9 @@ class Margins:
             where = parent.encoding.columns(list(effect.condition.levels)).mean(axis=0)
             rows += where @ self.terms(effect.condition.parent)
         return rows
+
+    def test(self, rows: Floats) -> Test:
+        return self.fit.joint_test(rows, self.method)
 
     def estimate(self, rows: Floats) -> dict[str, Floats]:
         return self.fit.contrast(rows, self.method)

@@ -129,7 +129,7 @@ class Curve(Encoding):
 
     def _amounts(self, values: ArrayLike) -> Floats:
         try:
-            return pd.Series(values).to_numpy(dtype=float, na_value=np.nan)
+            return np.asarray(values, dtype=float)
         except (TypeError, ValueError):
             raise SweepError(f'"{self.factor}" must hold numbers, as it did in the sweep.') from None
 

@@ -1,11 +1,9 @@
 """The fixed terms: which factors enter the model, and in what shape."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
 
 from sweepstats import wording
 from sweepstats.arrays import Floats
@@ -17,21 +15,6 @@ from sweepstats.design.scales import Scale
 
 SPARE_RUNS = 3
 """Curvature is added while this many runs are left to measure the noise between runs."""
-MOST_KNOTS = 7
-MISFIT_P = 0.001
-OVERWHELMING = 5.0
-"""A lone factor's levels differ beyond doubt when their spread is this many times that of a single score."""
-
-
-@dataclass(frozen=True)
-class RunScores:
-    """Each run's mean score about its groups' means, and the noise of a single score about that."""
-
-    means: Floats
-    noise: float
-    noise_df: int
-    size: float
-    """Scores per run."""
 
 
 def find_conditions(settings: pd.DataFrame) -> dict[str, Condition]:
@@ -58,7 +41,7 @@ def straight_terms(
             where = " wherever it applies" if conditional else " here"
             draft.explain(name, f"It is {label(levels[0])}{where}, so it has no effect to estimate.", False)
         elif runs.is_numeric(column) and column.nunique() > 1:
-            apart = [0.0] if _switches_off(column, conditions.values()) else []
+            apart = [0.0] if runs.switches_off(column, conditions.values()) else []
             if column.hasnans and not conditional:
                 apart.append(np.nan)
             found[name] = Curve.straight(column, scales.get(name, Scale()), apart)
@@ -99,34 +82,6 @@ def with_curvature(
     return found
 
 
-def with_knots(
-    encodings: Mapping[str, Encoding], settings: pd.DataFrame, scores: RunScores, seeded: bool
-) -> dict[str, Encoding]:
-    """Let a factor follow its levels where a parabola clearly fails, as at a learning rate that diverges."""
-    found = dict(encodings)
-    for name, curve in encodings.items():
-        if not isinstance(curve, Curve) or not curve.n_bends or len(curve.levels) < 4:
-            continue
-        bent = curve.bent(settings[name], min(len(curve.levels), MOST_KNOTS) - 1)
-        before, before_df = misfit(run_matrix(found, settings), scores.means)
-        after, after_df = misfit(run_matrix(found | {name: bent}, settings), scores.means)
-        added = bent.n_bends - 1
-        if before_df - after_df < added:
-            continue
-        if len(found) == 1 and after_df < SPARE_RUNS:
-            # A lone factor's runs are its levels, so only the scores within them can measure the noise.
-            error, error_df = scores.noise**2 / scores.size, scores.noise_df
-            overwhelming = scores.means.std(ddof=1) > OVERWHELMING * scores.noise
-            fails = (seeded and before_df == 1) or (
-                overwhelming and _fails(before - after, added, error, error_df)
-            )
-        else:
-            fails = after_df >= SPARE_RUNS and _fails(before - after, added, after / after_df, after_df)
-        if fails:
-            found[name] = bent
-    return found
-
-
 def explain_terms(
     encoding: Encoding, names: Sequence[str], condition: Condition | None, draft: Draft
 ) -> None:
@@ -164,20 +119,8 @@ def rank_of(matrix: Floats) -> int:
     return int((np.linalg.eigvalsh(unit.T @ unit) > 1e-11).sum())
 
 
-def _switches_off(column: pd.Series, conditions: Iterable[Condition]) -> bool:
-    """Whether another factor is blank exactly where this one is 0, as for a baseline that was not trained."""
-    values = set(column.dropna().tolist())
-    return len(values) > 2 and any(
-        c.parent == column.name and values - set(c.levels) == {0} for c in conditions
-    )
-
-
 def misfit(matrix: Floats, means: Floats) -> tuple[float, int]:
     """The residual sum of squares of a least-squares fit, and its degrees of freedom."""
     unit = matrix / np.maximum(np.linalg.norm(matrix, axis=0), 1e-300)
     coefficients, _, rank, _ = np.linalg.lstsq(unit, means, rcond=1e-7)
     return float(((means - unit @ coefficients) ** 2).sum()), len(means) - int(rank)
-
-
-def _fails(gain: float, gain_df: int, error: float, error_df: int) -> bool:
-    return error > 0 and error_df > 0 and bool(fdtrc(gain_df, error_df, gain / gain_df / error) < MISFIT_P)

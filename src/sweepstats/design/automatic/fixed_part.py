@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from sweepstats.design.automatic import factors
 from sweepstats.design.automatic.draft import Draft, categorical
 from sweepstats.design.automatic.encoding import Curve, Encoding, Labels
 from sweepstats.design.automatic.groups import Grouping, Groups
+from sweepstats.design.automatic.knots import with_knots
 from sweepstats.design.automatic.random_terms import Slope
 from sweepstats.design.estimability import Span, alias_sets
 from sweepstats.design.runs import Condition
@@ -56,7 +58,7 @@ class FixedPart:
     unresolved: Mapping[str, str]
     """The factors that vary but cannot be credited with an effect, each with the reason."""
 
-    @property
+    @cached_property
     def matrix(self) -> Floats:
         """(runs, p): an intercept and every factor's terms."""
         return np.column_stack([np.ones(len(self.settings)), *(e.values for e in self.effects.values())])
@@ -102,7 +104,7 @@ def choose_fixed(
     replicated = seeded or (len(encodings) == 1 and len(data) > len(settings))
     encodings = factors.with_curvature(encodings, settings, unresolved, replicated, draft)
     if y is not None:
-        encodings = factors.with_knots(encodings, settings, _run_scores(y, run, groups.finest), seeded)
+        encodings = with_knots(encodings, settings, y, run, groups.finest)
     effects = {
         name: enter(e, settings[name], run, conditions.get(name), draft) for name, e in encodings.items()
     }
@@ -185,11 +187,3 @@ def _inseparable(
         if tied := [other for other in blocks if any(name in one and other in one for one in sets)]:
             found[name] = f"{wording.listing(tied)} cannot be separated in these runs."
     return found
-
-
-def _run_scores(y: Floats, run: Grouping, groups: Grouping) -> factors.RunScores:
-    centred = y - groups.means(y)[groups.codes]
-    means = run.means(centred)
-    df = len(y) - run.n_levels - groups.n_levels + 1
-    noise = np.sqrt(((centred - means[run.codes]) ** 2).sum() / max(df, 1))
-    return factors.RunScores(means, float(noise), df, len(y) / run.n_levels)

@@ -1,0 +1,92 @@
+"""The automatic model against lmerTest and emmeans, which tests/reference/automatic.R ran."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import sweepstats as ss
+from sweepstats.roles import Roles
+
+FACTORS = ("lr", "opt", "layers")
+ROLES = Roles("score", FACTORS, ("language",), "seed")
+ESTIMATES = ["estimate", "std_error", "df"]
+OWN = ["own_estimate", "own_std_error", "own_df"]
+TEST = ["statistic", "df_num", "df", "p_value"]
+
+
+def agrees(table, expected):
+    assert_allclose(np.asarray(table, dtype=float), expected, rtol=2e-3)
+
+
+@pytest.fixture(scope="module")
+def model(ragged):
+    return ss.fit_sweep(ragged, "score", FACTORS, ["language"], "seed")
+
+
+@pytest.fixture(scope="module")
+def few(ragged):
+    return ss.fit_sweep(ragged.query("language in ['et', 'fi', 'hu']"), "score", FACTORS, "language", "seed")
+
+
+def test_coefficients_and_factor_tests(model, from_r):
+    assert model.loglik == pytest.approx(from_r["random"]["loglik"], abs=1e-4)
+    table = model.coefficients()
+    assert list(table["term"]) == ["Intercept", "lr", "lr^2", "opt[lion]", "opt[sgd]", "layers"]
+    agrees(table[ESTIMATES], from_r["random"]["coefficients"])
+    assert list(table["design_p_value"]) == list(table["p_value"])
+    agrees(model.factor_tests()[TEST], from_r["random"]["tests"])
+
+
+@pytest.mark.parametrize("factor", ["lr", "opt"])
+def test_marginal_means_and_contrasts(model, from_r, factor):
+    expected = from_r["random"][factor]
+    agrees(model.marginal_means().query("factor == @factor")[ESTIMATES], expected["means"])
+    pairs = model.contrasts().query("factor == @factor")[[*ESTIMATES, "p_holm"]]
+    agrees(pairs.sort_values("estimate"), sorted(expected["pairs"]))
+
+
+def test_shrunken_and_own_slopes(model, from_r):
+    table, expected = model.group_effects(), from_r["random"]
+    agrees(table.query("term == 'lr'")["estimate"], expected["shrunken_lr"])
+    agrees(table.query("term == 'opt[lion]'")["estimate"], expected["shrunken_lion"])
+    agrees(table.query("term == 'layers'")[OWN], expected["own_layers"])
+    agrees(model.group_tests().set_index("factor").loc["layers", TEST], expected["layers_differ"])
+
+
+def test_few_groups_are_fixed_and_averaged(few, from_r):
+    expected = from_r["fixed"]
+    assert "| language)" not in str(few.formula)
+    agrees(few.coefficients().query("term == 'layers'")[ESTIMATES], expected["layers"])
+    agrees(few.marginal_means().query("factor == 'opt'")[ESTIMATES], expected["opt"]["means"])
+    own = few.group_effects().query("term == 'layers'")
+    agrees(own[OWN], expected["own_layers"])
+    agrees(own["estimate"], np.array(expected["own_layers"])[:, 0])
+
+
+def test_an_interaction_is_tested_with_its_own_random_slope(ragged, tables, from_r):
+    found = tables(ragged, ROLES)["interactions"].set_index(["factor", "other"])
+    agrees(found.loc[("lr", "layers"), TEST], from_r["random"]["lr_by_layers"])
+
+
+def test_a_formula_is_also_tested_with_the_random_terms_of_the_design(ragged, tables, from_r):
+    found = tables(ragged, ROLES, formula="score ~ layers + opt + (1 | language)")
+    agrees(found["coefficients"]["design_p_value"][1:], from_r["design"]["p"][1:])
+    agrees(found["factor_tests"].set_index("factor").loc["opt", "design_p_value"], from_r["design"]["opt"])
+    assert found["coefficients"]["df"][1] > 200
+
+
+def test_the_printed_formula_refits_on_the_prepared_frame(model):
+    again = ss.fit(str(model.formula), model.plan.frame, weights=model.plan.weights)
+    assert_allclose(again.beta, model.beta)
+
+
+@pytest.mark.parametrize("name", ["model", "few"])
+def test_predictions_take_original_units(name, request):
+    fit = request.getfixturevalue(name)
+    assert_allclose(fit.predict(fit.data.iloc[::-1]), fit.fitted[::-1])
+    cells = fit.data[list(FACTORS)].drop_duplicates().query("lr == 0.001 and layers == 2")
+    gap = fit.contrasts().query("level == 'lion'")["estimate"].item()
+    predicted = dict(zip(cells["opt"], fit.predict(cells, groups=False), strict=True))
+    assert predicted["lion"] - predicted["adam"] == pytest.approx(gap)
+    with pytest.raises(ss.SweepError, match='Did you mean "adam"'):
+        fit.predict(cells.assign(opt="adm"))
