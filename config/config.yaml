@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schema.json
 # The bundled example: dependency parsing scores of 17 language models on six languages.
 # Data: Downey et al. (2024), "Targeted Multilingual Adaptation for Low-resource Language Families",
 # arXiv 2405.12413. See LICENSE-data in this folder.
@@ -8,6 +9,10 @@ data: uas-few-shot.tsv
 
 analyses:
   auto: {} # the model comes from the design
+  talk: # a formula of your own is fitted as written, with the design's test beside it
+    formula: score ~ steps + `vocabulary size` + alpha + (alpha | language)
+    scale: min
+    split: true
 
 next_runs:
   cost: steps

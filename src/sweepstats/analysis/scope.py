@@ -36,10 +36,12 @@ class Scope:
 
 
 def scopes(
-    name: str, spec: Analysis, scores: pd.DataFrame, failed: pd.DataFrame, roles: Sequence[Roles]
+    name: str, spec: Analysis, cost: str, scores: pd.DataFrame, failed: pd.DataFrame, roles: Sequence[Roles]
 ) -> list[Scope]:
     """The analysis's scope; or one per response, where the sweep has several and the analysis names none."""
     response, predictors = _named_columns(name, spec, scores)
+    with located("next_runs.cost"):  # so that a slip in it costs no fits
+        expressions.evaluate(cost, scores.head(1))
     if spec.where:
         with located(f"analyses.{name}.where"):
             scores = scores[expressions.keep(spec.where, scores)]

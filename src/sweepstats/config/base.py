@@ -20,6 +20,10 @@ class Section(BaseModel):
 
 
 Names = Annotated[
-    tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str | int) else value)
+    tuple[str, ...],
+    BeforeValidator(
+        lambda value: [value] if isinstance(value, str | int) else value,
+        json_schema_input_type=str | list[str],
+    ),
 ]
 """A list of names, where one name may stand alone."""

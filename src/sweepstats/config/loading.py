@@ -18,9 +18,9 @@ MAX_BYTES = 1_000_000
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
+    if path.is_file() and path.stat().st_size > MAX_BYTES:
+        raise SweepError(f"{path} is over 1 MB, the limit for a config. List data files under `data:`.")
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise SweepError(f"{path} is over 1 MB, the limit for a config. List data files under `data:`.")
         settings = YAML(typ="safe", pure=True).load(path.read_bytes())
     except OSError as error:
         raise SweepError(f"{path}: {error.strerror}. Check the path of the config file.") from None

@@ -23,9 +23,9 @@ class Config(Reading):
     """The results folder, relative to the config file. Default: `results` in the working directory."""
     seed: int = Field(0, ge=0, lt=2**32)
     """The seed behind every bootstrap, simulation and sampler."""
-    analyses: dict[str, Annotated[Analysis, BeforeValidator(_spelled_out)]] = Field(
-        default_factory=lambda: {"auto": Analysis()}, min_length=1, max_length=200
-    )
+    analyses: dict[
+        str, Annotated[Analysis, BeforeValidator(_spelled_out, json_schema_input_type=Analysis | str | None)]
+    ] = Field(default_factory=lambda: {"auto": Analysis()}, min_length=1, max_length=200)
     """The models to fit, by name. Default: `auto`, whose model comes from the design."""
     next_runs: NextRuns = Field(default_factory=NextRuns)
     """The cost and budget of the runs to propose."""

@@ -26,7 +26,9 @@ def audit_only(request: Request) -> Results:
         found = [
             scope
             for name, spec in request.config.analyses.items()
-            for scope in scopes(name, spec, sweep.scores, sweep.failed, sweep.roles)
+            for scope in scopes(
+                name, spec, request.config.next_runs.cost, sweep.scores, sweep.failed, sweep.roles
+            )
         ]
     tables = stack(piece for scope in found for piece in survey(scope).tables)
     tables |= {ASSUMPTIONS.name: sweep.assumptions, EXCLUDED.name: sweep.excluded}

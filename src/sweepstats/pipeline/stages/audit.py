@@ -10,7 +10,7 @@ import pandas as pd
 
 from sweepstats.analysis.scope import Scope, scopes
 from sweepstats.analysis.survey import survey
-from sweepstats.config.analysis import Analysis
+from sweepstats.config.analysis import Analysis, NextRuns
 from sweepstats.design.scales import Scale
 from sweepstats.design.subgrids import Subgrid
 from sweepstats.pipeline import bundles
@@ -29,7 +29,8 @@ def normalize(ingested: Path, settings: Mapping[str, Any]) -> list[Scope]:
     if spec.impute:
         scores = pd.concat([scores, bundles.read_table(ingested, "unscored")], ignore_index=True)
     roles = [Roles.restore(stored) for stored in bundles.read_facts(ingested)["roles"]]
-    return scopes(settings["name"], spec, scores, failed, roles)
+    cost = NextRuns.model_validate(settings["next_runs"]).cost
+    return scopes(settings["name"], spec, cost, scores, failed, roles)
 
 
 def write(found: Sequence[Scope], folder: Path) -> None:

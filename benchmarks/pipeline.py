@@ -1,0 +1,158 @@
+"""Time each feature through the workflow, the command line and Python.
+
+python -m benchmarks.pipeline [targets] [growth] [features]
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import sweepstats as ss
+from sweepstats.config.loading import read_yaml, write_yaml
+
+ROOT = Path(__file__).resolve().parents[1]
+SHEET = ROOT / "config" / "uas-few-shot.tsv"
+STUDY = ROOT.parent / "shared" / "data" / "uralic"
+IMPORTS = ["-c", "import pandas, pyarrow.parquet, statsmodels.api, matplotlib.pyplot"]
+CLI = ["-m", "sweepstats"]
+SNAKEMAKE = ["-m", "snakemake", "--snakefile", ss.SNAKEFILE, "--cores", "all", "--configfile"]
+ROLES = {
+    "response": "accuracy",
+    "factors": ["steps", "lr", "dropout"],
+    "groups": ["language"],
+    "replicate": "seed",
+}
+FORMULA = "accuracy ~ steps + lr + dropout + (1 | language) + (1 | steps:lr:dropout)"
+COUNTS = FORMULA.replace("accuracy", "correct")
+FEATURES = {
+    "automatic model": ({}, f"ss.fit_sweep(data, **{ROLES}).tables()"),
+    "formula": ({"formula": FORMULA}, f"ss.fit({FORMULA!r}, data).coefficients()"),
+    "Kenward-Roger": (
+        {"formula": FORMULA, "df": "kenward-roger"},
+        f"ss.fit({FORMULA!r}, data).coefficients(df='kenward-roger')",
+    ),
+    "1,000 bootstrap refits": (
+        {"formula": FORMULA, "bootstrap": 1000},
+        f"ss.fit({FORMULA!r}, data).bootstrap(1000)",
+    ),
+    "binomial GLMM": (
+        {"formula": COUNTS, "family": "binomial", "trials": "n"},
+        f"ss.fit({COUNTS!r}, data, family='binomial', trials='n').coefficients()",
+    ),
+}
+Row = list[str]
+
+
+def sweep(runs: int, languages: int, seeds: int, tasks: int = 1) -> pd.DataFrame:
+    """Distinct runs drawn from a grid a third larger, with effects at every level."""
+    rng = np.random.default_rng(1)
+    side = int(np.ceil((4 * runs / 3) ** (1 / 3)))
+    settings = np.array(np.unravel_index(rng.choice(side**3, runs, replace=False), (side,) * 3)).T
+    task, run, language, seed = np.indices((tasks, runs, languages, seeds)).reshape(4, -1)
+    slopes = rng.normal([3, 1, 0], [1.5, 0.7, 1], (languages, 3)) * 3 / side
+    accuracy = rng.normal(55, 6, languages)[language] + np.sum(settings[run] * slopes[language], axis=1)
+    accuracy += rng.normal(0, 0.8, runs)[run] + rng.normal(0, 0.6, (runs, languages))[run, language]
+    accuracy += rng.normal(0, 2, run.size)
+    steps, lr, dropout = settings[run].T
+    table = {"task": [f"task{i}" for i in task], "steps": 1 + steps, "lr": 1 + lr, "dropout": dropout / 50}
+    table |= {"language": [f"lang{i}" for i in language], "seed": seed, "accuracy": accuracy.round(2)}
+    table |= {"loss": (5 - accuracy / 25 + rng.normal(0, 0.1, run.size)).round(4)}
+    return pd.DataFrame(table | {"correct": rng.binomial(200, accuracy.clip(1, 99) / 100), "n": 200})
+
+
+def measure(arguments: list[str], folder: Path, repeats: int = 1, keep: bool = False) -> tuple[float, float]:
+    """The median wall seconds, and the GB of the largest process. Unless `keep`, each starts from nothing."""
+    seconds = []
+    for _ in range(repeats):
+        for name in () if keep else ("results", ".snakemake"):
+            shutil.rmtree(folder / name, ignore_errors=True)
+        start = time.perf_counter()
+        with (folder / "log").open("w") as log:
+            child = subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=log, stderr=log)
+            _, status, usage = os.wait4(child.pid, 0)
+        seconds.append(time.perf_counter() - start)
+        if status:
+            sys.exit(f"{arguments} failed:\n{(folder / 'log').read_text()}")
+    return float(np.median(seconds)), usage.ru_maxrss / 2**20
+
+
+def prepare(folder: Path, data: pd.DataFrame, **analysis: object) -> None:
+    data.to_csv(folder / "runs.csv", index=False)
+    config = {"data": "runs.csv", **ROLES, "per": ["task"], "analyses": {"main": analysis}}
+    (folder / "my.yaml").write_text(write_yaml(config))
+
+
+def targets(folder: Path) -> Iterator[Row]:
+    yield ["job", "seconds", "× imports"]
+    unit = measure(IMPORTS, folder, 5)[0]
+
+    def row(name: str, arguments: list[str], keep: bool = False) -> Row:
+        seconds = measure(arguments, folder, 3, keep)[0]
+        return [name, f"{seconds:.2f}", f"{seconds / unit:.2f}"]
+
+    yield ["imports", f"{unit:.2f}", "1"]
+    (folder / "sheet.yaml").write_text(write_yaml({"data": str(SHEET)}))
+    yield row("`--help`", [*CLI, "--help"])
+    yield row("`check`, the talk's sheet", [*CLI, "check", str(SHEET)])
+    for door, start in (("`sweepstats run`", [*CLI, "run"]), ("`snakemake`", SNAKEMAKE)):
+        yield row(f"{door}, the talk's sheet", [*start, "sheet.yaml"])
+        yield row(f"{door}, idle rerun", [*start, "sheet.yaml"], keep=True)
+    yield row("the bundled config (two analyses)", [*CLI, "run", str(ROOT / "config" / "config.yaml")])
+    if STUDY.is_dir():
+        study = read_yaml(ROOT / "config" / "uralic.yaml") | {"data": str(STUDY)}
+        for name, analyses in (("six strata", {"auto": {}}), ("all four analyses", study["analyses"])):
+            (folder / "study.yaml").write_text(write_yaml(study | {"analyses": analyses}))
+            yield row(f"the study, {name}", [*CLI, "run", "study.yaml"])
+    prepare(folder, sweep(200, 50, 3))
+    yield row("200 runs × 50 languages × 3 seeds", [*CLI, "run", "my.yaml"])
+
+
+def growth(folder: Path) -> Iterator[Row]:
+    yield ["runs × languages × seeds × tasks", "scores", "seconds", "GB"]
+    shapes = [
+        (200, 50, 3, 1),
+        (2000, 50, 3, 1),
+        (200, 500, 3, 1),
+        (200, 50, 30, 1),
+        (200, 50, 3, 10),
+        (2000, 100, 3, 1),
+    ]
+    for shape in shapes:
+        prepare(folder, sweep(*shape))
+        seconds, memory = measure([*CLI, "run", "my.yaml"], folder)
+        yield [
+            " × ".join(f"{size:,}" for size in shape),
+            f"{np.prod(shape):,}",
+            f"{seconds:.1f}",
+            f"{memory:.2f}",
+        ]
+
+
+def features(folder: Path) -> Iterator[Row]:
+    yield ["feature", "scores", "`snakemake`", "`sweepstats run`", "Python"]
+    for name, (analysis, call) in FEATURES.items():
+        for data in (sweep(24, 6, 4), sweep(200, 50, 3)):
+            prepare(folder, data, **analysis)
+            script = f"import sweepstats as ss; data = ss.read('runs.csv'); {call}"
+            doors = ([*SNAKEMAKE, "my.yaml"], [*CLI, "run", "my.yaml"], ["-c", script])
+            yield [name, f"{len(data):,}", *(f"{measure(door, folder)[0]:.1f}" for door in doors)]
+
+
+if __name__ == "__main__":
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    for table in (targets, growth, features):
+        if table.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            with tempfile.TemporaryDirectory() as scratch:
+                for number, cells in enumerate(table(Path(scratch))):
+                    print(
+                        "|", " | ".join(cells), "|" + f"\n|{'---|' * len(cells)}" * (number == 0), flush=True
+                    )
+            print()

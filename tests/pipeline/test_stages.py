@@ -1,0 +1,57 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import sweepstats as ss
+from sweepstats.config.loading import write_yaml
+from sweepstats.pipeline import plan
+from sweepstats.pipeline.stages import bootstrap
+
+ROLES = {"response": "y", "factors": ["x"], "replicate": "seed", "per": ["task"]}
+
+
+def test_a_stratum_that_cannot_be_fitted_is_a_row_with_its_reason(analyse, small_sweep):
+    flat = small_sweep.assign(y=small_sweep.y.where(small_sweep.task == "en/de", 7))
+    fits = analyse(flat, **ROLES).tables["fits"].set_index("stratum")
+    assert fits.status["en/de"] == "ok"
+    assert "is 7 in every row" in fits.status["en_de"]
+
+
+def test_nothing_fitted_is_an_error(analyse, small_sweep):
+    with pytest.raises(ss.SweepError, match="nothing could be fitted"):
+        analyse(small_sweep.assign(y=7), **ROLES)
+
+
+def test_each_response_gets_its_analysis(analyse, small_sweep):
+    both = small_sweep.assign(loss=-2 * small_sweep.y)
+    table = analyse(both, **ROLES | {"response": ["y", "loss"]}).tables["coefficients"]
+    slopes = table.query("term == 'x' and stratum == 'en/de'").set_index("analysis").estimate
+    assert slopes.to_dict() == pytest.approx({"auto (y)": 2, "auto (loss)": -4})
+
+
+def test_a_formula_names_the_response_and_its_unused_rows(analyse, small_sweep):
+    data = small_sweep.assign(f1=small_sweep.y, acc=-small_sweep.y, z=[np.nan, *range(11)])
+    tables = analyse(data, factors=["x"], per=[], analyses={"m": "f1 ~ x + z"}).tables
+    assert tables["fits"][["response", "n_obs"]].to_numpy().tolist() == [["f1", 11]]
+    assert "1 score could not be used" in tables["findings"].query("kind == 'unused_rows'").message.item()
+
+
+def test_a_bootstrap_is_the_same_however_many_jobs_share_it(analyse, talk_sheet, monkeypatch):
+    analyses = {"m": {"formula": "score ~ steps + (1 | language)", "bootstrap": 60}}
+    whole = analyse(talk_sheet, analyses=analyses).tables["intervals"]
+    for module in (plan, bootstrap):
+        monkeypatch.setattr(module, "REFITS_PER_JOB", 25)
+    pd.testing.assert_frame_equal(
+        analyse(talk_sheet, analyses=analyses).tables["intervals"], whole, rtol=1e-8
+    )
+    assert set(whole.n_refits) == {60}
+
+
+def test_the_resolved_config_gives_the_same_tables(analyse, talk_sheet):
+    guessed = analyse(talk_sheet)
+    resolved = guessed.provenance["config"]
+    assert resolved["factors"] == ["vocabulary size", "steps", "alpha"]
+    assert str(talk_sheet.parent) not in write_yaml(resolved)
+    stated = analyse(**resolved | {"data": talk_sheet})
+    for name in guessed.tables.keys() - {"assumptions"}:
+        pd.testing.assert_frame_equal(stated.tables[name], guessed.tables[name], check_exact=True)
