@@ -54,12 +54,12 @@ standardized <- resid(model) / sigma(model) / sqrt(1 - hatvalues(model))
 means <- aggregate(cbind(residual = resid(model), size = 1) ~ steps + vocab, d, sum)
 of_runs <- lm(residual / size ~ steps + vocab, means, weights = size)
 mixed <- list(
-  breusch_pagan = unname(bptest(standardized ~ 1, ~ d$steps + d$vocab + fitted(model))$statistic),
+  breusch_pagan = unname(bptest(e ~ 1, ~ steps + vocab + fit, data = cbind(d, e = standardized, fit = fitted(model)))$statistic),
   shapiro_wilk = test(shapiro.test(standardized)),
   levene = levene(standardized, d$language)[1],
   durbin_watson = durbinWatsonTest(unname(resid(model))),
   leverage = unname(hatvalues(model))[1:8],
-  lack_of_fit = f_test(anova(of_runs, update(of_runs, . ~ . + factor(steps)))),
+  lack_of_fit = f_test(anova(of_runs, update(of_runs, . ~ . + factor(vocab)))),
   run_cook = max(cooks.distance(of_runs)),
   r2 = nakagawa(model, sigma(model)^2)
 )

@@ -71,18 +71,21 @@ def diagnose(
     units that messages should use.
     """
     data = fit.data if data is None else data if len(data) == fit.n_obs else data.loc[fit.data.index]
+    if plan := getattr(fit, "plan", None):  # the automatic model wraps a plain fit
+        fit, roles = getattr(fit, "inner"), roles or plan.roles  # noqa: B009
     roles = _present(roles or roles_of(fit), data)
     order = order or roles.checkpoint
     if order and order not in data:
         raise SweepError(f'order: there is no column "{order}". {suggest(order, data.columns)}')
 
+    names = [name for name in CHECKS if name != "overdispersion" or fit.family in ("binomial", "poisson")]
     tables = {FIT_QUALITY.name: FIT_QUALITY.frame()}
     try:
         subject = Subject(fit, roles, data, order, seed)
     except FitError as reason:
-        checks = dict.fromkeys([*CHECKS, SIMULATION], _not_checked(reason))
+        checks = dict.fromkeys([*names, SIMULATION], _not_checked(reason))
     else:
-        checks = {name: _attempt(check, subject) for name, check in CHECKS.items()}
+        checks = {name: _attempt(CHECKS[name], subject) for name in names}
         tables = {FIT_QUALITY.name: fit_quality(subject), **plot_tables(subject)}
         try:
             checks[SIMULATION], tables[PREDICTIVE.name] = predictive_check(fit, seed)

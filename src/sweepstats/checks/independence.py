@@ -41,7 +41,8 @@ def _clustering(subject: Subject, codes: Ints, words: str, tests: int) -> Check:
     correlation = max(0.0, (anova.statistic - 1) / (anova.statistic + usual - 1))
     widening = np.sqrt(1 + (usual - 1) * correlation)
     p_value = min(1.0, tests * anova.p_value())
-    return Evidence(correlation, p_value, widening, 1.15, np.inf if subject.clustered else 1.4).judge(
+    notable = 1.15 if correlation > 0.01 else 1.4
+    return Evidence(correlation, p_value, widening, notable, np.inf if subject.clustered else 1.4).judge(
         fine="Scores that share a run or a group are no more alike than the model allows.",
         found=f"Scores that {words} are more alike than the model allows (intraclass correlation "
         f"{wording.number(correlation, 2)}). Unless the errors are clustered on them, intervals for what "

@@ -1,6 +1,7 @@
 """Do the fitted lines follow the scores?"""
 
 import numpy as np
+import pandas as pd
 
 from sweepstats import wording
 from sweepstats.arrays import Ints
@@ -8,7 +9,7 @@ from sweepstats.checks.algebra import Anova, basis
 from sweepstats.checks.runs import RunMeans
 from sweepstats.checks.subject import Subject
 from sweepstats.checks.verdicts import LEVEL, Check, Evidence, require
-from sweepstats.design.runs import is_numeric
+from sweepstats.design.runs import combine, is_numeric
 
 _NOTABLE, _SERIOUS = 0.15, 0.5
 """The misfit's root mean square, over the noise's."""
@@ -17,7 +18,7 @@ _MOST_STEPS = 8
 
 def lack_of_fit(subject: Subject) -> Check:
     """Against pure error where the model takes repeated scores as independent, else against the runs."""
-    cells = None if subject.mixed else subject.codes(*subject.predictors)
+    cells = None if subject.mixed else combine((pd.factorize(column)[0] for column in subject.x.T), subject.n)
     if cells is not None and subject.x.shape[1] < cells.max() + 1 < subject.n - 2:
         return _pure_error(subject, cells)
     return _trends(subject)

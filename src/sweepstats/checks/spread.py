@@ -87,9 +87,6 @@ def _cost(subject: Subject) -> str:
 
 def dispersion(subject: Subject) -> Check:
     """Pearson's χ² over its degrees of freedom, which the binomial and Poisson families take to be 1."""
-    require(
-        subject.family in ("binomial", "poisson"), f"the {subject.family} family estimates its own spread"
-    )
     require(not subject.binary, "scores that are 0 or 1 cannot vary more than their mean implies")
     chi_square = (subject.pearson**2).sum()
     ratio = chi_square / subject.df

@@ -16,6 +16,7 @@ from sweepstats.checks.components import components
 from sweepstats.checks.quantiles import quantile_residuals
 from sweepstats.checks.verdicts import require
 from sweepstats.design import runs
+from sweepstats.models.lmer import MixedFit
 from sweepstats.roles import Roles
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ class Subject:
     @cached_property
     def leverage(self) -> Floats:
         """R's hatvalues. A GLMM's rows get equal shares of what its random effects take up."""
-        if self.fit.model == "lmer" and hasattr(getattr(self.fit, "solution", None), "leverage"):
+        if isinstance(self.fit, MixedFit):
             return self.fit.solution.leverage()
         taken = sum(component.df for component in components(self.fit))
         return self.fixed_leverage + (1 - self.fixed_leverage) * taken / self.n

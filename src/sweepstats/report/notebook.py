@@ -87,8 +87,9 @@ def plot(
     effects, the coefficients and the residuals. `group` chooses among several groupings.
     """
     from sweepstats.report.figures.catalog import KINDS, offered
-    from sweepstats.report.figures.drawing import ShownFigure, describe, house_style, paint
+    from sweepstats.report.figures.drawing import ShownFigure, describe, house_style
     from sweepstats.report.figures.kind import View
+    from sweepstats.report.figures.painting import paint
 
     key = {"analysis": "fit", "stratum": "all", "subset": "all"}
     keyed = {name: frame.assign(**key) for name, frame in tables.items() if name in TABLES}

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from sweepstats.report.families.kinds import KINDS as FAMILY_KINDS
 from sweepstats.report.figures.kind import Kind, View
 from sweepstats.report.figures.kinds import (
     added_variable,
@@ -24,11 +25,16 @@ from sweepstats.tables.results import Results
 
 _ANSWERS = (overview, coverage, effects, coefficients, variance, interactions, group_lines, group_slopes)
 _CHECKS = (robustness, residuals, added_variable, predictive)
-KINDS = {module.KIND.name: module.KIND for module in (*_ANSWERS, *_CHECKS)}
+KINDS = {module.KIND.name: module.KIND for module in (*_ANSWERS, *_CHECKS)} | {
+    k.name: k for k in FAMILY_KINDS
+}
 
 MOST_FIGURES = 120
 MOST_HEADLINES = 60
 _HEADLINES = ("effects", "coefficients")
+_OF_THE_SWEEP = ("overview", "coverage", "effects", "interactions", "group_lines", "robustness")
+"""These come from the design and its automatic model, whatever an analysis's formula is."""
+_SAME_SCORES = ("where", "per", "family", "link", "trials", "weights")
 
 
 @dataclass(frozen=True)
@@ -58,15 +64,16 @@ def plan(results: Results) -> list[Figure]:
     places = list(zip(fitted["analysis"], fitted["stratum"], strict=True))
     views = [View(results, *places[index]) for index in turn.argsort(kind="stable")]
 
-    spanning = [kind for kind in KINDS.values() if kind.spans_strata]
-    local = [kind for kind in KINDS.values() if not kind.spans_strata]
-    leading = [KINDS[name] for name in _HEADLINES]
-    chosen = {figure for name in results.roles for figure in offered(View(results, name), spanning)}
-    for view in views[:MOST_HEADLINES]:
-        chosen.update(list(offered(view, leading))[:1])
+    repeats = _repeats(results)
+
+    def figures(view: View, names: Iterable[str] = KINDS) -> list[Figure]:
+        names = (name for name in names if view.analysis not in repeats or name not in _OF_THE_SWEEP)
+        return list(offered(view, [KINDS[name] for name in names]))
+
+    chosen = {figure for name in results.roles for figure in figures(View(results, name))}
+    chosen.update(figure for view in views[:MOST_HEADLINES] for figure in figures(view, _HEADLINES)[:1])
     for view in views:
-        more = chosen.union(offered(view, local))
-        if len(more) > MOST_FIGURES:
+        if len(more := chosen.union(figures(view))) > MOST_FIGURES:
             break
         chosen = more
 
@@ -79,9 +86,23 @@ def plan(results: Results) -> list[Figure]:
     )[:MOST_FIGURES]
 
 
+def _repeats(results: Results) -> set[str]:
+    """The analyses whose formula is fitted to the very scores that an automatic analysis has."""
+    specs = results.provenance.get("config", {}).get("analyses", {})
+    fits = results[FITS]
+    automatic = set(fits.loc[fits["automatic"].fillna(False) & fits["design_formula"].notna(), "analysis"])
+    scores = {
+        name: [roles.response, *map(specs[name].get, _SAME_SCORES)]
+        for name, roles in results.roles.items()
+        if name in specs
+    }
+    shown = [scores[name] for name in scores if name in automatic]
+    return {name for name in scores if specs[name].get("formula") and scores[name] in shown}
+
+
 def offered(view: View, kinds: Iterable[Kind]) -> Iterator[Figure]:
     for kind in kinds:
-        for offer in kind.offers(view):
+        for offer in kind.offers(view) if kind.spans_strata != bool(view.stratum) else ():
             name = safe_name(view.analysis, *filter(None, [view.stratum, kind.name, offer.part]))
             place = view.analysis, view.stratum, view.subset
             yield Figure(kind.name, *place, name, offer.caption, offer.columns, offer.part)

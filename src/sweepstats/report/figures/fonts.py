@@ -29,11 +29,11 @@ def advance(character: str) -> float:
 
 def write_common(folder: Path) -> Path:
     """A copy with only the common characters. A PDF embeds it in an eighth of the whole font's time."""
-    options = subset.Options(legacy_kern=True, hinting=False, glyph_names=True)
-    options.drop_tables += ["FFTM", "GDEF", "GPOS", "GSUB", "MATH"]
-    subsetter = subset.Subsetter(options)
+    subsetter = subset.Subsetter(subset.Options(legacy_kern=True, hinting=False, glyph_names=True))
     subsetter.populate(unicodes=sorted(map(ord, _COMMON)))
     with TTFont(_FILE, recalcTimestamp=False, recalcBBoxes=False) as font:
+        for table in {"FFTM", "GDEF", "GPOS", "GSUB", "MATH"}.intersection(font.keys()):
+            del font[table]
         subsetter.subset(font)
         font.save(folder / _FILE.name)
     return folder / _FILE.name
@@ -44,7 +44,7 @@ def font_for(texts: Iterable[str], common: Path | None) -> FontProperties:
     rare = sorted(set().union(*texts) - _COMMON)
     if common and not rare:
         return FontProperties(fname=common, size=FONT_SIZE)
-    return FontProperties(list(dict.fromkeys([_FAMILY, *map(_family_with, rare)])), size=FONT_SIZE)
+    return FontProperties(family=list(dict.fromkeys([_FAMILY, *map(_family_with, rare)])), size=FONT_SIZE)
 
 
 @cache

@@ -23,4 +23,4 @@ def intervals(
 
 def change_title(effect: pd.Series) -> str:
     """What a row of the effects table measures."""
-    return f"{effect['factor']}\n{effect['from_level']} → {effect['to_level']}"
+    return f"{effect['factor']}:\n{effect['from_level']} → {effect['to_level']}"

@@ -61,6 +61,11 @@ def split(rows: pd.DataFrame, column: str) -> dict[str, pd.DataFrame]:
     return {value: rows.take(at) for value, at in rows.groupby(column, sort=False).indices.items()}
 
 
+def short_units(rows: pd.DataFrame) -> pd.Series:
+    """The `unit` column, without the explanation that may follow a colon."""
+    return rows["unit"].fillna("").str.replace(r"^curvature:.*", "curvature", regex=True)
+
+
 def cut_note(shown: int, total: int, nouns: str, which: str) -> str:
     """The caption's sentence that owns up to what did not fit, if anything."""
     return f" Shown are the {shown} of {total:,} {nouns} {which}." if shown < total else ""

@@ -7,13 +7,14 @@ from math import ceil
 
 import numpy as np
 
+from sweepstats.arrays import Floats
 from sweepstats.report.figures import lettering
 from sweepstats.report.figures.chart import Axis, Chart, Key, Panel
 from sweepstats.report.figures.marks import floats
 from sweepstats.report.figures.style import LINE_HEIGHT, WIDTHS
 from sweepstats.report.figures.ticks import Ticks, limits, numeric_ticks
 
-EDGE, GAP, TICK, PAD, SWATCH = 3.0, 9.0, 2.5, 2.0, 13.0
+EDGE, GAP, TICK, PAD, SWATCH = 3.0, 11.0, 2.5, 2.0, 13.0
 SLANT = 40
 _SLANTED_ROOM = 62.0
 _ROW = 11.0
@@ -63,10 +64,6 @@ class Layout:
     height: float
     boxes: Sequence[Box]
     legend: Sequence[Entry]
-
-    @property
-    def tick_labels(self) -> list[str]:
-        return [label for box in self.boxes for side in (box.x, box.y) for label in side.ticks.labels]
 
 
 def lay_out(chart: Chart, columns: int) -> Layout:
@@ -186,8 +183,10 @@ def _flow(keys: Sequence[Key], left: float, top: float, room: float) -> list[Ent
     texts = lettering.shorten_all([key.text for key in keys], longest)
     swatches = [SWATCH / 2 if key.shape == "dot" else SWATCH for key in keys]
     sizes = np.array([lettering.width(text) for text in texts]) + swatches + PAD + _KEY_GAP
-    splits = (np.array_split(np.arange(len(keys)), count) for count in range(1, len(keys) + 1))
-    lines = next(split for split in splits if all(sizes[line].sum() - _KEY_GAP <= room for line in split))
+    count = len(_fill(sizes, room))
+    lines = next(
+        lines for limit in np.linspace(room / 2, room, 20) if len(lines := _fill(sizes, limit)) == count
+    )
     entries = []
     for number, line in enumerate(lines):
         starts = left + (room - sizes[line].sum() + _KEY_GAP) / 2 + np.cumsum(sizes[line]) - sizes[line]
@@ -195,6 +194,15 @@ def _flow(keys: Sequence[Key], left: float, top: float, room: float) -> list[Ent
             key = replace(keys[i], text=texts[i])
             entries.append(Entry(key, start, start + swatches[i], top + (number + 0.5) * _KEY_LINE))
     return entries
+
+
+def _fill(sizes: Floats, room: float) -> list[list[int]]:
+    lines: list[list[int]] = [[0]]
+    for index in range(1, len(sizes)):
+        if sizes[[*lines[-1], index]].sum() - _KEY_GAP > room:
+            lines.append([])
+        lines[-1].append(index)
+    return lines
 
 
 def _flow_height(entries: Sequence[Entry]) -> float:

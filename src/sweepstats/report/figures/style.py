@@ -6,7 +6,7 @@ WIDTHS = {1: 3.3 * 72, 2: 6.75 * 72}
 FONT_SIZE = 7.0
 LINE_HEIGHT = 1.25 * FONT_SIZE
 
-INK, GREY, PALE, WHITE = "#222222", "#8a8a8a", "#d4d4d4", "#ffffff"
+INK, DIM, GREY, PALE, WHITE = "#222222", "#666666", "#8a8a8a", "#d4d4d4", "#ffffff"
 BLUE, RED = "#0072b2", "#d55e00"
 SHADES = ("#deebf7", "#b0d2e7", "#6baed6", "#2f7ebc", "#08468b")
 

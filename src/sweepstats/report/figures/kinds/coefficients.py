@@ -5,7 +5,7 @@ import pandas as pd
 
 from sweepstats.report.figures.chart import Axis, Chart, Key, Panel
 from sweepstats.report.figures.forest import intervals
-from sweepstats.report.figures.kind import Kind, Offer, View, cut_note, split
+from sweepstats.report.figures.kind import Kind, Offer, View, cut_note, short_units, split
 from sweepstats.report.figures.marks import Mark, Rule, floats, segments
 from sweepstats.report.figures.style import PALE, Look, subset_look
 from sweepstats.tables.models import COEFFICIENTS, FITS
@@ -64,7 +64,7 @@ def _panel(rows: pd.DataFrame, subsets: list[str], design: bool, label: str) -> 
     terms = rows.drop_duplicates("term")
     names = pd.Index(terms["term"])
     estimated = names.isin(rows.loc[rows["estimate"].notna(), "term"])
-    notes = np.where(estimated, terms["unit"].fillna(""), "cannot be estimated").tolist()
+    notes = np.where(estimated, short_units(terms), "cannot be estimated").tolist()
     marks: list[Mark] = [Rule(x=[0])]
     for subset, own in split(rows, "subset").items():
         at = names.get_indexer(own["term"]) + (subsets.index(subset) - (len(subsets) - 1) / 2) / (

@@ -7,16 +7,19 @@ from math import prod
 import numpy as np
 import pandas as pd
 
+from sweepstats import wording
 from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.report.figures.chart import Axis, Chart, Key, Panel
 from sweepstats.report.figures.kind import Kind, Offer, View, columns_for, cut_note, split
 from sweepstats.report.figures.marks import Cloud, Dots, Mark, boxes, floats
 from sweepstats.report.figures.settings import Setting
-from sweepstats.report.figures.style import GREY, INK, PALE, RED, SHADES, Look, nth_look, subset_look
+from sweepstats.report.figures.style import GREY, INK, PALE, RED, SHADES, Look, subset_look
 from sweepstats.tables.design import COVERAGE
 
 MOST_LEVELS, MOST_FACETS, MOST_PAIRS = 12, 8, 6
 _FAILED, _NOT_RUN = Look(RED, "x"), Look(PALE, hollow=True)
+_SHARED = [("#332288", "o"), ("#56b4e9", "v"), ("#882255", "P"), ("#999933", "h")]
+"""For the runs that several sub-grids hold."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def _offers(view: View) -> list[Offer]:
 def _chart(view: View) -> Chart:
     factors = []
     for name, rows in split(view.rows(COVERAGE).sort_values("run", kind="stable"), "factor").items():
-        levels = pd.Index(rows.sort_values("value", kind="stable")["level"].fillna("blank").unique())
+        levels = pd.Index(rows.sort_values(["value", "level"])["level"].fillna("blank").unique())
         if len(levels) > 1:
             factors.append(
                 _Factor(name, levels.tolist(), levels.get_indexer(rows["level"].fillna("blank")), rows)
@@ -99,7 +102,8 @@ def _subset_keys(subsets: np.ndarray) -> dict[str, Key]:
         elif len(name) == 1:
             keys[name] = Key(f"in {name}", subset_look(name))
         else:
-            keys[name] = Key(f"in {name.replace(',', ', ').replace('  ', ' ')}", nth_look(index + 4))
+            look = Look(*_SHARED[sum("," in other for other in keys) % len(_SHARED)])
+            keys[name] = Key(f"in {wording.listing(name.split(','))}", look)
     return keys
 
 

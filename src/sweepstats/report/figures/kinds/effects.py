@@ -19,8 +19,9 @@ def _curves(view: View) -> pd.DataFrame:
 def _offers(view: View) -> list[Offer]:
     factors = _curves(view)["factor"].nunique()
     caption = (
-        f"Fitted {view.roles.response} by each factor, with its 95% interval. "
-        f"The dots are mean scores, with the other factors' fitted effects taken out.{factors_note(factors)}"
+        f"Fitted {view.roles.response} by each factor. The 95% intervals are of the change from the sweep's "
+        "average. Each dot is a run, with the other factors' fitted effects taken "
+        f"out.{factors_note(factors)}"
     )
     return [Offer(caption, columns_for(factors))] if factors else []
 

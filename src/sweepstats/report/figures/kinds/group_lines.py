@@ -1,6 +1,5 @@
 """Each group's fitted line, over that group's data."""
 
-import numpy as np
 import pandas as pd
 
 from sweepstats.report.figures.chart import Axis, Chart, Key, Panel
@@ -10,6 +9,7 @@ from sweepstats.report.figures.marks import MOST_DOTS, Cloud, Dots, Line, Mark, 
 from sweepstats.report.figures.settings import Setting, factors_note, leading_factors, response_label
 from sweepstats.report.figures.style import BLUE, MOST_COLOURS, Look
 from sweepstats.tables.answers import CURVES, POINTS
+from sweepstats.tables.models import GROUP_EFFECTS
 
 MOST_LINES, MOST_PANELS, MOST_GROUPINGS = 40, 8, 3
 
@@ -20,13 +20,15 @@ def _curves(view: View) -> dict[str, pd.DataFrame]:
 
 
 def _offers(view: View) -> list[Offer]:
-    offers = []
+    offers, effects = [], view.rows(GROUP_EFFECTS)
     for group, curves in list(_curves(view).items())[:MOST_GROUPINGS]:
-        factors = curves["factor"].nunique()
+        factors, every = curves["factor"].nunique(), effects.loc[effects["group"] == group, "level"].nunique()
         caption = (
             f"Fitted {view.roles.response} for each {group}, over its mean scores with the other factors' "
             f"fitted effects taken out.{factors_note(factors, MOST_PANELS)}"
-        ) + cut_note(MOST_LINES, curves["group_level"].nunique(), "groups", "evenly spaced by mean score")
+        ) + cut_note(
+            min(curves["group_level"].nunique(), MOST_LINES), every, "groups", "that make up a sample"
+        )
         offers.append(Offer(caption, columns_for(factors), group))
     return offers
 
@@ -34,13 +36,10 @@ def _offers(view: View) -> list[Offer]:
 def _chart(view: View) -> Chart:
     curves, points = _curves(view)[view.part], view.rows(POINTS)
     means = curves.groupby("group_level")["estimate"].mean().sort_values(ascending=False, kind="stable")
-    shown = means.index[np.unique(np.linspace(0, len(means) - 1, MOST_LINES).round().astype(int))].tolist()
+    shown = means.index[:MOST_LINES].tolist()
     known = group_looks(view.results, view.part)
-    looks = (
-        {name: known[name] for name in shown}
-        if len(shown) <= MOST_COLOURS and known.keys() >= {*shown}
-        else {}
-    )
+    coloured = len(shown) <= MOST_COLOURS and known.keys() >= set(shown)
+    looks = {name: known[name] for name in shown if coloured}
     by_factor = split(curves[curves["group_level"].isin(shown)], "factor")
     points = points[(points["group"] == view.part) & points["group_level"].isin(shown)]
 

@@ -6,7 +6,7 @@ import pandas as pd
 from sweepstats.report.figures.chart import Axis, Chart, Key, Panel
 from sweepstats.report.figures.forest import intervals
 from sweepstats.report.figures.groups import group_looks
-from sweepstats.report.figures.kind import Kind, Offer, View, columns_for, cut_note, split
+from sweepstats.report.figures.kind import Kind, Offer, View, columns_for, cut_note, short_units, split
 from sweepstats.report.figures.marks import Dots, Mark, Rule, floats
 from sweepstats.report.figures.style import GREY, INK, MOST_COLOURS, PLAIN, Look
 from sweepstats.tables.models import COEFFICIENTS, GROUP_EFFECTS
@@ -49,14 +49,24 @@ def _chart(view: View) -> Chart:
 
     looks = group_looks(view.results, view.part) if len(distances) <= MOST_COLOURS else {}
     overall = view.rows(COEFFICIENTS).drop_duplicates("term").set_index("term")
-    units = overall["unit"].fillna("")
+    units = short_units(overall)
     panels = []
     for term, slopes in by_term.items():
         marks: list[Mark] = [Rule(x=[0]), Rule(x=[overall["estimate"].get(term, np.nan)], dashed=True)]
         marks += _marks(slopes[slopes["level"].isin(names)], names, looks)
-        label = "\n".join(filter(None, [view.roles.response, units.get(term, "")]))
+        unit = units.get(term, "")
+        label = (
+            f"{view.roles.response}\n{unit}"
+            if unit.startswith("per ")
+            else unit or f"change in {view.roles.response}"
+        )
         panels.append(Panel(marks, Axis(label), Axis(names=names.tolist()), term))
-    legend = [Key("own"), Key("shrunken", _SHRUNKEN), Key("average", Look(GREY), "dashes")]
+    legend = [
+        Key("own, Holm p < 0.05"),
+        Key("own", Look(hollow=True)),
+        Key("shrunken", _SHRUNKEN),
+        Key("average", Look(GREY), "dashes"),
+    ]
     return Chart(panels, legend, share_y=True)
 
 
