@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_validator
 
 from sweepstats.config.base import Names, Section
 
@@ -81,7 +81,16 @@ class Reading(Section):
     decimal: Literal[".", ","] | None = None
     """The decimal mark, for numbers such as 1,234 when the rest of the file does not tell."""
     encoding: str | None = None
-    """The encoding of text files that are not UTF-8, UTF-16, UTF-32 or Windows-1252."""
+    """The encoding of text files that have no byte-order mark and are not UTF-8 or Windows-1252."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_known(cls, name: str | None) -> str | None:
+        try:
+            "".encode(name or "utf-8")
+        except LookupError:
+            raise ValueError(f'"{name}" is no known encoding. Try cp1251, gbk or shift_jis') from None
+        return name
 
     @property
     def roles_named(self) -> list[str]:

@@ -49,6 +49,7 @@ FAILURES = frozenset(
 _LONGEST = 80
 _POWERS = {"k": 3, "m": 6, "b": 9, "g": 9, "t": 12}
 _PLAIN = str.maketrans({"−": "-", "–": "-", "’": "'", "\u00a0": " ", "\u202f": " ", "\u2009": " "})
+_PLAIN |= {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # full-width digits and signs
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _WRAPPED = re.compile(r"(?:tensor|np\.(?:float|int)\d+)\(([^,()]+)(?:,.*)?\)|=\"(.*)\"|'(.*)")
 _EMPHASIS = re.compile(r"\\(?:textbf|mathbf|underline|textit|bf)|[*†‡${}\\]")
@@ -93,6 +94,7 @@ def is_missing(text: str) -> bool:
     return (lowered := text.lower()) in MISSING or lowered in FAILURES
 
 
+@lru_cache(maxsize=65_536)
 def is_word(text: str) -> bool:
     return not is_missing(text) and parse_either(text) is None
 

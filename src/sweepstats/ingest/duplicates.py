@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from sweepstats.arrays import Ints
-from sweepstats.ingest.kinds import IDENTIFYING, of_kind
+from sweepstats.ingest.kinds import IDENTIFYING, of_kind, varies
 from sweepstats.ingest.ledger import Ledger
 from sweepstats.ingest.rows import Rows, combinations, count_combinations
 from sweepstats.ingest.vocabulary import Kind
@@ -21,12 +21,13 @@ def drop_duplicates(ledger: Ledger) -> None:
         if shared[scores].any():
             scores = [name for name in scores if shared[name]]
             key = [name for name in key if shared[name] or rows.kinds[name] is not Kind.NAME]
-    cell = combinations(rows.data, key)
-    if cell.max() + 1 == len(cell):
+    cells = count_combinations(rows.data, key)
+    if cells == len(rows.data):
+        ledger.key = key
         return
     parts = pd.DataFrame({"row": combinations(rows.data, [*key, *scores]), "file": file})
     # Equal rows of one file are separate results, unless a seed or a run's name says that they are one.
-    is_labelled = bool(of_kind(rows, Kind.REPLICATE, Kind.NAME)) and parts["row"].max() == cell.max()
+    is_labelled = bool(of_kind(rows, Kind.REPLICATE, Kind.NAME)) and parts["row"].max() + 1 == cells
     parts["repeat"] = 0 if is_labelled else parts.groupby(["row", "file"]).cumcount()
     _exclude(ledger, rows, combinations(parts, ["row", "repeat"]))
 
@@ -44,6 +45,8 @@ def _exclude(ledger: Ledger, rows: Rows, same: Ints) -> None:
 def note_repeats(ledger: Ledger, key: list[str], replicate: str | None) -> None:
     """Say so if a seed has several scores under the same settings, since a setting may be missing."""
     data = ledger.kept.data
+    if ledger.key is not None and not any(varies(data[name]) for name in ledger.key if name not in key):
+        return
     if replicate and (extra := len(data) - count_combinations(data, key)):
         ledger.note(
             "duplicates",

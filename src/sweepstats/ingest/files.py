@@ -55,10 +55,6 @@ def display_names(files: Sequence[Path], base: Path) -> list[str]:
     return names
 
 
-def display_name(file: Path, base: Path) -> str:
-    return display_names([file], base)[0]
-
-
 def _absolute(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 
@@ -76,9 +72,6 @@ def _files_at(path: Path) -> list[Path]:
         return [path] if path.is_file() else []
     files: list[Path] = []
     for folder, children, names in os.walk(path):
-        if "config.resolved.yaml" in names or (".snakemake" in children and "tables" in children):
-            children.clear()  # our own results
-            continue
         children[:] = sorted(name for name in children if not name.startswith((".", "checkpoint_0")))
         if {"result.json", "params.json"} <= set(
             names

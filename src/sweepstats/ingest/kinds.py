@@ -5,27 +5,26 @@ import pandas as pd
 
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.measured import is_counter, looks_measured
-from sweepstats.ingest.rows import Rows, count_combinations
+from sweepstats.ingest.rows import Rows, count_combinations, sample
 from sweepstats.ingest.status import is_status
 from sweepstats.ingest.vocabulary import Kind
 
 IDENTIFYING = (Kind.SETTING, Kind.GROUP, Kind.PER, Kind.REPLICATE, Kind.CHECKPOINT)
 """The kinds of column that say which score a row holds."""
-_SAMPLE = 5000
+_SAMPLE = 2000
 _DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?([T _].*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?|\d+:\d\d(:\d\d(\.\d+)?)?"
 _PATH = r"(/|~/|[A-Za-z]:\\|\w+://)"
 
 
 def classify(rows: Rows) -> Rows:
     """Give every column a kind."""
-    data = rows.data
-    sample = (
-        data.take(np.random.default_rng(0).integers(len(data), size=_SAMPLE))
-        if len(data) > 4 * _SAMPLE
-        else data
-    )
-    found = {name: _by_itself(name, sample[name].dropna(), rows) for name in data}
-    return rows.marked(_in_context(data, sample, found, told=set(rows.kinds)))
+    some = _some_rows(rows.data)
+    found = {name: _by_itself(name, some[name].dropna(), rows) for name in some}
+    return rows.marked(_Context(rows, some, found).settle())
+
+
+def _some_rows(data: pd.DataFrame) -> pd.DataFrame:
+    return data.take(sample(len(data), _SAMPLE)) if len(data) > _SAMPLE else data
 
 
 def is_numeric(values: pd.Series) -> bool:
@@ -34,7 +33,7 @@ def is_numeric(values: pd.Series) -> bool:
 
 def varies(values: pd.Series) -> bool:
     """Whether there are two different values, blanks aside."""
-    return values.iloc[:1000].nunique() > 1 or values.nunique() > 1
+    return values.iloc[:: len(values) // 101 + 1].nunique() > 1 or values.nunique() > 1
 
 
 def of_kind(rows: Rows, *kinds: Kind) -> list[str]:
@@ -43,7 +42,9 @@ def of_kind(rows: Rows, *kinds: Kind) -> list[str]:
 
 def determine(data: pd.DataFrame, columns: list[str], others: list[str]) -> bool:
     """Whether the values of `columns` fix those of `others`."""
-    for part in (data.iloc[:_SAMPLE], data):
+    for part in (
+        (_some_rows(data[[*dict.fromkeys([*columns, *others])]]), data) if len(data) > _SAMPLE else (data,)
+    ):
         if count_combinations(part, [*columns, *others]) > count_combinations(part, columns):
             return False
     return True
@@ -84,63 +85,92 @@ def _by_itself(name: str, values: pd.Series, rows: Rows) -> Kind | None:
     return kind
 
 
-def _in_context(
-    data: pd.DataFrame, sample: pd.DataFrame, found: dict[str, Kind | None], told: set[str]
-) -> dict[str, Kind]:
-    names = [name for name in data if varies(data[name])]
-    measured = {name for name in names if is_numeric(data[name]) and looks_measured(sample[name].to_numpy())}
-    scores = [name for name in names if found[name] is Kind.SCORE and name not in told]
-    unknown = [name for name in names if found[name] is None]
-    if Kind.SCORE not in found.values() and (last := [name for name in unknown if name in measured][-1:]):
-        found[last[0]], scores = Kind.SCORE, last
-    first_score = names.index(scores[0]) if scores else len(names)
-    left = set(names[:first_score])
-    for name in unknown:
-        if name in left and name not in measured and found[name] is None:
-            counts_rows = (
-                is_numeric(data[name])
-                and len(data) > 12
-                and data[name].is_unique
-                and is_counter(np.sort(data[name]))
-            )
-            found[name] = Kind.NAME if counts_rows and len(left) > 1 else Kind.SETTING
+class _Context:
+    """Settles what names leave open. Settings stand left of scores, and stay the same within a run."""
 
-    key = [name for name in names if found[name] in IDENTIFYING and (name in left or name in told)]
-    settings = [name for name in key if found[name] is Kind.SETTING]
-    doubtful = [
-        name for name in names if found[name] is None or (found[name] is Kind.SETTING and name not in key)
-    ]
-    complete = bool(doubtful and settings) and count_combinations(data, key) == len(data)
-    for name in doubtful:
-        per_run = not complete or determine(data, settings, [name])
-        if found[name] is Kind.SETTING:
-            found[name] = Kind.SETTING if per_run or data[name].nunique() <= 6 else Kind.OUTCOME
-        elif name in measured:
-            is_drawn = name in left and (
-                not complete
-                or any(other in measured for other in settings)
-                or (per_run and count_combinations(data, settings) < len(data))
-            )
-            found[name] = (
-                Kind.SETTING
-                if is_drawn
-                else Kind.SCORE
-                if not scores or vocab.kind_of(scores[0]) is None
-                else Kind.OUTCOME
-            )
-        else:
-            is_remark = not is_numeric(data[name]) and data[name].isna().mean() > 0.5
-            found[name] = Kind.SETTING if per_run and not is_remark else Kind.OUTCOME
+    def __init__(self, rows: Rows, some: pd.DataFrame, kinds: dict[str, Kind | None]) -> None:
+        self.data, self.told, self.kinds = rows.data, set(rows.kinds), kinds
+        self.names = [name for name in rows.data if varies(rows.data[name])]
+        self.measured = {
+            name for name in self.names if is_numeric(some[name]) and looks_measured(some[name].to_numpy())
+        }
 
-    settings = [name for name in names if found[name] is Kind.SETTING]
-    for name in names:  # `run` 1, 2, 3 under every setting is a replicate, and `experiment` A, B a setting
-        if (
-            found[name] is Kind.NAME
-            and name not in told
-            and settings
-            and not determine(data, [name], settings)
-        ):
-            is_count = is_numeric(data[name]) or vocab.words(name)[0] in {"run", "trial"}
-            if 2 * data[name].nunique() <= count_combinations(data, [name, *settings]):
-                found[name] = Kind.REPLICATE if is_count else Kind.SETTING
-    return {name: kind or Kind.SETTING for name, kind in found.items()}
+    def settle(self) -> dict[str, Kind]:
+        scores = self._scores()
+        left = self.names[: self.names.index(scores[0])] if scores else self.names
+        for name in left:
+            if self.kinds[name] is None and name not in self.measured:
+                self.kinds[name] = Kind.NAME if len(left) > 1 and self._counts_rows(name) else Kind.SETTING
+        key = [name for name in self._of(*IDENTIFYING) if name in left or name in self.told]
+        if doubtful := [name for name in self._of(None, Kind.SETTING) if name not in key]:
+            named = any(name in self.told or vocab.kind_of(name) for name in scores)
+            self._settle_doubtful(doubtful, key, left, has_named_score=named)
+        self._settle_names()
+        return {name: kind or Kind.SETTING for name, kind in self.kinds.items()}
+
+    def _of(self, *kinds: Kind | None) -> list[str]:
+        return [name for name in self.names if self.kinds[name] in kinds]
+
+    def _scores(self) -> list[str]:
+        """If no name says "score", the last measured column is one."""
+        scores = self._of(Kind.SCORE)
+        if self.measured & set(scores):  # beside a real score, `value` or `y` on a grid is a setting
+            vague = [
+                name
+                for name in scores
+                if name.casefold() in {"value", "y"} and name not in self.measured | self.told
+            ]
+            self.kinds |= dict.fromkeys(vague)
+        if Kind.SCORE not in self.kinds.values():
+            unknown = [name for name in self._of(None) if name in self.measured]
+            self.kinds |= dict.fromkeys(unknown[-1:], Kind.SCORE)
+        return self._of(Kind.SCORE)
+
+    def _counts_rows(self, name: str) -> bool:
+        values = self.data[name]
+        return is_numeric(values) and len(values) > 12 and values.is_unique and is_counter(np.sort(values))
+
+    def _settle_doubtful(
+        self, names: list[str], key: list[str], left: list[str], has_named_score: bool
+    ) -> None:
+        settings = [name for name in key if self.kinds[name] is Kind.SETTING]
+        is_random_search = bool(self.measured & set(settings))
+        is_complete = bool(settings) and count_combinations(self.data, key) == len(self.data)
+        for name in names:
+            values = self.data[name]
+            per_run = bool(settings) and determine(self.data, settings, [name])
+            if name in left:  # measured, with an unknown name: drawn at random, or logged
+                has_repeats = per_run and values.nunique() < len(values) / 2 + 1
+                is_setting = is_random_search or not is_complete or has_repeats
+            elif (
+                per_run and not is_random_search and is_numeric(values)
+            ):  # a size worked out from the settings?
+                is_setting = _is_short(values) and (
+                    self.kinds[name] is Kind.SETTING or name not in self.measured
+                )
+            elif self.kinds[name] is Kind.SETTING:
+                is_setting = per_run or not is_complete or values.nunique() <= 6
+            else:
+                is_setting = (
+                    name not in self.measured and (per_run or not is_complete) and values.isna().mean() <= 0.5
+                )
+            may_be_score = name in self.measured and not has_named_score
+            self.kinds[name] = Kind.SETTING if is_setting else Kind.SCORE if may_be_score else Kind.OUTCOME
+
+    def _settle_names(self) -> None:
+        """`run` 1, 2, 3 under every setting is a replicate, and `experiment` A, B is a setting."""
+        settings = self._of(Kind.SETTING)
+        for name in self._of(Kind.NAME) if settings else ():
+            values = self.data[name]
+            if name not in self.told and 2 * values.nunique() <= count_combinations(
+                self.data, [name, *settings]
+            ):
+                is_count = is_numeric(values) or vocab.words(name)[0] in {"run", "trial"}
+                self.kinds[name] = Kind.REPLICATE if is_count else Kind.SETTING
+
+
+def _is_short(values: pd.Series) -> bool:
+    """Whether every level could have been typed: whole, or with at most four digits."""
+    return all(
+        level % 1 == 0 or float(f"{level:.4g}") == level for level in values.dropna().unique()[:100].tolist()
+    )

@@ -18,6 +18,8 @@ class Ledger:
         self._position = np.arange(len(rows.data))
         self._gone: list[tuple[Ints, pd.Series]] = []
         self.kept = rows
+        self.key: list[str] | None = None
+        """Columns that are known to tell all rows apart."""
 
     def exclude(self, chosen: Bools | pd.Series, reason: str | Sequence[str] | pd.Series) -> None:
         """`reason` is one for all, or one for each chosen row."""

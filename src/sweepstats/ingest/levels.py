@@ -1,5 +1,7 @@
 """One level written in several ways."""
 
+import unicodedata
+
 import numpy as np
 import pandas as pd
 
@@ -64,8 +66,8 @@ def _cased(data: pd.DataFrame, name: str, counts: pd.Series, key: list[str]) -> 
     """Two spellings stay two levels if both were run under the same other settings, as tasks POS and pos."""
     usual: dict[str, str] = {}
     for label in counts.sort_values(ascending=False, kind="stable").index:
-        usual.setdefault(label.casefold(), label)
-    variants = {label: usual[label.casefold()] for label in counts.index if usual[label.casefold()] != label}
+        usual.setdefault(_plain(label), label)
+    variants = {label: usual[_plain(label)] for label in counts.index if usual[_plain(label)] != label}
     if not variants:
         return {}
     cell = combinations(data, [other for other in key if other != name])
@@ -77,3 +79,7 @@ def _cased(data: pd.DataFrame, name: str, counts: pd.Series, key: list[str]) -> 
         if np.isin(own, mains).mean() <= 0.5 or (has_replicates and len(own) < 0.75 * len(mains)):
             merged[label] = main
     return merged
+
+
+def _plain(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold().removesuffix(".")

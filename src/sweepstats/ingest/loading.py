@@ -36,7 +36,7 @@ class _Records:
         # Ray Tune leaves this file beside the results of a trial that raised.
         failed = path.name == "result.json" and path.with_name("error.txt").exists()
         if failed and not documents and path.with_name("params.json").is_file():
-            settings = nested.parse_json(read_text(path.with_name("params.json"), source.file, None), source)
+            settings = nested.parse_json(read_text(path.with_name("params.json"), None), source)
             documents = [(1, {"config": document}) for _, document in settings]
         for line, document in documents:
             if harness.is_results(document):
@@ -94,24 +94,20 @@ def _read_file(path: Path, source: Source, spec: Reading, records: _Records) -> 
         return [_from_tracker(rows) for rows in read_workbook(path, source, spec)]
     if suffix in suffixes.JSON:
         JSON_SIZE.check(megabytes, source.file)
-        records.add(read_text(path, source.file, spec.encoding), source, path)
+        records.add(read_text(path, spec.encoding), source, path)
         return []
-    return [_from_tracker(to_rows(read_delimited(read_text(path, source.file, spec.encoding), source), spec))]
+    return [_from_tracker(to_rows(read_delimited(read_text(path, spec.encoding), source), spec))]
 
 
 def _from_named(rows: Rows, spec: Reading) -> Rows:
     """Parquet and JSON have no layout to find, but may still have a column for each group."""
-    exported = recognise(list(rows.data.columns)) is not None
     rows = _from_tracker(rows)
-    return (
-        rows
-        if not rows.data.size or (exported and not (spec.groups or spec.scores))
-        else lengthen_named(rows, spec)
-    )
+    return lengthen_named(rows, spec) if rows.data.size else rows
 
 
 def _from_tracker(rows: Rows) -> Rows:
     rows = nested.expand_dict_cells(rows)
     if tracker := recognise(list(rows.data.columns)):
-        return tracker.tidy(rows).noted("format", f"The data was read as {tracker.NAME}.")
+        rows = replace(tracker.tidy(rows), tracker=tracker.NAME)
+        return rows.noted("format", f"The data was read as {tracker.NAME}.")
     return nested.shorten_nested_names(rows)

@@ -14,11 +14,16 @@ def looks_measured(values: Floats | Sequence[float]) -> bool:
     levels = np.unique(numbers)
     if len(levels) <= min(len(numbers) / 2, 20) or is_counter(levels):
         return False
-    sizes = np.abs(levels[(levels != 0) & (np.abs(levels) > 1e-300)])
+    return not _are_round(levels)
+
+
+def _are_round(levels: Floats) -> bool:
+    """Whether most levels are like 0.3, 15, 64, 768 or 12,000."""
+    sizes = np.abs(levels[np.abs(levels) > 1e-300])
     leading = sizes / 10 ** np.floor(np.log10(sizes))
     is_round = np.isclose(2 * leading, np.rint(2 * leading)) | (np.log2(sizes) % 1 == 0)
     is_round |= (sizes >= 96) & (sizes % 32 == 0) | (sizes % 1000 == 0)
-    return len(sizes) > 0 and bool(is_round.mean() < 0.7)
+    return not len(sizes) or bool(is_round.mean() >= 0.7)
 
 
 def is_counter(levels: Floats) -> bool:

@@ -4,8 +4,6 @@ import re
 from collections.abc import Collection
 from itertools import takewhile
 
-import pandas as pd
-
 from sweepstats.ingest.files import HOME
 from sweepstats.ingest.kinds import is_numeric, of_kind
 from sweepstats.ingest.rows import Rows, unused
@@ -37,11 +35,11 @@ def scrub(rows: Rows, named: Collection[str]) -> Rows:
     rows = rows.without(private + [name for name in of_kind(rows, Kind.BOOKKEEPING) if name not in named])
     changed = {}
     for name, values in rows.data.items():
-        if not is_numeric(values) and (secret or values.str.contains(r"[/\\]").any()):
-            codes, labels = pd.factorize(values)
-            clean = _scrubbed(labels.tolist(), secret)
-            if clean != labels.tolist():
-                changed[name] = pd.array(clean, dtype="str").take(codes, allow_fill=True)
+        labels = [] if is_numeric(values) else values.unique().dropna().tolist()
+        if secret or any("/" in label or "\\" in label for label in labels):
+            clean = _scrubbed(labels, secret)
+            if clean != labels:
+                changed[name] = values.map(dict(zip(labels, clean, strict=True))).astype("str")
     return rows.with_columns(changed)
 
 

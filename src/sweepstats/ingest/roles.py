@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import pandas as pd
+
 from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError, suggest
 from sweepstats.ingest import vocabulary as vocab
@@ -12,6 +14,7 @@ from sweepstats.roles import Roles
 from sweepstats.wording import listing
 
 _MANY_TASKS = 5
+_ROW_NUMBERS = {"id", "ID", "row", "no", "No"}
 _SIZES = {"params", "parameters", "param", "flops"}
 
 
@@ -21,7 +24,7 @@ class Inferred:
     """One for each response."""
     curve: str | None
     """The column along which rows are checkpoints, if only one of them is to be kept."""
-    notes: list[str]
+    notes: list[tuple[str, str]]
 
 
 def infer_roles(rows: Rows, spec: Reading) -> Inferred:
@@ -30,8 +33,10 @@ def infer_roles(rows: Rows, spec: Reading) -> Inferred:
     data = rows.data
     responses = list(spec.response or [_response(rows, spec)])
     taken = {*spec.roles_named, *responses}
+    has_score = data[responses].notna().any(axis=1)
+    scored = data if has_score.all() else data[has_score]
     free = {
-        kind: [name for name in of_kind(rows, kind) if name not in taken and _has_levels(rows, name)]
+        kind: [name for name in of_kind(rows, kind) if name not in taken and _has_levels(rows, scored, name)]
         for kind in (*IDENTIFYING, Kind.NAME)
     }
     replicate = spec.replicate or min(
@@ -47,7 +52,7 @@ def infer_roles(rows: Rows, spec: Reading) -> Inferred:
     )
 
     others = [name for name in [*free[Kind.GROUP], *free[Kind.PER]] if name not in [*groups, *per]]
-    settings = _settings(rows, [*free[Kind.SETTING], *others], [*groups, *per])
+    settings = _settings(rows, [*free[Kind.SETTING], *others], [*groups, *per], replicate)
     factors = list(settings if spec.factors is None else spec.factors)
     if spec.factors is None and not factors:
         factors = _last_resort(rows, spec, free[Kind.NAME], taken)
@@ -99,22 +104,22 @@ def _check_named(rows: Rows, spec: Reading) -> None:
         )
 
 
-def _has_levels(rows: Rows, name: str) -> bool:
+def _has_levels(rows: Rows, scored: pd.DataFrame, name: str) -> bool:
     """Two values, or one value and blanks that no other setting accounts for."""
-    values = rows.data[name]
-    if varies(values):
+    values = scored[name]
+    if varies(values) or (is_numeric(values) and varies(rows.data[name])):
         return True
     if rows.kinds[name] is not Kind.SETTING or not 0 < values.count() < len(values):
         return False
-    others = [other for other in of_kind(rows, *IDENTIFYING) if varies(rows.data[other])]
-    return not determine(rows.data, others, [name])
+    others = [other for other in of_kind(rows, *IDENTIFYING) if varies(scored[other])]
+    return not determine(scored, others, [name])
 
 
 def _response(rows: Rows, spec: Reading) -> str:
     data = rows.data
     free = [name for name in data if name not in spec.roles_named and varies(data[name])]
     scores = [name for name in free if rows.kinds[name] is Kind.SCORE]
-    scores = [name for name in scores if not {"train", "training"} & set(vocab.words(name))] or scores
+    scores = [name for name in scores if not _is_on_training_data(name)] or scores
     if len(scores) == 1:
         return scores[0]
     numbers = [name for name in free if is_numeric(data[name])]
@@ -196,44 +201,43 @@ def _checkpoint(rows: Rows, spec: Reading, free: list[str], responses: list[str]
 
 
 def run_columns(rows: Rows, counters: list[str], responses: list[str]) -> list[str]:
-    """The columns that tell learning curves apart: not those that move along them, as a logged `lr` does."""
-    data = rows.data
+    """The columns that tell learning curves apart. A number for every row is no run's name."""
     kinds = (Kind.SETTING, Kind.GROUP, Kind.PER, Kind.REPLICATE, Kind.NAME)
     names = [name for name in of_kind(rows, *kinds) if name not in [*counters, *responses]]
     return [
         name
         for name in names
-        if not (
-            rows.kinds[name] is Kind.NAME
-            and data[name].is_unique
-            and count_combinations(data, counters) * 2 < len(data)
-            and not determine(data, [other for other in names if other != name], counters)
-            and is_numeric(data[name])
-        )
+        if not (rows.kinds[name] is Kind.NAME and name in _ROW_NUMBERS and rows.data[name].is_unique)
     ]
 
 
-def _settings(rows: Rows, names: list[str], strata: list[str]) -> list[str]:
-    """Leave out what only describes a group, such as its amount of data, or only restates the other
-    settings."""
+def _settings(rows: Rows, names: list[str], strata: list[str], replicate: str | None) -> list[str]:
+    """Leave out what only describes a group, such as its amount of data, or only restates other settings."""
     data = rows.data
     names = sorted(names, key=list(data).index)
     names = [name for name in names if not (strata and determine(data, strata, [name]))] or names
     for name in names[::-1]:
         others = [other for other in names if other != name]
-        is_label = (
-            not is_numeric(data[name])
-            and data[name].nunique() > 5
-            and (len(others) > 1 or vocab.kind_of(name) is None)
-        )
-        if (
-            others
-            and ((_SIZES & set(vocab.words(name)) and is_numeric(data[name]) and len(others) > 1) or is_label)
-            and determine(data, others, [name])
-            and (not is_label or determine(data, [name], others))
-        ):
+        if others and _restates(rows, name, others, [*strata, *([replicate] if replicate else [])]):
             names = others
     return names
+
+
+def _restates(rows: Rows, name: str, others: list[str], context: list[str]) -> bool:
+    """A count of parameters, a name made up from the settings, or a tracker's second copy of a setting."""
+    data = rows.data
+    if rows.tracker and any(data[name].equals(data[other]) for other in others):
+        return True
+    if is_numeric(data[name]):
+        return (
+            len(others) > 1 and bool(_SIZES & set(vocab.words(name)[-1:])) and determine(data, others, [name])
+        )
+    if data[name].nunique() <= _MANY_TASKS or not determine(data, [name], others):
+        return False
+    is_generic = vocab.kind_of(name) is None or {"name", "path"} & set(vocab.words(name))
+    return bool(is_generic and data[name].is_unique) or (
+        (len(others) > 1 or bool(is_generic)) and determine(data, [*others, *context], [name])
+    )
 
 
 def _last_resort(rows: Rows, spec: Reading, names: list[str], taken: set[str]) -> list[str]:
@@ -241,6 +245,11 @@ def _last_resort(rows: Rows, spec: Reading, names: list[str], taken: set[str]) -
     derived = [name for name in spec.derive if name not in taken and rows.kinds[name] is Kind.OUTCOME]
     repeated = [name for name in names if not is_numeric(rows.data[name]) and not rows.data[name].is_unique]
     return derived or repeated[:1]
+
+
+def _is_on_training_data(name: str) -> bool:
+    splits = vocab.SPLITS & set(vocab.words(name))
+    return bool(splits) and splits <= {"train", "training"}
 
 
 def _is_fold(name: str) -> bool:
@@ -255,7 +264,7 @@ def _quoted(names: list[str] | tuple[str, ...], last: str = "and", most: int = 1
     return listing((f'"{name}"' for name in names), most, last)
 
 
-def _notes(roles: tuple[Roles, ...], spec: Reading, unused: list[str]) -> list[str]:
+def _notes(roles: tuple[Roles, ...], spec: Reading, unused: list[str]) -> list[tuple[str, str]]:
     first, guesses = roles[0], []
     if spec.response is None:
         guesses.append(f'the score is "{first.response}"')
@@ -267,15 +276,14 @@ def _notes(roles: tuple[Roles, ...], spec: Reading, unused: list[str]) -> list[s
         guesses.append(f'"{first.replicate}" is the replicate')
     if spec.per is None and first.per:
         guesses.append(f"each {_quoted(first.per)} gets its own regressions")
-    notes = [f"Assumed that {'; '.join(guesses)}."] if guesses else []
-    if spec.goal is None:
-        notes += [f'Assumed that a lower "{own.response}" is better.' for own in roles if own.goal == "min"]
-        if first.response.casefold() in {"value", "objective"} or first.response.startswith("values_"):
+    notes = [("guessed", f"Assumed that {'; '.join(guesses)}.")] if guesses else []
+    for own in roles if spec.goal is None else ():
+        if own.goal == "min":
+            notes.append(("guessed", f'Assumed that a lower "{own.response}" is better.'))
+        elif vocab.words(own.response)[:1] in (("value",), ("values",), ("objective",)):
             notes.append(
-                f'Assumed that a higher "{first.response}" is better; if it was minimized, add --goal min.'
+                ("roles", f'Assumed that a higher "{own.response}" is better; if not, add --goal min.')
             )
     if unused:
-        notes.append(
-            f"Not named as factors, so rows that differ only in them count as repeats: {_quoted(unused)}."
-        )
+        notes.append(("roles", f"Rows that differ only in {_quoted(unused)} count as repeats of one run."))
     return notes

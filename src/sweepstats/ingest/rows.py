@@ -53,7 +53,9 @@ class Rows:
     """Column -> why it cannot be read, to be raised if it is used."""
     metric_lines: Mapping[str, Ints] = field(default_factory=dict)
     """For a column made from `metric,value` pairs: each value's own row in the file, or 0."""
+    tracker: str | None = None
     notes: tuple[tuple[str, str], ...] = ()
+    """What was assumed, as (topic, sentence)."""
 
     @classmethod
     def of(cls, data: pd.DataFrame, source: Source, line: Ints | None = None) -> Self:
@@ -80,6 +82,8 @@ class Rows:
         return replace(self, kinds={**self.kinds, **kinds})
 
     def with_columns(self, columns: Mapping[str, Any]) -> Self:
+        if not columns:
+            return self
         data = self.data.copy(deep=False)
         for name in columns.keys() & set(data.columns):
             data[name] = columns[name]
@@ -140,6 +144,7 @@ def stack(parts: Sequence[Rows]) -> Rows:
         line=np.concatenate([part.line for part in parts]),
         kinds={name: kind for part in parts for name, kind in part.kinds.items()},
         aliases={old: name for part in parts for old, name in part.aliases.items()},
+        tracker=next((part.tracker for part in parts if part.tracker), None),
         notes=tuple(note for part in parts for note in part.notes),
     )
 
@@ -155,10 +160,39 @@ def unused(name: str, taken: Any) -> str:
 
 def combinations(data: pd.DataFrame, columns: Sequence[str]) -> Ints:
     """A number for each row's combination of values, in order of first appearance. Blanks are a level."""
-    if not columns:
-        return np.zeros(len(data), dtype=np.int64)
-    return data.groupby(list(dict.fromkeys(columns)), sort=False, dropna=False).ngroup().to_numpy()
+    return pd.factorize(_packed(data, columns)[0])[0]
 
 
 def count_combinations(data: pd.DataFrame, columns: Sequence[str]) -> int:
-    return int(combinations(data, columns).max(initial=-1)) + 1
+    packed, size = _packed(data, columns)
+    if size > 16 * len(data):
+        return len(pd.unique(packed))
+    seen = np.zeros(size, dtype=bool)
+    seen[packed] = True
+    return int(np.count_nonzero(seen))
+
+
+def _packed(data: pd.DataFrame, columns: Sequence[str]) -> tuple[Ints, int]:
+    """The columns' codes as the digits of one number, and how many such numbers there can be."""
+    packed, size = np.zeros(len(data), dtype=np.int64), 1
+    for name in dict.fromkeys(columns):
+        codes, levels = _codes(data[name])
+        if size * levels > 2**62:
+            packed, kept = pd.factorize(packed)
+            size = len(kept)
+        packed *= levels
+        packed += codes
+        size *= levels
+    return packed, size
+
+
+def _codes(values: pd.Series) -> tuple[Ints, int]:
+    if values.dtype.kind == "i" and len(values) and 0 <= values.min() <= values.max() < 256:
+        return values.to_numpy(), int(values.max()) + 1
+    codes, levels = pd.factorize(values)
+    return codes + 1, len(levels) + 1
+
+
+def sample(length: int, count: int) -> Ints:
+    """Up to `count` positions from all over a table, in order, and always the same."""
+    return np.sort(np.random.default_rng(0).choice(length, min(count, length), replace=False))

@@ -23,7 +23,7 @@ from sweepstats.ingest.values import whole
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.roles import Roles
 from sweepstats.tables.inputs import ASSUMPTIONS
-from sweepstats.wording import count, listing
+from sweepstats.wording import count, level, listing
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def read_sweep(files: Sequence[Path], spec: Reading, base: Path) -> Sweep:
     inferred = infer_roles(ledger.kept, spec)
     roles, responses = inferred.roles[0], [own.response for own in inferred.roles]
     raise_problems(ledger.kept, [*responses, *roles.columns])
-    ledger.kept = _with_numeric_responses(ledger.kept, responses)
+    ledger.kept = _with_finite_factors(_with_numeric_responses(ledger.kept, responses), roles)
     stopped = _drop_unfinished(ledger, spec, responses)
     if len(ledger.kept.data):
         _reduce_curves(ledger, inferred, spec)
@@ -62,7 +62,7 @@ def read_sweep(files: Sequence[Path], spec: Reading, base: Path) -> Sweep:
         reasons = excluded["reason"].str.replace(r"^duplicate of .*", "duplicates", regex=True).value_counts()
         shown = "; ".join(f"{number:,}, {reason}" for reason, number in reasons.head(4).items())
         ledger.note("excluded", f"{count(len(excluded), 'score')} left out ({shown}).")
-    notes = dict.fromkeys([*(("roles", note) for note in inferred.notes), *ledger.kept.notes])
+    notes = dict.fromkeys([*inferred.notes, *ledger.kept.notes])
     return Sweep(
         scores=_retyped(ledger.kept.data),
         excluded=excluded,
@@ -100,6 +100,19 @@ def _with_numeric_responses(rows: Rows, responses: list[str]) -> Rows:
                 rows = rows.with_columns(
                     {name: whole(labels.map({"true": 1, "false": 0}).to_numpy(dtype=float))}
                 )
+    return rows
+
+
+def _with_finite_factors(rows: Rows, roles: Roles) -> Rows:
+    """No slope reaches a setting of `inf`, such as no gradient clipping, so its factor's levels are
+    labels."""
+    for name in roles.factors:
+        values = rows.data[name]
+        if values.dtype.kind == "f" and np.isinf(values).any():
+            rows = rows.with_columns({name: values.map(level, na_action="ignore").astype("str")})
+            rows = rows.noted(
+                "levels", f'"{name}" has an infinite level, so its levels are compared as labels.'
+            )
     return rows
 
 

@@ -36,13 +36,13 @@ class _Column:
         This is the quick way for most columns.
         """
         text = pa.array(self.text)
-        text = pc.if_else(pc.is_in(text, pa.array(["", "NA"], text.type)), None, text)
-        try:
-            pc.cast(text[:100], pa.float64())
-            numbers = np.asarray(pc.cast(text, pa.float64()))
-        except pa.ArrowInvalid:
+        if _cast(_without_blanks(text[:1000])) is None:
             return None
-        return None if np.isnan(numbers).all() else numbers
+        numbers = (
+            _cast(text) if pc.min(pc.binary_length(text)).as_py() and _cast(text[:1000]) is not None else None
+        )
+        numbers = _cast(_without_blanks(text)) if numbers is None else numbers
+        return None if numbers is None or np.isnan(numbers).all() else numbers
 
     @cached_property
     def levels(self) -> tuple[Ints, list[str]]:
@@ -59,6 +59,17 @@ class _Column:
         if sum(map(cells.is_word, self.levels[1][:5000])) > len(readings) / 2:
             return set()
         return {"." if dot else "," for dot, comma in readings if (dot is None) != (comma is None)}
+
+
+def _without_blanks(text: pa.Array) -> pa.Array:
+    return pc.if_else(pc.is_in(text, pa.array(["", "NA"], text.type)), None, text)
+
+
+def _cast(text: pa.Array) -> Floats | None:
+    try:
+        return np.asarray(pc.cast(text, pa.float64()))
+    except pa.ArrowInvalid:
+        return None
 
 
 def type_columns(rows: Rows, decimal: Mark | None, labels: Collection[str]) -> Rows:
@@ -107,7 +118,9 @@ def whole(numbers: np.ndarray) -> np.ndarray:
     if numbers.dtype.kind == "i":
         return numbers.astype(np.int64, copy=False)
     numbers = numbers.astype(np.float64, copy=False)
-    is_whole = (np.rint(numbers) == numbers).all() and np.abs(numbers).max(initial=0) < 2**53
+    is_whole = all(
+        ((np.rint(part) == part) & (np.abs(part) < 2**53)).all() for part in (numbers[:100], numbers)
+    )
     return numbers.astype(np.int64) if is_whole else numbers
 
 
@@ -124,7 +137,7 @@ def _text(values: pd.Series) -> pd.Series:
 def _labels(column: _Column) -> pd.api.extensions.ExtensionArray:
     codes, levels = column.levels
     tidy = [" ".join(unicodedata.normalize("NFC", level).split()) or None for level in levels]
-    return pd.array(tidy, dtype="str").take(codes)
+    return column.text.array if tidy == levels else pd.array(tidy, dtype="str").take(codes)
 
 
 def _is_list(column: _Column) -> bool:
@@ -157,6 +170,8 @@ def _numbers(
         is_score = (kind or kind_of(column.name)) is Kind.SCORE
         stray = _stray(levels, np.bincount(codes), numeric, others, is_score)
         complaint = 'is not a number, but the rest of column "{column}" is. Fix the cell or leave it empty.'
+        if not is_score:
+            complaint += " If the column holds labels, list it under `labels:` in the config."
         return None, None if stray is None else (stray, complaint)
     for at, (dot, comma) in enumerate(readings):
         if dot and comma and dot != comma and len(marks) != 1:
@@ -178,14 +193,11 @@ def _stray(
     levels: list[str], counts: Ints, numeric: list[int], others: list[int], is_score: bool
 ) -> int | None:
     """The level that spoils a column of numbers. `full` among ranks 4, 8 and 16 is a level, not a slip."""
-    if counts[others].sum() > counts[numeric].sum():
-        return None
-    if is_score or (
-        len(numeric) >= 8 and counts[others].sum() <= 0.2 * counts.sum() and len(others) < 0.2 * len(numeric)
-    ):
-        return others[0]
-    slips = [at for at in others if _MISTYPED.fullmatch(levels[at][:80])]
-    return slips[0] if slips == others and counts[others].sum() <= max(1, 0.1 * counts.sum()) else None
+    share = counts[others].sum() / counts[[*numeric, *others]].sum()
+    is_continuous = len(numeric) >= 8 and share <= 0.2 and len(others) < 0.2 * len(numeric)
+    is_slip = all(re.search(r"\d", levels[at]) for at in others) and share <= 0.17
+    is_typo = all(_MISTYPED.fullmatch(levels[at][:80]) for at in others)
+    return others[0] if is_continuous or is_slip or (share <= 0.5 and (is_score or is_typo)) else None
 
 
 def _share_among_percentages(numbers: Sequence[Number | None]) -> int | None:

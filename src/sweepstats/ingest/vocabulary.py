@@ -53,7 +53,7 @@ SUMMARIES = SPREADS | _set("""
 """)
 COSTS = _set("""
     time runtime duration elapsed seconds sec secs ms minutes hours latency throughput memory mem flops flos
-    speed walltime cost
+    speed second mb gb walltime cost
 """)
 _STRONG_SETTINGS = _set("""
     weight coef coeff coefficient fn func function type threshold thresh lambda factor penalty smoothing
@@ -81,11 +81,11 @@ _WHOLE_NAMES = {
     Kind.BOOKKEEPING: """
         notes note comment comments remarks description tags index idx unnamed pid date datetime timestamp
         created createdat updated updatedat started starttime endtime finishedat commit git githash
-        gitcommit command cmd device gpu gpuid sweep sweepid project link port localrank
+        gitcommit command cmd device gpu gpuid sweep sweepid project link port localrank numworkers worldsize
     """,
     Kind.NAME: """
         id name run runid runname trial trialid trialname trialnumber exp expid expname experiment
-        experimentid experimentname job jobid jobname uuid hash configid
+        experimentid experimentname job jobid jobname number uuid hash configid
     """,
     Kind.STATUS: "state status runstatus runstate trialstatus",
     Kind.REPLICATE: """
@@ -139,14 +139,20 @@ def kind_of(name: str) -> Kind | None:
     if kind := _KIND_OF_NAME.get("".join(parts)):
         return kind
     present, last = set(parts), parts[-1]
-    if last in {"hostname", "username", "host", "user"}:
+    if last in {"hostname", "username", "host", "user", "nodename", "nodelist", "ip", "email"} or (
+        last == "node" and "per" not in present
+    ):
         return Kind.PRIVATE
     if parts[0] == "unnamed" or last in {"timestamp", "date", "at", "uuid", "hash"}:
         return Kind.BOOKKEEPING
+    if parts[-2:] in (("run", "name"), ("save", "name"), ("run", "id"), ("job", "id"), ("exp", "name")):
+        return Kind.NAME
     if last in _PLACES:
         return Kind.SETTING if "model" in present else Kind.BOOKKEEPING
     if last == "seed":
         return Kind.REPLICATE
+    if last in {"time", "runtime", "duration"} and not present & {"max", "limit", "budget"}:
+        return Kind.OUTCOME
     if any(map(is_metric, parts)) and not present & _STRONG_SETTINGS:
         return Kind.OUTCOME if present & (SPREADS | {"rank"}) else Kind.SCORE
     subject = parts[-2] if last in {"name", "id", "code"} and len(parts) > 1 else last

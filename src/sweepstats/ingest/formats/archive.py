@@ -99,13 +99,13 @@ class _OpenDocument(_Extent):
         self.unfold(len(text) * self.repeats * self.row_repeats)
 
 
-def inspect(path: Path, name: str) -> dict[str, list[Merge]]:
+def inspect(path: Path, name: str) -> dict[str, list[Merge]] | None:
     """Refuse a workbook past the limits.
 
     Returns an ODS file's merges by sheet, which calamine does not give.
     """
     if not is_zipfile(path):
-        return {}
+        return None
     excel, document = _Excel(name), _OpenDocument(name)
     try:
         with ZipFile(path) as archive:
@@ -122,7 +122,7 @@ def inspect(path: Path, name: str) -> dict[str, list[Merge]]:
         raise
     except (BadZipFile, expat.ExpatError, zlib.error, ValueError, EOFError, RuntimeError, LookupError):
         raise damaged(name) from None
-    return document.merges
+    return document.merges if "content.xml" in parts else None
 
 
 def damaged(name: str) -> SweepError:

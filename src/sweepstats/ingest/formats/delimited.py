@@ -19,13 +19,20 @@ _QUOTED = re.compile(r'"[^"]*"')
 
 def read_delimited(text: str, source: Source) -> Grid:
     if _END in text:
-        raise SweepError(f"{source} is not a text table. Save it as CSV, Excel, Parquet or JSON.")
-    first, delimiter = 1, _delimiter(text[:_LARGE])
+        raise SweepError(
+            f"{source} holds NUL bytes, so it is no plain text table. Save it again as CSV in UTF-8; "
+            f"if it is "
+            "UTF-16 without a byte-order mark, set `encoding: utf-16-le` in the config."
+        )
+    first, delimiter = 1, _delimiter(text[:200_000])
     if declared := re.match(r'"?sep=(.)"?[^\r\n]*(?:\r\n|\r|\n)', text):  # Excel's hint
         first, delimiter, text = 2, declared[1], text[declared.end() :]
+    if text.startswith("```"):  # copied from a chat or a README
+        text = re.sub(r"(?m)^```\w*\r?$", "", text)
     if delimiter == " ":
         text = re.sub(r"(?m)^ +", "", text)
-    CELLS.check(text.count(delimiter) + text.count("\n"), str(source))
+    if len(text) > CELLS.most:
+        CELLS.check(text.count(delimiter) + text.count("\n"), str(source))
     if len(text) > _LARGE and (columns := _rectangle(text, delimiter, source)):
         return Grid.from_columns(source, columns, first)
     return Grid.from_rows(source, _ragged(text, delimiter, source), first)
@@ -45,7 +52,7 @@ def _delimiter(text: str) -> str:
 def _rectangle(text: str, delimiter: str, source: Source) -> list[pa.ChunkedArray] | None:
     """The quick way, for a large file whose rows are all as long as the first."""
     width = len(
-        _ragged(re.split(r"[\r\n]", text[:_LARGE], maxsplit=1)[0].replace('"', ""), delimiter, source)[0]
+        _ragged(text[:_LARGE].partition("\n")[0].partition("\r")[0].replace('"', ""), delimiter, source)[0]
     )
     quoted = '"' in text
     if (
@@ -54,11 +61,12 @@ def _rectangle(text: str, delimiter: str, source: Source) -> list[pa.ChunkedArra
         or (quoted and (f'{delimiter} "' in text or text.count('"') % 2))
     ):
         return None
+    content = text.encode()
     names = [str(position) for position in range(width)]
     try:
         return arrow_csv.read_csv(
-            pa.BufferReader(text.encode()),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+            pa.BufferReader(content),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
             arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=quoted, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
         ).columns

@@ -94,6 +94,8 @@ def flatten(record: Record, source: Source, prefix: str = "", depth: int = 0) ->
         name = f"{prefix}{str(key).strip()}"
         if isinstance(value, dict) and value.keys() == {"value"}:
             value = value["value"]
+        if isinstance(value, dict) and "_type" in value:  # an image or a table logged to Weights & Biases
+            continue
         if isinstance(value, dict):
             flat |= flatten(value, source, f"{name}.", depth + 1)
         else:

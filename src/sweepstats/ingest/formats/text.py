@@ -2,18 +2,15 @@
 
 from pathlib import Path
 
-from charset_normalizer import from_path
+from bs4.dammit import UnicodeDammit
 
-from sweepstats.errors import SweepError
-
-_USUAL = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_LONGEST_MARK = 4
 
 
-def read_text(path: Path, name: str, encoding: str | None) -> str:
-    match = from_path(path, cp_isolation=[encoding] if encoding else _USUAL, threshold=1).best()
-    if match is None:
-        raise SweepError(
-            f"{name} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
-            "Save it as UTF-8, or name its encoding in the config, as in `encoding: cp1251`."
-        )
-    return str(match)
+def read_text(path: Path, encoding: str | None) -> str:
+    """The given encoding, else that of the byte-order mark, else UTF-8, else Windows-1252 as Excel saves
+    CSV."""
+    content, known = path.read_bytes(), [encoding] if encoding else []
+    if len(content) <= _LONGEST_MARK:  # no table, and the library would log a warning about an empty text
+        return ""
+    return UnicodeDammit(content, known, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""

@@ -43,7 +43,7 @@ def read_workbook(path: Path, source: Source, spec: Reading) -> list[Rows]:
 def _grids(path: Path, source: Source, spec: Reading) -> Iterator[Grid]:
     merges, cells = inspect(path, source.file), 0
     try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file, load_merged_cells=True) as book:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             for name in spec.sheets or ():
                 if name not in book.sheet_names:
                     raise SweepError(
@@ -55,7 +55,9 @@ def _grids(path: Path, source: Source, spec: Reading) -> Iterator[Grid]:
                 if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
             ]
             for name in spec.sheets or visible:
-                grid = _grid(book.get_sheet_by_name(name), merges.get(name), replace(source, sheet=name))
+                sheet = book.get_sheet_by_name(name, load_merged_cells=merges is None)
+                own = sheet.merged_cell_ranges if merges is None else merges.get(name)
+                grid = _grid(sheet, own or [], replace(source, sheet=name))
                 CELLS.check(cells := cells + grid.cells.size, source.file)
                 yield grid
     except CalamineError:
@@ -66,13 +68,13 @@ def _grids(path: Path, source: Source, spec: Reading) -> Iterator[Grid]:
         raise
 
 
-def _grid(sheet: CalamineSheet, merges: list[Merge] | None, source: Source) -> Grid:
+def _grid(sheet: CalamineSheet, merges: list[Merge], source: Source) -> Grid:
     height, width = (size + 1 for size in sheet.end or (-1, -1))
     COLUMNS.check(width, str(source))
     SHEET_CELLS.check(height * width, str(source))
     rows = [[as_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
     covered = 0
-    for (top, left), (bottom, right) in merges or sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in merges:
         if top < height and left < width:
             span = min(right + 1, width) - left
             SHEET_CELLS.check(covered := covered + span * len(rows[top : bottom + 1]), str(source))

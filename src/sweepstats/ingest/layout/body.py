@@ -8,8 +8,9 @@ import pandas as pd
 from sweepstats.arrays import Bools
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.cells import is_word, parse_either
-from sweepstats.ingest.layout.grid import Grid
+from sweepstats.ingest.layout.grid import Grid, is_blank
 from sweepstats.ingest.layout.header import Header
+from sweepstats.ingest.rows import sample
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.wording import listing
 
@@ -69,7 +70,7 @@ def _repeats_header(header: Header, grid: Grid) -> Bools:
     for written in header.written:
         labels = [(at, cell) for at, cell in zip(grid.cells.columns, written, strict=True) if cell]
         same = np.ones(len(grid), dtype=bool)
-        for at, cell in labels:
+        for at, cell in sorted(labels, key=lambda label: -len(label[1])):
             same &= (grid.cells[at] == cell).to_numpy()
             if not same.any():
                 break
@@ -79,16 +80,18 @@ def _repeats_header(header: Header, grid: Grid) -> Bools:
 
 def _lone_texts(grid: Grid) -> Bools:
     """Rows that hold nothing but a text at the left, or one text merged across the table."""
-    cells = grid.cells
-    lone = np.full(len(grid), cells.shape[1] > 1)
-    first = cells.iloc[:, 0]
-    comment = first.str.startswith("# ").to_numpy() & (cells.iloc[:, -1] == "").to_numpy()
-    for at in cells.columns[:0:-1]:
-        lone &= ((cells[at] == "") | (cells[at] == first)).to_numpy()
-        if not lone.any():
-            return comment
-    lone[lone] = [is_word(text) for text in first[lone]]
-    return lone | comment
+    cells, first = grid.cells, grid.cells.iloc[:, 0]
+    last = cells.iloc[:, -1]
+    lone = (is_blank(last) | (last == first).to_numpy()) & (cells.shape[1] > 1)
+    if not lone.any():
+        return lone
+    rest = cells[lone]
+    alone = ((rest == "") | rest.eq(first[lone], axis=0)).all(axis=1)
+    lone[lone] = [
+        is_word(text) and (is_alone or text.startswith("# "))
+        for text, is_alone in zip(first[lone], alone, strict=True)
+    ]
+    return lone
 
 
 def _are_remarks(grid: Grid, lone: Bools, runs: Bools) -> Bools:
@@ -105,9 +108,7 @@ def _summaries(
     found = np.zeros(len(grid), dtype=bool)
     for at in stubs:
         name, cells = header.name(at), grid.cells[at]
-        levels = cells.unique()
-        if len(levels) > 5000:
-            levels = cells.iloc[-20:].unique()
+        levels = cells.iloc[np.r_[sample(len(grid), 2000), max(len(grid) - 50, 0) : len(grid)]].unique()
         labels = [level for level in levels if vocab.is_summary(level)]
         if not labels:
             continue

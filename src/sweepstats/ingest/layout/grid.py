@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sweepstats.arrays import Ints
-from sweepstats.ingest.rows import Source
+from sweepstats.arrays import Bools, Ints
+from sweepstats.ingest.rows import Source, sample
 
 _BLANKS = " \t\r\n\u00a0\u200b\u2009\u202f\u3000\ufeff\x1a"
 
@@ -27,14 +27,16 @@ class Grid:
     def from_columns(
         cls, source: Source, columns: Sequence[pa.Array | pa.ChunkedArray], first: int = 1
     ) -> Self:
-        stripped = {at: pc.utf8_trim(column, _BLANKS) for at, column in enumerate(columns)}
         used, kept = np.zeros(len(columns[0]) if columns else 0, dtype=bool), {}
-        for at, column in stripped.items():
-            filled = np.asarray(pc.not_equal(column, ""))
+        for at, column in enumerate(columns):
+            column = pc.utf8_trim(column, _BLANKS) if _may_have_blanks(column) else column
+            filled = np.asarray(pc.binary_length(column)) > 0
             if filled.any():
                 used |= filled
                 kept[at] = pd.array(column, dtype="str")
-        grid = cls(source, pd.DataFrame(kept, index=range(len(used))), np.arange(len(used)) + first)
+        grid = cls(
+            source, pd.DataFrame(kept, index=range(len(used)), copy=False), np.arange(len(used)) + first
+        )
         return grid if used.all() else grid.take(used)
 
     @classmethod
@@ -53,5 +55,21 @@ class Grid:
 
     def sample(self, count: int = 400) -> dict[int, list[str]]:
         """Each column's cells in rows from all over the grid, in order."""
-        rows = np.sort(np.random.default_rng(0).choice(len(self), min(count, len(self)), replace=False))
+        rows = sample(len(self), count)
         return {at: self.cells[at].array.take(rows).tolist() for at in self.cells.columns}
+
+
+def is_blank(cells: pd.Series) -> Bools:
+    return np.asarray(pc.binary_length(pa.array(cells))) == 0
+
+
+def _may_have_blanks(column: pa.Array | pa.ChunkedArray) -> bool:
+    """A look at the raw bytes, which is far quicker than trimming. As int8, non-ASCII bytes are negative."""
+    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+    for chunk in filter(len, chunks):
+        # The first cell is often the header, which may hold spaces that the others do not.
+        first = chunk[0].as_py()
+        rest = np.frombuffer(chunk.buffers()[2] or b"", dtype=np.int8)[len(first.encode()) :]
+        if first != first.strip(_BLANKS) or rest.min(initial=127) <= ord(" "):
+            return True
+    return False

@@ -1,5 +1,6 @@
 """Telling titles, header rows and the body apart."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,6 +11,7 @@ from sweepstats.ingest.vocabulary import kind_of
 
 _LOOK_AHEAD = 60
 _MOST_ROWS = 3
+_UNIT = re.compile(r"[-–—%↑↓]|[(\[].{1,12}[)\]]|m?s|sec|min|h|[MG]B")
 
 
 @dataclass(frozen=True)
@@ -30,32 +32,40 @@ class Header:
         return next((label for label in reversed(self.labels[position]) if label), "")
 
 
-def split_header(grid: Grid) -> tuple[Header, Grid]:
+def split_header(grid: Grid, one_row: bool = False) -> tuple[Header, Grid]:
+    """`one_row`: the header is known to have a single row, as in a tracker's export."""
     head = grid.head(_LOOK_AHEAD)
     start = 0
     while start + 2 < len(head) and _is_title(head[start], head[start + 1 :]):
         start += 1
-    numeric = [_is_numeric(column) for column in zip(*head[start + 1 :], strict=True)]
     if _is_data(head[start]):
         raise SweepError(
             f"{grid.source}, row {grid.line[start]} holds numbers. Add a row of column names above it."
         )
-    end = start + 1
-    while (
-        end - start < _MOST_ROWS and end + 1 < len(head) and _continues(head[start:end], head[end], numeric)
-    ):
-        end += 1
-    rows = [[" ".join(cell.split()) for cell in row] for row in head[start:end]]
-    if end + 1 < len(head) and _names_the_index(rows, head[end], numeric):
-        rows[-1] = [below or above for above, below in zip(rows[-1], head[end], strict=True)]
-        end += 1
+    numeric = [_is_numeric(column) for column in zip(*head[start + 1 :], strict=True)]
+    written, end = [head[start]], start + 1
+    for at in range(start + 1, len(head) - 1):
+        if _holds_units(head[at]):
+            end = at + 1
+        elif _names_the_index(written, head[at], numeric):
+            written[-1] = [below or above for above, below in zip(written[-1], head[at], strict=True)]
+            end = at + 1
+        elif len(written) < (1 if one_row else _MOST_ROWS) and _continues(written, head[at], numeric):
+            written, end = [*written, head[at]], at + 1
+        elif _filled(head[at]) != [0]:  # a remark may stand between two header rows
+            break
+    rows = _spread([[" ".join(cell.split()) for cell in row] for row in written])
     header = Header(
-        labels=dict(zip(grid.cells.columns, zip(*_spread(rows), strict=True), strict=True)),
-        written=head[start:end],
+        labels=dict(zip(grid.cells.columns, zip(*rows, strict=True), strict=True)),
+        written=written,
         titles=[next(filter(None, row)) for row in head[:start]],
         line=int(grid.line[end - 1]),
     )
     return header, grid.take(slice(end, None))
+
+
+def _holds_units(row: list[str]) -> bool:
+    return all(_UNIT.fullmatch(cell) for cell in row if cell)
 
 
 def _is_numeric(column: tuple[str, ...]) -> bool:
@@ -71,28 +81,25 @@ def _is_title(row: list[str], below: list[list[str]]) -> bool:
     """A title, a comment or a line such as `Exported:, 2024-05-01`."""
     filled = _filled(row)
     widest = max(len(_filled(other)) for other in below)
-    if row[filled[0]].startswith("#") and not _is_data(below[0], label_first=True):
-        return any(sum(map(is_word, other)) > widest / 2 for other in below)
+    if row[filled[0]].startswith("#") and len(filled) < widest:
+        return True
     if len({row[at] for at in filled}) == 1:
         # One label above the scores alone spans them, and is part of the header.
         spans = filled[0] > 0 and len(row[filled[0]]) < 40 and len(_filled(below[0])) > 1
         return widest > 1 and not spans
     names = next((other for other in below if len(_filled(other)) > len(filled)), None)
-    at_left = filled[-1] < len(filled) <= 3
-    return bool(at_left and names and names[0] and not any(map(parse_either, names)) and names[0] != row[0])
+    if names is None or not filled[-1] < len(filled) <= 3 or names[0] == row[0]:
+        return False
+    return row[0].endswith(":") or (bool(names[0]) and not any(map(parse_either, names)))
 
 
-def _is_data(row: list[str], label_first: bool = False) -> bool:
+def _is_data(row: list[str]) -> bool:
     """Scores have many digits, while numbers in a header (learning rates, seeds) have few."""
     numbers = [number.value for cell in row if (number := parse_either(cell))]
-    if label_first:
-        return len(numbers) > len(_filled(row)) / 2
-    return any(
-        abs(value) < 1e15 and value % 1 and float(f"{value:.2g}") != value for value in numbers[-1:]
-    ) and (
-        sum(float(f"{value:.2g}") != value for value in numbers[-2:]) == 2
-        or not any(map(kind_of, filter(is_word, row)))
-    )
+    long = [value for value in numbers if abs(value) < 1e15 and value % 1 and float(f"{value:.2g}") != value]
+    if not long or long[-1] != numbers[-1]:
+        return False
+    return len(long) > len(numbers) / 2 > 0.5 or not any(kind_of(cell) for cell in row if is_word(cell))
 
 
 def _continues(header: list[list[str]], row: list[str], numeric: list[bool]) -> bool:

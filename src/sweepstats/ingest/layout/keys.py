@@ -58,9 +58,14 @@ def unpack(labels: list[str]) -> list[Key]:
         labels = [_REPLICATE.sub("", label).strip(_SEPARATORS) for label in labels]
     if fields := keyed_fields(labels):
         return keys + [Key(name, values) for name, values in fields.items()]
+    plain = [
+        vocab.kind_of(label) in (Kind.SCORE, Kind.OUTCOME) and not split_metric(label)[1] for label in labels
+    ]
+    if 2 * sum(plain) >= len(labels) or all(
+        set(vocab.words(label) or "?") <= vocab.SPLITS - {"tr"} for label in labels
+    ):
+        return [*keys, Key(None, labels, Kind.SCORE)]
     metrics, rests = (list(part) for part in zip(*map(split_metric, labels), strict=True))
-    if all(vocab.kind_of(label) in (Kind.SCORE, Kind.OUTCOME) for label in labels) and len(set(rests)) == 1:
-        metrics, rests = (metrics, []) if keys or len(set(labels)) > 1 else (labels, [])
     if all(metrics) or any(set(vocab.words(metric)) & vocab.SPREADS for metric in metrics):
         keys.append(Key(None, metrics, Kind.SCORE))
         labels = rests

@@ -1,6 +1,5 @@
 """Which columns of a sheet hold the same score for different groups, so that the sheet is wide."""
 
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from statistics import median
@@ -23,12 +22,15 @@ class Profile:
     numeric: bool
     measured: bool
     size: float
+    is_empty: bool
 
     @classmethod
     def of(cls, cells: list[str]) -> "Profile":
         numbers = [number.value for cell in cells if (number := parse_either(cell))]
-        numeric = len(numbers) >= sum(map(is_word, cells))
-        return cls(numeric, numeric and looks_measured(numbers), median(map(abs, numbers or [0])))
+        numeric = len(numbers) == len(cells) or len(numbers) >= sum(map(is_word, cells))
+        return cls(
+            numeric, numeric and looks_measured(numbers), median(map(abs, numbers or [0])), not numbers
+        )
 
 
 def score_columns(header: Header, body: Grid, profiles: dict[int, Profile], spec: Reading) -> list[int]:
@@ -40,14 +42,14 @@ def score_columns(header: Header, body: Grid, profiles: dict[int, Profile], spec
     numeric = [at for at in names if profiles[at].numeric and any(header.labels[at])]
     if header.depth > 1:
         return _below_spans(header, numeric, profiles)
-    free = [at for at in numeric if names[at].casefold() not in taken]
+    free = {at: names[at] for at in numeric if names[at].casefold() not in taken}
     known = {name.casefold() for name in [*names.values(), *spec.derive]}
     wanted = bool(spec.header) or (
         not spec.pattern and any(name.casefold() not in known for name in spec.groups or ())
     )
     if not wanted and any(name.casefold() in known for name in spec.response or ()):
         return []
-    found = _sharing_a_metric(names, free, profiles, wanted) or _bare(names, free, profiles, wanted)
+    found = _sharing_a_metric(free, profiles, wanted) or _bare(free, profiles, wanted)
     summaries = [at for at in free if found and _is_summary_of(names[at], [names[own] for own in found])]
     return sorted({*found, *summaries}) if len(found) > 1 else []
 
@@ -62,95 +64,71 @@ def _listed(header: Header, body: Grid, listed: Collection[str]) -> list[int]:
 
 
 def _below_spans(header: Header, numeric: list[int], profiles: dict[int, Profile]) -> list[int]:
+    """The columns that have several labels, apart from settings that were given a spanning label too."""
+
     def is_setting(at: int) -> bool:
         name = header.name(at)
-        named = vocab.kind_of(name) not in (None, Kind.SCORE, Kind.OUTCOME) and not is_condition(name)
-        return named and not profiles[at].measured
+        is_named = vocab.kind_of(name) not in (None, Kind.SCORE, Kind.OUTCOME) and not is_condition(name)
+        return (is_named or at == min(header.labels)) and not profiles[at].measured
 
     stacked = [at for at in numeric if len(set(header.labels[at]) - {""}) > 1 and not is_setting(at)]
-    stacked = [at for at in stacked if at > 0 or profiles[at].measured]
-    spans = {header.labels[at][:-1] for at in stacked if profiles[at].measured} or {
-        header.labels[at][:-1] for at in stacked
-    }
-    stacked = [
-        at
-        for at in stacked
-        if header.labels[at][:-1] in spans
-        or vocab.kind_of(header.name(at)) is Kind.SCORE
-        or header.name(at) in {header.name(own) for own in stacked if own != at}
-    ]
-    if len(stacked) < 2:
-        return []
-    lower = {header.name(at) for at in stacked}
-    return [
-        at
-        for at in numeric
-        if at in stacked
-        or (header.name(at) in lower and at > 0)
-        or (at > stacked[0] and profiles[at].measured and vocab.kind_of(header.name(at)) is None)
-    ]
-
-
-def _sharing_a_metric(
-    names: dict[int, str], free: list[int], profiles: dict[int, Profile], wanted: bool
-) -> list[int]:
-    """Columns such as `acc_en`, `acc_de`, `f1_en` and `f1_de`."""
-    packed = {at: parts for at in free if all(parts := split_metric(names[at]))}
-    found = []
-    for metric, count in Counter(metric for metric, _ in packed.values()).items():
-        family = [at for at in packed if packed[at][0] == metric]
-        rests = [packed[at][1] for at in family]
-        if (
-            count < 2
-            or not any(map(vocab.is_metric, vocab.words(metric)))
-            or not any(profiles[at].measured for at in family)
-        ):
-            continue
-        many = (
-            count > 2
-            and not vocab.lower_is_better(metric)
-            and all(vocab.kind_of(rest) is None for rest in rests)
-        )
-        if wanted or many or vocab.group_name(rests) or all(map(is_condition, rests)):
-            found += family
-    rests_found = {packed[at][1] for at in found}
-    return [at for at in packed if packed[at][1] in rests_found]
-
-
-def _bare(names: dict[int, str], free: list[int], profiles: dict[int, Profile], wanted: bool) -> list[int]:
-    """Columns headed by nothing but a group or a value: `en`, `de`, `fr`, or `1e-4`, `3e-4`."""
-    first = min(names)
-    free = [at for at in free if at != first and not vocab.is_summary(names[at])]
-    kinds = {at: None if is_condition(names[at]) else vocab.kind_of(names[at]) for at in free}
-    subjects = {at: split_metric(names[at])[1] for at in free}
-    known = [at for at in free if vocab.group_name([subjects[at]] * 2) or is_condition(names[at])]
-    found = [at for at in free if profiles[at].measured and (kinds[at] is None or at in known)]
-    if len(known) > 1 and len(set(found) & set(known)) + 2 * (len(known) > 2) > 1:
-        found = sorted(
-            {*found, *(at for at in known if kinds[at] is None or at - 1 in known or at + 1 in known)}
-        )
-    sure = wanted or 2 * len(set(found) & set(known)) >= len(found)
+    measured = [at for at in stacked if profiles[at].measured] or stacked
+    spans, names = {header.labels[at][:-1] for at in measured}, {header.name(at) for at in measured}
+    found = {at for at in stacked if header.labels[at][:-1] in spans or at > measured[0]}
+    found |= {at for at in numeric if header.name(at) in names}
     if len(found) < 2:
         return []
-    if not sure:
+    unspanned = [at for at in numeric if at > min(found) and vocab.kind_of(header.name(at)) is None]
+    return sorted(found | {at for at in unspanned if profiles[at].measured})
+
+
+def _sharing_a_metric(names: dict[int, str], profiles: dict[int, Profile], wanted: bool) -> list[int]:
+    """Columns such as `acc_en`, `acc_de`, `f1_en` and `f1_de`."""
+    packed = {at: parts for at, name in names.items() if all(parts := split_metric(name))}
+    families: dict[str, list[int]] = {}
+    for at, (metric, _) in packed.items():
+        families.setdefault(metric, []).append(at)
+    groups: set[str] = set()
+    for metric, family in families.items():
+        rests = [packed[at][1] for at in family]
+        is_score = any(map(vocab.is_metric, vocab.words(metric))) and any(
+            profiles[at].measured for at in family
+        )
+        # Parts of a loss, such as `policy_loss` and `entropy_loss`, are different scores.
+        many = len(family) > 2 and not vocab.lower_is_better(metric) and not any(map(vocab.kind_of, rests))
+        if is_score and len(family) > 1 and (wanted or many or _are_groups(rests)):
+            groups.update(rests)
+    return [at for at in packed if packed[at][1] in groups]
+
+
+def _are_groups(labels: list[str]) -> bool:
+    return bool(vocab.group_name(labels)) or all(map(is_condition, labels))
+
+
+def _bare(names: dict[int, str], profiles: dict[int, Profile], wanted: bool) -> list[int]:
+    """Columns headed by nothing but a group or a value: `en`, `de`, `fr`, or `1e-4`, `3e-4`."""
+    names = {at: name for at, name in names.items() if not vocab.is_summary(name)}
+    kinds = {at: vocab.kind_of(name) for at, name in names.items()}
+    known = {at for at, name in names.items() if _are_groups([split_metric(name)[1]] * 2)}
+    unknown = {at for at in names if kinds[at] is None} - known
+    has_score = any(kinds[at] is Kind.SCORE for at in names.keys() - known)
+    found = {at for at in known if profiles[at].measured or kinds[at] is None}
+    if len(found) < (3 if has_score else 2) and not (wanted and found):
+        found = {at for at in found | unknown if profiles[at].measured and at > min(profiles)}
         sizes = sorted(profiles[at].size for at in found)
-        if len(found) < 3 or Kind.SCORE in kinds.values() or (len(found) < 5 and sizes[-1] > 10 * sizes[0]):
+        is_one_scale = len(found) > 4 or (len(found) > 2 and sizes[-1] <= 10 * sizes[0])
+        if not found or not (wanted or (is_one_scale and not has_score)):
             return []
-    elif Kind.SCORE in kinds.values() and not wanted and len(set(found) & set(known)) < 3:
-        return []
-    last = max(free) if all(kinds[at] is None for at in free if at > found[-1]) else found[-1]
-    inside = [
-        at
-        for at in free
-        if found[0] < at <= last
-        and kinds[at] is None
-        and (at < found[-1] or _alike(profiles[at], profiles[found[-1]]))
-    ]
-    return sorted({*found, *inside})
-
-
-def _alike(one: Profile, other: Profile) -> bool:
-    return one.size == 0 or other.size / 2 <= one.size <= other.size * 2
+    # Scores at a ceiling, or headed by a rarer name, stand among the others or are of their size.
+    low, high = min(profiles[at].size for at in found) / 2, max(profiles[at].size for at in found) * 2
+    first, last = min(found), max(found)
+    for at in known | unknown:
+        is_alike = low <= profiles[at].size <= high
+        if at < first:
+            found |= {at} if is_alike and profiles[at].measured and at > min(profiles) else set()
+        elif at < last or is_alike or (profiles[at].measured and not has_score) or profiles[at].is_empty:
+            found.add(at)
+    return sorted(found)
 
 
 def _is_summary_of(name: str, family: list[str]) -> bool:

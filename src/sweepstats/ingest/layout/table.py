@@ -9,10 +9,11 @@ from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError, suggest
 from sweepstats.ingest.cells import as_text, parse_either
 from sweepstats.ingest.layout.body import tidy_body
-from sweepstats.ingest.layout.grid import Grid
+from sweepstats.ingest.layout.grid import Grid, is_blank
 from sweepstats.ingest.layout.header import Header, split_header
 from sweepstats.ingest.layout.score_columns import Profile, score_columns
 from sweepstats.ingest.layout.wide import lengthen
+from sweepstats.ingest.measured import is_counter
 from sweepstats.ingest.rows import Rows, count_combinations, unused
 from sweepstats.ingest.trackers import recognise
 from sweepstats.ingest.vocabulary import Kind, kind_of
@@ -21,15 +22,9 @@ from sweepstats.ingest.vocabulary import Kind, kind_of
 def to_rows(grid: Grid, spec: Reading) -> Rows:
     if len(grid) < 2:
         raise SweepError(f"{grid.source} holds no table. It needs a row of column names and rows of scores.")
-    if tracker := recognise(grid.head(1)[0]):
-        header = Header(
-            {at: (cell,) for at, cell in grid.cells.iloc[0].items()}, grid.head(1), [], int(grid.line[0])
-        )
-        body = grid.take(slice(1, None))
-    else:
-        header, body = split_header(grid)
-        header = _with_row_names(header, body)
-        tracker = recognise([header.name(at) for at in header.labels])
+    header, body = split_header(grid, one_row=recognise(grid.head(1)[0]) is not None)
+    header = _with_row_names(header, body)
+    tracker = recognise([header.name(at) for at in header.labels])
     profiles = {at: Profile.of(cells) for at, cells in body.sample().items()}
     wide = [] if tracker and not (spec.groups or spec.scores) else score_columns(header, body, profiles, spec)
     measured = wide or [
@@ -105,22 +100,25 @@ def _name_for_unnamed(header: Header, body: Grid, at: int, beyond: bool, taken: 
     """Row numbers and remarks in the margin get no name, and are dropped. Row labels get one."""
     cells = body.cells[at]
     filled = np.flatnonzero(cells != "")
-    numbers = [row for row in filled[:200] if parse_either(cells.iloc[row])]
+    numbers = {row: number.value for row in filled[:200] if (number := parse_either(cells.iloc[row]))}
     is_first = not any(header.name(left) for left in header.labels if left < at) or bool(header.name(at))
-    if is_first and len(filled):
-        is_index = cells.iloc[:200].str.fullmatch(r"\d*").all() and (
-            cells.iloc[0] in {"0", "1"}
-            or (header.depth == 1 and len(taken) > 2 and not any(map(parse_either, taken)))
-        )
-        return "" if is_index else unused("setting_value" if numbers else "method", taken)
+    is_whole = len(numbers) == min(len(body), 200) and all(value % 1 == 0 for value in numbers.values())
+    # pandas' index may be filtered or sorted, but then some named column holds a setting.
+    has_settings = any(kind_of(name) in (Kind.SETTING, Kind.NAME) for name in taken)
+    if not len(filled) or (
+        is_whole and (is_counter(np.unique([*numbers.values()])) or (is_first and has_settings))
+    ):
+        return ""
+    if is_first:
+        return unused("row_label" if numbers else "method", taken)
     if numbers:
+        row = next(iter(numbers))
         remedy = "Quote values that hold the separator, or give" if beyond else "Give"
         raise SweepError(
-            f"{body.source.cell(body.line[numbers[0]], at)}: "
-            f'"{cells.iloc[numbers[0]]}" is in a column without '
+            f'{body.source.cell(body.line[row], at)}: "{cells.iloc[row]}" is in a column without '
             f"a name. {remedy} the column a name in row {header.line}."
         )
-    return "" if beyond or not len(filled) else unused("label", taken)
+    return unused("label", taken) if len(filled) == len(body) or not beyond else ""
 
 
 def _fill(rows: Rows, labels: list[str], spec: Reading, is_wide: bool) -> Rows:
@@ -136,7 +134,7 @@ def _fill(rows: Rows, labels: list[str], spec: Reading, is_wide: bool) -> Rows:
                 raise SweepError(f'fill: {rows.sources[0]} has no column "{name}". {suggest(name, data)}')
         return rows.with_columns({name: filled(name) for name in spec.fill})
     labels = [name for name in labels if kind_of(name) not in (Kind.BOOKKEEPING, Kind.PRIVATE, Kind.STATUS)]
-    gappy = [name for name in labels if 1 < (data[name] == "").sum() < len(data)]
+    gappy = [name for name in labels if 1 < is_blank(data[name]).sum() < len(data)]
     blocks = [name for name in gappy if _heads_blocks(data[name])]
     if blocks and count_combinations(
         data.assign(**{name: filled(name) for name in blocks}), labels

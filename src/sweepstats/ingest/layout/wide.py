@@ -11,7 +11,7 @@ from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.cells import parse_either
 from sweepstats.ingest.layout.grid import Grid
 from sweepstats.ingest.layout.header import Header
-from sweepstats.ingest.layout.keys import Key, are_crossed, unpack
+from sweepstats.ingest.layout.keys import Key, are_crossed, split_metric, unpack
 from sweepstats.ingest.limits import CELLS
 from sweepstats.ingest.rows import Rows, unused
 from sweepstats.ingest.vocabulary import Kind
@@ -59,10 +59,12 @@ def _summaries(header: Header, positions: list[int]) -> list[int]:
         if any(label for at, label in labels.items() if at not in flagged):
             found |= flagged
     if header.depth == 1:  # `avg_acc` or `acc` beside `acc_en`
-        rests = {
-            at: any(key.kind is not Kind.SCORE for key in unpack([header.name(at)] * 2)) for at in positions
+        rests = {at: split_metric(header.name(at))[1] for at in positions}
+        found |= {
+            at
+            for at in positions
+            if any(rests.values()) and (rests[at].lower() in {"", "all"} or vocab.is_summary(rests[at]))
         }
-        found |= {at for at in positions if not rests[at] and any(rests.values())}
     return sorted(found) if len(found) < len(positions) else []
 
 

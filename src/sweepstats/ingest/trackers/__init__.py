@@ -13,7 +13,8 @@ from sweepstats.ingest.trackers import harness, mlflow, optuna, ray, sklearn, wa
 class Tracker(Protocol):
     NAME: str
 
-    def matches(self, columns: Collection[str]) -> bool: ...
+    def matches(self, columns: Collection[str]) -> bool:
+        """`columns` are in lower case."""
 
     def tidy(self, rows: Rows) -> Rows: ...
 
@@ -22,4 +23,5 @@ _TRACKERS: tuple[Tracker, ...] = (sklearn, optuna, mlflow, ray, wandb, harness)
 
 
 def recognise(columns: Collection[str]) -> Tracker | None:
-    return next((tracker for tracker in _TRACKERS if tracker.matches(columns)), None)
+    names = {name.casefold() for name in columns}
+    return next((tracker for tracker in _TRACKERS if tracker.matches(names)), None)

@@ -15,23 +15,18 @@ def as_setting(name: str) -> Kind:
 
 def as_outcome(name: str) -> Kind:
     """A column known to be logged by the run."""
-    kind = kind_of(name)
-    if name.startswith(("_", "system/", "system.", "gradients/", "parameters/")):
-        return Kind.OUTCOME
-    return (
-        Kind.SCORE
-        if kind in (None, Kind.SCORE)
-        else kind
-        if kind in (Kind.PRIVATE, Kind.BOOKKEEPING)
-        else Kind.OUTCOME
-    )
+    kind = kind_of(name) or kind_of(name.rpartition("/")[2])
+    if kind in (Kind.PRIVATE, Kind.BOOKKEEPING):
+        return kind
+    is_internal = name.startswith(("_", "system/", "system.", "gradients/", "parameters/"))
+    return Kind.SCORE if kind in (None, Kind.SCORE) and not is_internal else Kind.OUTCOME
 
 
 def mark_prefixed(rows: Rows, settings: Iterable[str] = (), outcomes: Iterable[str] = ()) -> Rows:
     """Mark the columns under these prefixes, and drop the prefix where the rest is a free name."""
     for prefixes, judge in ((settings, as_setting), (outcomes, as_outcome)):
         for prefix in prefixes:
-            short = {name: name.removeprefix(prefix) for name in rows.data if name.startswith(prefix)}
+            short = {name: name[len(prefix) :] for name in rows.data if name.lower().startswith(prefix)}
             rows = rows.marked({name: judge(rest) for name, rest in short.items()}).renamed(short)
     return rows
 
@@ -40,7 +35,9 @@ def mark_named(rows: Rows, kinds: Mapping[Kind, str]) -> Rows:
     """Mark the columns that match the comma-separated names; a trailing * matches any ending."""
     marks = {}
     for kind, names in kinds.items():
-        listed = [name.strip() for name in names.split(",")]
+        listed = [name.strip().lower() for name in names.split(",")]
         prefixes = tuple(name[:-1] for name in listed if name.endswith("*"))
-        marks |= {name: kind for name in rows.data if name in listed or name.startswith(prefixes)}
+        marks |= {
+            name: kind for name in rows.data if name.lower() in listed or name.lower().startswith(prefixes)
+        }
     return rows.marked(marks)

@@ -10,8 +10,10 @@ NAME = "MLflow runs"
 
 
 def matches(columns: Collection[str]) -> bool:
-    from_api = "run_id" in columns and any(name.startswith(("metrics.", "tags.mlflow.")) for name in columns)
-    return from_api or {"Run ID", "Source Type"} <= set(columns) or {"Run ID", "Start Time"} <= set(columns)
+    from_api = "run_id" in columns and any(
+        name.startswith(("metrics.", "tags.mlflow.", "artifact_uri")) for name in columns
+    )
+    return from_api or ("run id" in columns and ("source type" in columns or "start time" in columns))
 
 
 def tidy(rows: Rows) -> Rows:
@@ -20,9 +22,9 @@ def tidy(rows: Rows) -> Rows:
         {
             Kind.OUTCOME: "tags.*",
             Kind.BOOKKEEPING: "experiment_id, artifact_uri, start_time, end_time, tags.mlflow.*, Start Time, "
-            "Duration, Source Type, Source Name, Version, Models, Dataset, Description, mlflow.*",
+            "Duration, Source Type, Source Name, Version, Models, Description, mlflow.*",
             Kind.NAME: "run_id, Run ID, Name, tags.mlflow.runName",
-            Kind.STATUS: "status, Status",
+            Kind.STATUS: "status",
             Kind.PRIVATE: "tags.mlflow.user, User",
         },
     )

@@ -10,23 +10,21 @@ NAME = "Optuna trials"
 
 
 def matches(columns: Collection[str]) -> bool:
-    has_settings = any(name.startswith(("params_", "Param ")) for name in columns)
-    return has_settings and any(
-        name.lower().startswith("value") or name == "datetime_start" for name in columns
-    )
+    has_settings = any(name.startswith(("params_", "param ")) for name in columns)
+    return has_settings and any(name.startswith("value") or name == "datetime_start" for name in columns)
 
 
 def tidy(rows: Rows) -> Rows:
     rows = mark_named(
         rows,
         {
-            Kind.NAME: "number, Number",
-            Kind.STATUS: "state, State",
-            Kind.SCORE: "value, Value, values_*, Objective *",
+            Kind.NAME: "number",
+            Kind.STATUS: "state",
+            Kind.SCORE: "value, values_*, Objective *",
             Kind.OUTCOME: "user_attrs_*, UserAttribute *, intermediate_values*",
             Kind.BOOKKEEPING: "datetime_*, duration, system_attrs_*, distributions_*, trial_id, _trial_id",
         },
     )
     named = {name: name.removeprefix("values_") for name in rows.data if not name[7:].isdigit()}
     named |= {name: name.removeprefix("user_attrs_") for name in rows.data if name.startswith("user_attrs_")}
-    return mark_prefixed(rows, settings=["params_", "Param "]).renamed(named)
+    return mark_prefixed(rows, settings=["params_", "param "]).renamed(named)

@@ -15,7 +15,7 @@ def matches(columns: Collection[str]) -> bool:
 
 
 def tidy(rows: Rows) -> Rows:
-    if any(name.startswith(_SETTINGS) for name in rows.data):
+    if any(name.lower().startswith(_SETTINGS) for name in rows.data):
         rows = rows.marked({name: as_outcome(name) for name in rows.data if name not in rows.kinds})
     rows = mark_named(
         rows,

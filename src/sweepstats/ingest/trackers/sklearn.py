@@ -11,7 +11,7 @@ from sweepstats.ingest.trackers.marking import mark_named, mark_prefixed
 from sweepstats.ingest.vocabulary import Kind
 
 NAME = "scikit-learn cv_results_"
-_FOLD = re.compile(r"split(\d+)_((?:test|train)_.+)")
+_FOLD = re.compile(r"split(\d+)_((?:test|train)_.+)", re.IGNORECASE)
 
 
 def matches(columns: Collection[str]) -> bool:
@@ -24,7 +24,7 @@ def tidy(rows: Rows) -> Rows:
         rows,
         {
             Kind.BOOKKEEPING: "params, params.*"
-            if any(name.startswith("param_") for name in rows.data)
+            if any(name.lower().startswith("param_") for name in rows.data)
             else "params",
             Kind.OUTCOME: "mean_*, std_*, rank_*, iter",
             Kind.SCORE: "mean_test_*",
@@ -40,8 +40,8 @@ def tidy(rows: Rows) -> Rows:
         return rows
     splits = [name for fold in folds.values() for name in fold]
     metrics = list(next(iter(folds.values())).values())
-    summaries = {f"{kind}_{metric}": metric for kind in ("mean", "std", "rank") for metric in metrics}
-    rows = rows.without([name for name in summaries if name in rows.data])
+    summaries = {f"{kind}_{metric}".lower() for kind in ("mean", "std", "rank") for metric in metrics}
+    rows = rows.without([name for name in rows.data if name.lower() in summaries])
     column = unused("fold", rows.data)
     parts = [
         replace(
@@ -49,7 +49,7 @@ def tidy(rows: Rows) -> Rows:
         ).with_columns({column: pd.Series(fold, index=rows.data.index, dtype="str")})
         for fold, own in folds.items()
     ]
-    kinds = {metric: Kind.SCORE if metric.startswith("test_") else Kind.OUTCOME for metric in metrics}
+    kinds = {metric: Kind.SCORE if metric.lower().startswith("test_") else Kind.OUTCOME for metric in metrics}
     aliases = {f"mean_{metric}": metric for metric in metrics}
     stacked = stack(parts).marked(kinds | {column: Kind.REPLICATE})
     return replace(stacked, notes=rows.notes, aliases={**rows.aliases, **aliases}).noted(
