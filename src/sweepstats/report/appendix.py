@@ -52,6 +52,7 @@ def _task(task: Task, gallery: Gallery) -> list[Block]:
         *models.subsets(task),
         *(sheet for model in task.models for sheet in models.coefficients(model)),
         *models.variance(main),
+        *gallery.take(task.key, "group_slopes"),
         *group_sheets(main, max(12, _GROUP_ROWS // len(task.study.tasks))),
         *(block for extra in further.extras_of(main) for block in further.extra_blocks(main, extra)),
     ]

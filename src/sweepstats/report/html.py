@@ -23,7 +23,7 @@ def write_report(results: Results, figures: Path, path: Path) -> None:
     study = Study(results)
     drawn = [figure for figure in plan(results) if (figures / f"{figure.name}.svg").is_file()]
     sections = _sections(study, Gallery(drawn))
-    responses = dict.fromkeys(model.response for model in study.models)
+    responses = dict.fromkeys(model.subject for model in study.models)
     files = [Path(item["file"]).name for item in results.provenance.get("inputs", [])]
     environment = Environment(
         loader=PackageLoader("sweepstats.report"),

@@ -1,6 +1,8 @@
 """Numbers as spans of text and as table cells."""
 
+from collections.abc import Iterable, Sequence
 from math import floor, isfinite, isnan, log10
+from statistics import median_low
 from typing import NamedTuple
 
 from sweepstats import wording
@@ -52,18 +54,25 @@ def percent(share: float, name: Name = ()) -> Text:
 
 
 def p_value(value: float, name: Name = ()) -> Text:
-    return named(wording.p_value(value), name)
+    return named(wording.p_value(value).replace("<", "<\u00a0"), name)
 
 
 def p_phrase(value: float, name: Name = ()) -> Text:
-    """`p = 0.012` or `p <0.001`."""
+    """`p = 0.012` or `p < 0.001`, never broken over two lines."""
     shown = p_value(value, name)
-    return say("p\u00a0{}" if shown[0].text.startswith("<") else "p\u00a0=\u00a0{}", shown) if shown else ()
+    return shown and say("p\u00a0{}" if shown[0].text.startswith("<") else "p\u00a0=\u00a0{}", shown)
 
 
-def estimate(value: float, low: float, high: float, name: Name = ()) -> Estimate:
-    """Three significant digits for the largest number, and more where the interval would vanish."""
-    size = max((abs(item) for item in (value, low, high) if isfinite(item)), default=0.0)
+def magnitude(estimates: Iterable[Sequence[float]]) -> float:
+    """The typical size of some values with their intervals, for rounding them all to one place."""
+    sizes = [max(known) for items in estimates if (known := [abs(item) for item in items if isfinite(item)])]
+    return median_low(sizes) if sizes else 0.0
+
+
+def estimate(value: float, low: float, high: float, name: Name = (), size: float = 0.0) -> Estimate:
+    """Three significant digits for a number of this `size`, and more where the interval would vanish."""
+    own = magnitude([(value, low, high)])
+    size = size if size / 30 <= own <= size * 30 else own
     extra = 0
     if isfinite(high - low) and high - low > size * 1e-9:
         extra = max(0, floor(log10(size)) - floor(log10(high - low)) - 1)
@@ -77,9 +86,11 @@ def estimate(value: float, low: float, high: float, name: Name = ()) -> Estimate
     return Estimate(show(value), show(low, "low"), show(high, "high"))
 
 
-def estimate_cell(value: float, low: float, high: float, p: float, name: Name = ()) -> Cell:
+def estimate_cell(
+    value: float, low: float, high: float, p: float, name: Name = (), size: float = 0.0
+) -> Cell:
     """The value over its interval, in bold when `p` makes it clear."""
-    shown = estimate(value, low, high, name)
+    shown = estimate(value, low, high, name, size)
     return Cell(shown.value, shown.brackets, value, p < LEVEL)
 
 

@@ -8,9 +8,8 @@ from string import Template
 from sweepstats.report import reproduce
 from sweepstats.report.appendix import results_blocks
 from sweepstats.report.document import Block, Name, Paragraph, Section, Sheet, Span, spans, text, walk
-from sweepstats.report.filenames import safe_name
 from sweepstats.report.formats import latex, markdown, word
-from sweepstats.report.formats.macros import macro_names
+from sweepstats.report.formats.names import file_stems, macro_names
 from sweepstats.report.formats.tex_text import escape
 from sweepstats.report.prose import methods
 from sweepstats.report.prose.references import ARTICLES, Article
@@ -41,9 +40,10 @@ def write_paper(results: Results, folder: Path) -> None:
         ),
     ]
 
-    contents = _latex_files(parts, articles) | reproduce.files(study)
+    stems = file_stems(sheet.name for sheet in _sheets(everything))
+    contents = _latex_files(parts, articles, stems) | reproduce.files(study)
     contents["appendix.md"] = markdown.render(document)
-    contents |= {f"tables/{_stem(sheet)}.md": markdown.render([sheet]) for sheet in _sheets(everything)}
+    contents |= {f"tables/{stems[sheet.name]}.md": markdown.render([sheet]) for sheet in _sheets(everything)}
     for name, content in contents.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content, encoding="utf-8", newline="\n")
@@ -51,14 +51,16 @@ def write_paper(results: Results, folder: Path) -> None:
         word.write(document, folder / "appendix.docx")
 
 
-def _latex_files(parts: Mapping[str, Sequence[Block]], articles: Sequence[Article]) -> dict[str, str]:
+def _latex_files(
+    parts: Mapping[str, Sequence[Block]], articles: Sequence[Article], stems: Mapping[Name, str]
+) -> dict[str, str]:
     everything = [block for blocks in parts.values() for block in blocks]
     numbers: dict[Name, Span] = {}
     for span in spans(everything):
         if span.style == "number" and span.name:
             numbers.setdefault(span.name, span)
     macros = macro_names(numbers)
-    writer = latex.Latex(macros, {sheet.name: _stem(sheet) for sheet in _sheets(everything)})
+    writer = latex.Latex(macros, stems)
     definitions = "".join(
         f"\\newcommand{{\\{macros[name]}}}{{{latex.literal(span)}}} % {' '.join(' | '.join(name).split())}\n"
         for name, span in numbers.items()
@@ -70,7 +72,10 @@ def _latex_files(parts: Mapping[str, Sequence[Block]], articles: Sequence[Articl
         "macros.tex": template("macros.tex") + definitions,
         "references.bib": "\n".join(map(_bibtex, articles)),
         **{f"{name}.tex": writer.blocks(blocks, depth=1) for name, blocks in parts.items()},
-        **{f"tables/{_stem(sheet)}.tex": latex.table(sheet, _stem(sheet)) for sheet in _sheets(everything)},
+        **{
+            f"tables/{stems[sheet.name]}.tex": latex.table(sheet, stems[sheet.name])
+            for sheet in _sheets(everything)
+        },
     }
 
 
@@ -89,7 +94,3 @@ def _bibtex(article: Article) -> str:
 
 def _sheets(blocks: Sequence[Block]) -> list[Sheet]:
     return [block for block in walk(blocks) if isinstance(block, Sheet)]
-
-
-def _stem(sheet: Sheet) -> str:
-    return safe_name(*sheet.name)

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from math import isnan
 from textwrap import indent
 
-from sweepstats.report.filenames import safe_name
 from sweepstats.report.formats import r_text
+from sweepstats.report.formats.names import file_stems
 from sweepstats.report.study import Model, Row, Study
 from sweepstats.report.templates import template
 from sweepstats.tables.answers import EFFECTS
@@ -15,10 +15,11 @@ from sweepstats.tables.models import COEFFICIENTS, FACTOR_TESTS, VARIANCE
 
 def files(study: Study) -> dict[str, str]:
     contents, calls = {}, []
+    stems = file_stems((*model.key, "model") for model in study.models)
     for model in study.models:
         title = model.title or model.response
         for export in model.rows(EXPORTS):
-            stem = "data/" + safe_name(*model.key, "reported" if export.reported else "design")
+            stem = f"data/{stems[*model.key, 'model']}.{'reported' if export.reported else 'design'}"
             contents |= {f"{stem}.csv": export.scores, f"{stem}-contrasts.csv": export.contrasts}
             name = title if export.reported else f"{title} (the model from the design)"
             arguments = [f"{r_text.string(name)},", f'stem = "{stem}",', export.arguments]

@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import nan
 from types import SimpleNamespace
 from typing import Any
 
+from sweepstats import wording
 from sweepstats.formula.names import quote
 from sweepstats.report.document import Name
 from sweepstats.roles import Roles
@@ -157,6 +159,11 @@ class Model:
         return self.roles.response if self.fit.automatic else self.fit.response or self.roles.response
 
     @property
+    def subject(self) -> str:
+        """The response as a sentence names it: `raised accuracy`, but `raised the score`."""
+        return f"the {self.response}" if self.response in ("score", "value", "result") else self.response
+
+    @property
     def heading(self) -> str:
         return "All runs" if self.fit.subset == POOLED else f"Sub-grid {self.fit.subset}"
 
@@ -181,3 +188,15 @@ class Model:
 
     def rows(self, table: Table) -> list[Row]:
         return self.task.study.rows(table, *self.key)
+
+
+def titles(some: Sequence[Task], everything: Sequence[Task]) -> str:
+    """The shortest way to name some of these tasks: nothing for all, else by stratum or by analysis."""
+    keys = {task.key for task in some}
+    if len(keys) == len(everything):
+        return ""
+    for position in (1, 0):
+        names = dict.fromkeys(task.key[position] for task in some)
+        if POOLED not in names and keys == {task.key for task in everything if task.key[position] in names}:
+            return wording.listing(names, 3)
+    return wording.listing(dict.fromkeys(task.title for task in some), 3)

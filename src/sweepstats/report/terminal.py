@@ -1,7 +1,7 @@
 """The answers and the audit, in the terminal."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,19 +13,19 @@ from rich.text import Text as RichText
 from sweepstats import wording
 from sweepstats.report.document import Block, Cell, Paragraph, Section, Sheet, Text, join, section, text
 from sweepstats.report.page import design as design_page
+from sweepstats.report.page.gallery import Gallery
 from sweepstats.report.page.parts import paragraphs, quiet
 from sweepstats.report.prose import design, overview
 from sweepstats.report.sheets.effects import headline
 from sweepstats.report.sheets.models import subsets
-from sweepstats.report.study import Study, Task
-from sweepstats.tables.inputs import ASSUMPTIONS
+from sweepstats.report.study import Study
 from sweepstats.tables.results import Results
 
 _TONES = {"problem": "bold red", "warning": "yellow", "good": "green"}
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _SHOWN_FINDINGS = 3
 _SHOWN_ROWS = 12
-_SHOWN_DESIGNS = 4
+_SHOWN_DESIGNS = 6
 
 
 def print_summary(results: Results, report: Path, console: Console | None = None) -> None:
@@ -41,13 +41,9 @@ def print_summary(results: Results, report: Path, console: Console | None = None
         blocks.append(
             Paragraph(text(wording.listing(unfitted, 4), ". The report says why."), "not fitted", "problem")
         )
-    found = design_page.findings(study.tasks)
-    more = (
-        [quiet(f"The report has {len(found) - _SHOWN_FINDINGS} more.")]
-        if len(found) > _SHOWN_FINDINGS
-        else []
-    )
-    blocks += section("Findings", [*found[:_SHOWN_FINDINGS], *more])
+    top = design_page.findings(overview.top_findings(study.tasks)[:_SHOWN_FINDINGS])
+    more = len(overview.findings(study.tasks)) - len(top)
+    blocks += section("Findings", [*top, *([quiet(f"The report has {more} more.")] if more else [])])
     console = console or Console()
     _show(console, blocks)
     console.print(_rich(text(f"\nReport: {report}")), style="bold", soft_wrap=True)
@@ -57,31 +53,18 @@ def print_audit(results: Results, console: Console | None = None) -> None:
     """What was assumed, every finding, the sub-grids and what the runs can estimate."""
     study = Study(results)
     roles = paragraphs(dict.fromkeys(overview.assumed(roles) for roles in results.roles.values()))
-    notes = [quiet(row.message) for row in study.rows(ASSUMPTIONS)]
-    found = design_page.findings(study.tasks) or paragraphs(["Nothing in the design limits the conclusions."])
+    notes = [quiet(note) for note in overview.tidied(study)]
+    found = design_page.findings(overview.findings(study.tasks))
+    grids = design_page.grids(study.tasks, Gallery())
     blocks = [
         Section("Assumed", [*roles, *notes]),
         Section(f"What was run: {design.size(study)}", design_page.factors(study)),
-        Section("Findings", found),
-        *_designs(study.tasks),
+        Section("Findings", found or paragraphs(["Nothing in the design limits the conclusions."])),
+        *section("What can be estimated", grids[:_SHOWN_DESIGNS]),
     ]
+    if len(grids) > _SHOWN_DESIGNS:
+        blocks.append(quiet("The report of `sweepstats run` describes the rest."))
     _show(console or Console(), blocks)
-
-
-def _designs(tasks: Sequence[Task]) -> list[Block]:
-    """Tasks that were run alike share one description."""
-    alike: dict[tuple[Block, ...], list[Task]] = {}
-    for task in tasks:
-        alike.setdefault(tuple(design_page.grid(task)), []).append(task)
-    blocks: list[Block] = []
-    for described, some in list(alike.items())[:_SHOWN_DESIGNS]:
-        where = f" in {wording.listing((task.title for task in some), 4)}" if len(alike) > 1 else ""
-        blocks += section(f"What can be estimated{where}", described)
-    if rest := sum(map(len, list(alike.values())[_SHOWN_DESIGNS:])):
-        blocks.append(
-            quiet(f"The report of `sweepstats run` describes the other {wording.count(rest, 'task')}.")
-        )
-    return blocks
 
 
 def _shortened(sheet: Sheet) -> Sheet:
@@ -94,7 +77,7 @@ def _shortened(sheet: Sheet) -> Sheet:
 def _show(console: Console, blocks: Iterable[Block]) -> None:
     for block in blocks:
         if isinstance(block, Section):
-            console.print(_rich(text("\n", block.title)), style="bold underline")
+            console.print(_rich(text("\n", block.title)), style="bold" if block.task else "bold underline")
             _show(console, block.blocks)
         elif isinstance(block, Sheet):
             console.print(_table(block), _rich(block.caption, "dim"))

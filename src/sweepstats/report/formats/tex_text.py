@@ -69,10 +69,13 @@ def _draw(char: str, latin: bool) -> str | None:
     if not latin and char in _DRAWN:
         return _DRAWN[char]
     base, *marks = unicodedata.normalize("NFD", char)
-    if marks and all(mark in _ACCENTS for mark in marks) and (source := _draw(base, latin)):
-        source = r"\i" if source == "i" and _ACCENTS[marks[0]] not in "dcb" else source
-        for mark in marks:
-            source = rf"\{_ACCENTS[mark]}{{{source}}}"
+    accents = [_ACCENTS.get(mark, "") for mark in marks]
+    if len(accents) == 1 and accents[0] and base.isascii():
+        letter = r"\i" if base == "i" and accents[0] not in "dcb" else _draw(base, latin)
+        return rf"\{accents[0]}{{{letter}}}"
+    if accents and all(accents) and not latin and (source := _draw(base, latin)):
+        for accent in accents:
+            source = rf"\sweepaccent{{\{accent}}}{{{source}}}"
         return source
     simple = unicodedata.normalize("NFKC", char)
     parts = [_draw(part, latin) for part in simple] if simple != char else [None]

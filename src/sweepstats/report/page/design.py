@@ -1,39 +1,53 @@
 """The sections on what was run, and what to run next."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from sweepstats import wording
 from sweepstats.report import numbers
-from sweepstats.report.document import Block, Cell, Column, Paragraph, Sheet, cell, say, section, strong, text
+from sweepstats.report.document import (
+    Block,
+    Cell,
+    Column,
+    Paragraph,
+    Section,
+    Sheet,
+    cell,
+    say,
+    section,
+    strong,
+    text,
+)
 from sweepstats.report.page.gallery import Gallery
 from sweepstats.report.page.parts import by_task, paragraphs, quiet
 from sweepstats.report.prose import design, overview
-from sweepstats.report.study import Row, Study, Task
-from sweepstats.tables.design import NEXT_RUNS, SCALES
+from sweepstats.report.study import Row, Study, Task, titles
+from sweepstats.tables.design import COVERAGE, NEXT_RUNS, SCALES
 
 _SHOWN_FINDINGS = 8
 _SHOWN_RUNS = 30
 
 
 def what_was_run(study: Study, gallery: Gallery) -> list[Block]:
-    found = findings(study.tasks)
-    rest = found[_SHOWN_FINDINGS:]
+    found = findings(overview.findings(study.tasks))
+    grave = [finding for finding in found if finding.tone][:_SHOWN_FINDINGS]
+    rest = found[len(grave) :]
     return [
         *factors(study),
-        *(found[:_SHOWN_FINDINGS] or paragraphs(["The audit found nothing that limits the conclusions."])),
-        *section("More findings", rest, closed=True, hint=str(len(rest))),
-        *by_task(study.tasks, lambda task: gallery.take(task.key, "coverage") + grid(task), _size),
+        *(grave or paragraphs(["The audit found no problem with the design."])),
+        *section("Lesser findings", rest, closed=True, hint=str(len(rest))),
+        *grids(study.tasks, gallery),
     ]
 
 
-def findings(tasks: Sequence[Task]) -> list[Block]:
+def findings(found: Sequence[tuple[Row, str]]) -> list[Paragraph]:
     return [
         Paragraph(
             text(strong(f"{where}: ") if where else "", finding.message),
             finding.severity,
             "" if finding.severity == "note" else finding.severity,
         )
-        for finding, where in overview.findings(tasks)
+        for finding, where in found
     ]
 
 
@@ -54,16 +68,30 @@ def factors(study: Study) -> list[Block]:
     return []
 
 
-def grid(task: Task) -> list[Block]:
+def grids(tasks: Sequence[Task], gallery: Gallery) -> list[Block]:
+    """What was run and what it can estimate, once for all the tasks that were run alike."""
+    alike: dict[tuple[object, ...], list[Task]] = defaultdict(list)
+    for task in tasks:
+        cells = task.study.values(COVERAGE, task.key, "run", "factor", "level", "failed")
+        alike[*_grid(task), *cells].append(task)
+    folds: list[Block] = []
+    for some in sorted(alike.values(), key=len, reverse=True):
+        maps = [picture for task in some for picture in gallery.take(task.key, "coverage")]
+        blocks = [*maps[:1], *_grid(some[0])]
+        if len(alike) == 1:
+            return blocks
+        folds.append(
+            Section(titles(some, tasks), blocks, "closed" if folds else "open", design.runs(some), True)
+        )
+    return folds
+
+
+def _grid(task: Task) -> list[Block]:
     subgrids = [
         say("{} is complete, with {}.", strong(f"Sub-grid {name}"), words)
         for name, words in design.subgrids(task).items()
     ]
     return paragraphs([*subgrids, " ".join(design.estimable(task))])
-
-
-def _size(task: Task) -> str:
-    return design.runs([task])
 
 
 def next_runs(study: Study) -> list[Block]:

@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from sweepstats.report.document import Block, Name, Picture
-from sweepstats.report.figures.catalog import Figure
+
+if TYPE_CHECKING:
+    from sweepstats.report.figures.catalog import Figure
 
 
 class Gallery:
-    def __init__(self, figures: Iterable[Figure]) -> None:
+    def __init__(self, figures: Iterable["Figure"] = ()) -> None:
         self._left: dict[Name, list[Figure]] = defaultdict(list)
         for figure in figures:
             self._left[figure.analysis, figure.stratum].append(figure)

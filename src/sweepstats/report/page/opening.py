@@ -7,7 +7,6 @@ from sweepstats.report.page.parts import paragraphs, quiet
 from sweepstats.report.prose import overview
 from sweepstats.report.sheets.effects import headline
 from sweepstats.report.study import Study
-from sweepstats.tables.inputs import ASSUMPTIONS
 
 _SHOWN_ASSUMPTIONS = 3
 
@@ -16,7 +15,7 @@ def assumptions(study: Study) -> list[Block]:
     stated = [
         overview.assumed(study.results.roles[name]) for name in study.leading or list(study.analyses)[:1]
     ]
-    notes = paragraphs(row.message for row in study.rows(ASSUMPTIONS))
+    notes = paragraphs(overview.tidied(study))
     if len(notes) > _SHOWN_ASSUMPTIONS:
         notes = section("How the data were read", notes, closed=True, hint=wording.count(len(notes), "note"))
     return [*paragraphs(dict.fromkeys(stated)), *notes]

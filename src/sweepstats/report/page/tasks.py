@@ -95,7 +95,8 @@ def _formula(model: Model) -> list[Block]:
         )
         for row in model.rows(MODEL_TERMS)
     ]
-    return [Section("The model", [*blocks, *section("Why each term is there", reasons, closed=True)])]
+    why = [Section("Why each term is there", reasons, "open")] if reasons else []
+    return [Section("The model", [*blocks, *why])]
 
 
 def _extras(model: Model, gallery: Gallery) -> list[Block]:
@@ -153,7 +154,7 @@ def _differences(model: Model) -> list[Words]:
     alike = [factor for factor, words in sentences.items() if not words]
     groups = wording.listing(model.roles.groups, last="or")
     return [
-        *(text(strong(factor), ". ", words) for factor, words in sentences.items() if words),
+        *(text(strong(f"{factor}:"), " ", words) for factor, words in sentences.items() if words),
         f"There is no clear sign that the effect of {wording.listing(alike, last='or')} differs by {groups}."
         if alike
         else "",

@@ -5,7 +5,7 @@ from typing import Literal
 
 from sweepstats import wording
 from sweepstats.report import numbers
-from sweepstats.report.document import Name, Text, join, say, strong, text
+from sweepstats.report.document import Name, Text, Words, join, say, strong, text
 from sweepstats.report.numbers import LEVEL
 from sweepstats.report.study import Model, Row
 from sweepstats.tables.answers import EFFECTS, GROUP_TESTS
@@ -34,14 +34,7 @@ def answers(model: Model) -> list[Text]:
         return _from_coefficients(model)
     separable = [effect for effect in effects if effect.shape != "inseparable"]
     paragraphs = [
-        join(
-            [
-                _overall(model, effect),
-                effect.note,
-                by_group(model, effect.factor),
-                dissent(model, effect.factor),
-            ]
-        )
+        _answer(model, effect)
         for effect in sorted(separable, key=lambda effect: verdict(effect) in ("unclear", "unknown"))
     ]
     if tied := [effect for effect in effects if effect.shape == "inseparable"]:
@@ -51,23 +44,35 @@ def answers(model: Model) -> list[Text]:
     return paragraphs
 
 
+def _answer(model: Model, effect: Row) -> Text:
+    led_with_groups = verdict(effect) == "unclear" and matters_for_some(model, effect.factor)
+    groups = "" if led_with_groups else by_group(model, effect.factor)
+    return join([_overall(model, effect), effect.note, groups, dissent(model, effect.factor)])
+
+
 def change(model: Model, effect: Row) -> numbers.Estimate:
     name = (*model.key, effect.factor, "effect")
-    return numbers.estimate(effect.estimate, effect.conf_low, effect.conf_high, name)
+    return numbers.estimate(effect.estimate, effect.conf_low, effect.conf_high, name, magnitude(model))
+
+
+def magnitude(model: Model) -> float:
+    return numbers.magnitude((row.estimate, row.conf_low, row.conf_high) for row in model.rows(EFFECTS))
 
 
 def _overall(model: Model, effect: Row) -> Text:
     name = (*model.key, effect.factor)
-    factor, response, kind = strong(effect.factor), model.response, verdict(effect)
+    factor, response, kind = strong(effect.factor), model.subject, verdict(effect)
     move = say("from {} to {}", effect.from_level, effect.to_level)
     if kind == "unknown":
         return say("The effect of {} could not be estimated.", factor)
     if kind in ("raised", "lowered"):
         sign = 1 if kind == "raised" else -1
         low, high = sorted([sign * effect.conf_low, sign * effect.conf_high])
-        size = numbers.estimate(abs(effect.estimate), low, high, (*name, "size"))
+        size = numbers.estimate(abs(effect.estimate), low, high, (*name, "size"), magnitude(model))
         amount = _amount(size, effect.response_unit, effect.p_value, name)
-        return say("Raising {} {} {} {} by {}{}.", factor, move, kind, response, amount, _slope(effect, name))
+        return say(
+            "Increasing {} {} {} {} by {}{}.", factor, move, kind, response, amount, _slope(effect, name)
+        )
 
     amount = _amount(change(model, effect), effect.response_unit, effect.p_value, name)
     if kind == "mattered":
@@ -78,11 +83,18 @@ def _overall(model: Model, effect: Row) -> Text:
         curve = say("The effect of {} is curved{}", factor, say(" ({})", test) if test else "")
         ends = say(" Going {} changed {} by {}.", move, response, amount) if isfinite(effect.estimate) else ""
         return say("{}{}.{}", curve, _optimum(model, effect), ends)
-    average = " on average" if model.roles.groups else ""
-    opening = say(
-        "{} had no clear effect{}: going {} changed {} by {}.", factor, average, move, response, amount
+    average = say("going {} changed {} by {}.", move, response, amount)
+    return join([_unclear(model, effect), average, _detectable(effect, name)])
+
+
+def _unclear(model: Model, effect: Row) -> Text:
+    """A factor that clearly matters for some groups leads with them, not with its unclear average."""
+    if matters_for_some(model, effect.factor):
+        groups = by_group(model, effect.factor, say("The effect of {}", strong(effect.factor)))
+        return join([groups, "On average it is not clear:"])
+    return say(
+        "{} had no clear effect{}:", strong(effect.factor), " on average" if model.roles.groups else ""
     )
-    return join([opening, _detectable(effect, name)])
 
 
 def _amount(size: numbers.Estimate, unit: str, p: float, name: Name) -> Text:
@@ -106,40 +118,49 @@ def _optimum(model: Model, effect: Row) -> Text:
     )
     interval = say(" (95% interval {} to {})", low, high) if low and high else ""
     extreme = "highest" if model.roles.goal == "max" else "lowest"
-    return say(": {} is {} near {}{}", model.response, extreme, best, interval)
+    return say(": {} is {} near {}{}", model.subject, extreme, best, interval)
 
 
 def _detectable(effect: Row, name: Name) -> Text:
     if not isfinite(effect.detectable):
         return text("That is no proof that it has none.")
     size = join([numbers.number(effect.detectable, (*name, "detectable"), 2), effect.response_unit])
-    return say(
-        "The sweep would probably (80%) have detected a change of {}; a smaller one may be there.", size
-    )
+    return say("The sweep had an 80% chance to detect a change of {}; a smaller one may be there.", size)
 
 
-def by_group(model: Model, factor: str) -> Text:
+def matters_for_some(model: Model, factor: str) -> bool:
+    """Whether the groups differ, and some have a clear effect of their own."""
+    return any(_which(model, test) for test in _differing(model, factor))
+
+
+def by_group(model: Model, factor: str, subject: Words = "The effect") -> Text:
     """Whether the factor acts differently by group, and for which groups it clearly matters."""
     sentences = []
-    for test in model.rows(GROUP_TESTS):
-        if test.factor != factor or not test.p_value < LEVEL:
-            continue
-        own = [row for row in model.rows(GROUP_EFFECTS) if (row.group, row.term) == (test.group, factor)]
-        clear = [row for row in own if row.own_p_holm < LEVEL]
-        sides = {
-            "raised": [row.level for row in clear if row.own_estimate > 0],
-            "lowered": [row.level for row in clear if row.own_estimate < 0],
-        }
-        claims = [
-            f"{verb} {model.response} for "
-            + ("all of them" if len(levels) == len(own) else wording.listing(levels, 6))
-            for verb, levels in sides.items()
-            if levels
-        ]
+    for test in _differing(model, factor):
         p = numbers.p_phrase(test.p_value, (*model.key, factor, "by", test.group, "p"))
-        which = f": raising it clearly {', and '.join(claims)}" if claims else ""
-        sentences.append(say("Its effect differs by {} ({}){}.", test.group, p, which))
+        sentences.append(say("{} differs by {} ({}){}.", subject, test.group, p, _which(model, test)))
     return join(sentences)
+
+
+def _differing(model: Model, factor: str) -> list[Row]:
+    return [test for test in model.rows(GROUP_TESTS) if test.factor == factor and test.p_value < LEVEL]
+
+
+def _which(model: Model, test: Row) -> Text:
+    own = [row for row in model.rows(GROUP_EFFECTS) if (row.group, row.term) == (test.group, test.factor)]
+    clear = sorted((row for row in own if row.own_p_holm < LEVEL), key=lambda row: -abs(row.own_estimate))
+    sides = {
+        "raised": [row.level for row in clear if row.own_estimate > 0],
+        "lowered": [row.level for row in clear if row.own_estimate < 0],
+    }
+    claims = [
+        f"{verb} {model.subject} for all {len(own)}, most for {levels[0]} and least for {levels[-1]}"
+        if len(levels) == len(own)
+        else f"{verb} {model.subject} for {wording.listing(levels, 6)}"
+        for verb, levels in sides.items()
+        if levels
+    ]
+    return text(f": increasing it {', and '.join(claims)}") if claims else ()
 
 
 def dissent(model: Model, factor: str) -> Text:

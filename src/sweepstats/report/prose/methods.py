@@ -10,7 +10,7 @@ from sweepstats.report.prose import design, overview
 from sweepstats.report.prose.references import cite
 from sweepstats.report.sheets import further
 from sweepstats.report.study import POOLED, Model, Study, Task
-from sweepstats.tables.answers import EFFECTS, GROUP_TESTS
+from sweepstats.tables.answers import EFFECTS, GROUP_TESTS, MODEL_TERMS
 from sweepstats.tables.design import SCALES
 from sweepstats.tables.inputs import EXCLUDED
 
@@ -99,6 +99,11 @@ def _analysis(tasks: Sequence[Task]) -> Text:
             say("Our conclusions follow a second model, built from the design: {}.", code(fit.design_formula))
             if fit.design_formula and not fit.automatic
             else "",
+            *(
+                row.reason
+                for row in first.rows(MODEL_TERMS)
+                if fit.automatic and row.term in ("weights", first.response)
+            ),
             f"Slopes are given for {wording.listing(units, 40)}." if units else "",
             _inference(first),
             "As some combinations were not run, we also fitted the largest complete sub-grids, "
@@ -115,6 +120,10 @@ def _inference(model: Model) -> Text:
     study, analysis = model.task.study, model.task.analysis
     if model.fit.model not in _MODELS:
         return ()
+    if model.fit.model == "glmer":
+        return text(
+            "Intervals are 95% Wald confidence intervals, with approximate small-sample degrees of freedom."
+        )
     if model.fit.model != "lmer":
         errors = {"robust": "heteroskedasticity-robust", "cluster": "cluster-robust"}.get(
             study.setting(analysis, "errors")

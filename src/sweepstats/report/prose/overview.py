@@ -8,11 +8,12 @@ from sweepstats.report import numbers
 from sweepstats.report.document import Text, join, say, strong, text
 from sweepstats.report.prose import effects
 from sweepstats.report.sheets.further import summaries
-from sweepstats.report.study import POOLED, Model, Row, Study, Task
+from sweepstats.report.study import POOLED, Model, Row, Study, Task, titles
 from sweepstats.roles import Roles
 from sweepstats.tables.answers import EFFECTS, INTERACTIONS
 from sweepstats.tables.checks import DIAGNOSTICS
 from sweepstats.tables.design import FINDINGS
+from sweepstats.tables.inputs import ASSUMPTIONS
 from sweepstats.tables.models import FACTOR_TESTS
 from sweepstats.tables.verdicts import ROBUSTNESS
 
@@ -22,7 +23,7 @@ SEVERITIES = ["problem", "warning", "note"]
 def assumed(roles: Roles) -> Text:
     clauses = [
         say(
-            "The score is {} ({} is better)",
+            "The outcome is {} ({} is better)",
             strong(roles.response),
             "higher" if roles.goal == "max" else "lower",
         ),
@@ -40,11 +41,17 @@ def assumed(roles: Roles) -> Text:
     return text(join(clauses, "; "), ".")
 
 
+def tidied(study: Study) -> list[str]:
+    """What else was assumed while reading. The guessed roles are already in `assumed`."""
+    return [row.message for row in study.rows(ASSUMPTIONS) if row.topic != "guessed"]
+
+
 def answers(tasks: Sequence[Task]) -> list[Text]:
     """One analysis's answers: in full for a single task, and as a tally over several."""
     models = [task.models[0] for task in tasks if task.models]
     if len(models) == 1:
-        return task_answers(models[0])
+        only = [text(f"These answers are for {models[0].task.stratum}.")] if len(tasks) > 1 else []
+        return [*only, *task_answers(models[0])]
     by_factor: dict[str, list[tuple[Model, Row]]] = defaultdict(list)
     for model in models:
         for effect in model.rows(EFFECTS):
@@ -66,23 +73,27 @@ def task_answers(model: Model) -> list[Text]:
             "The effects above are averages over the other factors."
         )
     ]
-    return [*partial, *effects.answers(model), *(linked if pairs else []), *map(text, summaries(model))]
+    remarks = filter(None, [*summaries(model), model.fit.note])
+    return [*partial, *effects.answers(model), *(linked if pairs else []), *map(text, remarks)]
 
 
 def _tally(factor: str, found: Sequence[tuple[Model, Row]]) -> Text:
-    by_verdict: dict[str, list[tuple[Model, Row]]] = defaultdict(list)
-    for model, effect in found:
-        by_verdict[effects.verdict(effect)].append((model, effect))
-    response = found[0][0].response
+    response, groups = found[0][0].subject, wording.listing(found[0][0].roles.groups, last="or")
     claims = {
-        "raised": f"raising it raised {response}",
-        "lowered": f"raising it lowered {response}",
+        "raised": f"increasing it raised {response}",
+        "lowered": f"increasing it lowered {response}",
         "mattered": "the choice mattered",
         "curved": "its effect is curved",
-        "unclear": "it had no clear average effect",
+        "for some": f"it mattered for at least one {groups}, but not clearly on average",
+        "unclear": "it had no clear effect",
         "inseparable": "it cannot be separated from other factors",
         "unknown": "its effect could not be estimated",
     }
+    by_verdict: dict[str, list[tuple[Model, Row]]] = {kind: [] for kind in claims}
+    for model, effect in found:
+        kind = effects.verdict(effect)
+        for_some = kind == "unclear" and effects.matters_for_some(model, factor)
+        by_verdict["for some" if for_some else kind].append((model, effect))
     sentences = [
         say(
             "In {}, {}{}.",
@@ -90,12 +101,9 @@ def _tally(factor: str, found: Sequence[tuple[Model, Row]]) -> Text:
             claims[kind],
             _example(kind, some),
         )
-        for kind, some in sorted(by_verdict.items(), key=lambda item: -len(item[1]))
+        for kind, some in by_verdict.items()
+        if some
     ]
-    differing = [model for model, _ in found if effects.by_group(model, factor)]
-    if differing:
-        groups = wording.listing(differing[0].roles.groups, last="or")
-        sentences.append(text(f"Its effect differs by {groups} in {_where(differing, len(found))}."))
     if disputed := [model for model, _ in found if effects.dissent(model, factor)]:
         sentences.append(
             text(
@@ -103,7 +111,7 @@ def _tally(factor: str, found: Sequence[tuple[Model, Row]]) -> Text:
                 "these conclusions follow the test that allows for how the runs were made."
             )
         )
-    return join([text(strong(factor), ":"), *sentences])
+    return join([strong(f"{factor}."), *sentences])
 
 
 def _where(models: Sequence[Model], total: int) -> str:
@@ -120,6 +128,8 @@ def _example(kind: str, found: Sequence[tuple[Model, Row]]) -> Text:
         ends = dict.fromkeys(numbers.setting(value) for value in (min(peaks), max(peaks)))
         where = "" if len(peaks) == len(found) else f" in {len(peaks)} of them"
         return say(", with the best value near {}{}", join(ends, " to "), where)
+    if kind in ("for some", "inseparable", "unknown"):
+        return ()
     if kind == "unclear":
         limits = [e.detectable for _, e in found if e.detectable < float("inf")]
         if not limits:
@@ -135,7 +145,7 @@ def _example(kind: str, found: Sequence[tuple[Model, Row]]) -> Text:
     shown = effects.change(model, effect)
     return say(
         "{}going from {} to {} changed it by {} (95% interval {})",
-        f", most in {model.task.stratum}, where " if len(known) > 1 else ": ",
+        f"; the largest change is in {model.task.stratum}, where " if len(known) > 1 else ": ",
         effect.from_level,
         effect.to_level,
         join([shown.value, effect.response_unit]),
@@ -144,7 +154,7 @@ def _example(kind: str, found: Sequence[tuple[Model, Row]]) -> Text:
 
 
 def findings(tasks: Sequence[Task]) -> list[tuple[Row, str]]:
-    """Each distinct finding, the gravest first, with its tasks unless it is about all of them."""
+    """Each distinct finding, the gravest and commonest first, with its tasks unless that is all."""
     places: dict[str, list[Task]] = defaultdict(list)
     first: dict[str, Row] = {}
     for task in tasks:
@@ -152,22 +162,32 @@ def findings(tasks: Sequence[Task]) -> list[tuple[Row, str]]:
             first.setdefault(finding.message, finding)
             places[finding.message].append(task)
     return [
-        (finding, _titles(places[finding.message], tasks))
-        for finding in sorted(first.values(), key=lambda finding: SEVERITIES.index(finding.severity))
+        (finding, titles(places[finding.message], tasks))
+        for finding in sorted(
+            first.values(), key=lambda f: (SEVERITIES.index(f.severity), -len(places[f.message]))
+        )
     ]
 
 
-def limits(tasks: Sequence[Task], most: int = 3) -> list[Text]:
-    """What the sweep cannot tell: the gravest finding of each kind, and the reach of the claims."""
-    kinds: dict[str, Text] = {}
+def top_findings(tasks: Sequence[Task]) -> list[tuple[Row, str]]:
+    """The first finding of each kind."""
+    kinds: dict[str, tuple[Row, str]] = {}
     for finding, where in findings(tasks):
-        if finding.severity != "note" and finding.kind != "few_groups":
-            kinds.setdefault(finding.kind, text(f"In {where}: " if where else "", finding.message))
-    shown = list(kinds.values())[:most]
+        kinds.setdefault(finding.kind, (finding, where))
+    return list(kinds.values())
+
+
+def limits(tasks: Sequence[Task], most: int = 3) -> list[Text]:
+    """What the sweep cannot tell: the gravest findings, and the reach of the claims."""
+    shown = [
+        text(f"In {where}: " if where else "", finding.message)
+        for finding, where in top_findings(tasks)
+        if finding.severity != "note" and finding.kind != "few_groups"
+    ][:most]
     if unfitted := [task for task in tasks if not task.models]:
         reason = unfitted[0].failures[0].status
         shown.insert(
-            0, text(f"Nothing could be fitted for {_titles(unfitted, []) or 'these runs'}: {reason}")
+            0, text(f"Nothing could be fitted for {titles(unfitted, tasks) or 'these runs'}: {reason}")
         )
     return [*shown, *_doubts(tasks), reach(tasks)]
 
@@ -176,7 +196,7 @@ def _doubts(tasks: Sequence[Task]) -> list[Text]:
     doubts = []
     fragile = [(task, row) for task in tasks for row in task.rows(ROBUSTNESS) if row.survives is False]
     if fragile:
-        where = _titles([task for task, _ in fragile], tasks)
+        where = titles([task for task, _ in fragile], tasks)
         factors = wording.listing(dict.fromkeys(row.factor for _, row in fragile))
         changed = f"The conclusion about {factors} changes under some other reasonable analyses"
         doubts.append(text(changed, f" of {where}." if where else "."))
@@ -188,7 +208,7 @@ def _doubts(tasks: Sequence[Task]) -> list[Text]:
         if row.verdict == "problem"
     ]
     if failed:
-        where = _titles([task for task, _ in failed], tasks)
+        where = titles([task for task, _ in failed], tasks)
         checks = wording.listing(dict.fromkeys(row.check for _, row in failed), 4)
         doubts.append(
             text("Checks of the model found a problem", f" in {where}" if where else "", f": {checks}.")
@@ -205,7 +225,7 @@ def reach(tasks: Sequence[Task], subject: str = "The answers") -> Text:
         groups = dict.fromkeys(
             g for model in fixed for g in model.roles.groups if g not in model.random_groups
         )
-        where = _titles([model.task for model in fixed], [model.task for model in models])
+        where = titles([model.task for model in fixed], [model.task for model in models])
         sentences.append(
             f"{f'In {where}, they' if where else 'They'} hold for these groups only: "
             f"the model says nothing about another {wording.listing(groups, last='or')}."
@@ -221,15 +241,4 @@ def disputes(study: Study, analysis: str) -> list[str]:
             for test in study.rows(FACTOR_TESTS, analysis)
             if test.subset == POOLED and effects.disagree(test)
         )
-    )
-
-
-def _titles(some: Sequence[Task], everything: Sequence[Task]) -> str:
-    """Empty when `some` is `everything`."""
-    distinct = {task.key: task for task in some}
-    if len(distinct) == len(everything):
-        return ""
-    one_analysis = len({task.analysis for task in (*some, *everything)}) == 1
-    return wording.listing(
-        (task.stratum if one_analysis and task.roles.per else task.title for task in distinct.values()), 3
     )

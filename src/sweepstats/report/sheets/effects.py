@@ -1,11 +1,13 @@
 """The tables of headline effects."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from math import isnan
+from statistics import mode
 
 from sweepstats.report import numbers
 from sweepstats.report.document import Cell, Column, Sheet, cell, join, say, text
-from sweepstats.report.prose.effects import verdict
+from sweepstats.report.prose.effects import magnitude, verdict
 from sweepstats.report.study import Model, Row, Task
 from sweepstats.tables.answers import EFFECTS
 from sweepstats.tables.models import FACTOR_TESTS
@@ -59,23 +61,21 @@ def effects(model: Model) -> list[Sheet]:
 
 
 def across_tasks(models: Sequence[Model]) -> list[Sheet]:
-    """A row per task and a column per factor. A cell names its levels where the tasks' differ."""
+    """A row per task and a column per factor. A cell names its levels where they are not its column's."""
     found = [{effect.factor: effect for effect in model.rows(EFFECTS)} for model in models]
-    moves: dict[str, set[str]] = {}
+    moves: dict[str, list[str]] = defaultdict(list)
     for effect in (effect for own in found for effect in own.values()):
-        moves.setdefault(effect.factor, set()).update(filter(None, [_move(effect)]))
+        moves[effect.factor].append(_move(effect))
     if not moves:
         return []
+    usual = {factor: mode(own) for factor, own in moves.items()}
 
     def entry(model: Model, effect: Row) -> Cell:
-        shown = _change(model, effect)
-        remarks = [
-            _move(effect) if len(moves[effect.factor]) > 1 else "",
-            "curved" * (effect.shape == "curved"),
-        ]
+        shown, move = _change(model, effect), _move(effect)
+        remarks = [move * (move != usual[effect.factor]), "curved" * (effect.shape == "curved")]
         return shown._replace(detail=join([shown.detail, ", ".join(filter(None, remarks))], "\n"))
 
-    columns = [Column(f"{factor}\n{min(own)}" if len(own) == 1 else factor) for factor, own in moves.items()]
+    columns = [Column(f"{factor}\n{move}".strip()) for factor, move in usual.items()]
     rows = [
         [
             cell(model.task.stratum),
@@ -91,7 +91,7 @@ def across_tasks(models: Sequence[Model]) -> list[Sheet]:
 
 def _measure(model: Model, found: Sequence[Row]) -> str:
     units = {effect.response_unit for effect in found if not isnan(effect.estimate)}
-    return f"{model.response} (in {min(units)})" if len(units) == 1 and min(units) else model.response
+    return f"{model.subject} (in {min(units)})" if len(units) == 1 and min(units) else model.subject
 
 
 def _move(effect: Row) -> str:
@@ -102,7 +102,9 @@ def _change(model: Model, effect: Row) -> Cell:
     if verdict(effect) in _NO_NUMBER:
         return cell(_NO_NUMBER[verdict(effect)])
     name = (*model.key, effect.factor, "effect")
-    return numbers.estimate_cell(effect.estimate, effect.conf_low, effect.conf_high, effect.p_value, name)
+    return numbers.estimate_cell(
+        effect.estimate, effect.conf_low, effect.conf_high, effect.p_value, name, magnitude(model)
+    )
 
 
 def _shape(model: Model, effect: Row) -> Cell:

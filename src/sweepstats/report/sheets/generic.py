@@ -1,10 +1,10 @@
 """Any declared table as a sheet, with each column formatted by its name and type."""
 
 from collections.abc import Mapping, Sequence
-from math import isnan
+from math import isnan, nan
 
 from sweepstats.report import numbers
-from sweepstats.report.document import Cell, Column, Name, Sheet, Words, cell, text
+from sweepstats.report.document import Cell, Column, Name, Sheet, Words, cell, join
 from sweepstats.report.study import Row
 from sweepstats.tables.schema import COUNT, FLAG, TEXT, Table
 
@@ -27,7 +27,8 @@ HEADINGS = {
     "bic": "BIC",
     "vif": "VIF",
 }
-_BOUNDS = ("conf_low", "conf_high")
+_BOUNDS = {"estimate": ("conf_low", "conf_high"), "ratio": ("ratio_low", "ratio_high")}
+_MOST_NOTES = 6
 _SHARES = ("variance_share", "power_before", "power_after")
 _TENTHS = ("df", "df_num", "loglik", "aic", "bic")
 _REMARKS = ("note", "reason", "unit", "message", "remedy")
@@ -46,28 +47,27 @@ def sheet(
 ) -> list[Sheet]:
     """The first `most` rows, without empty columns; nothing when there is no row.
 
-    An estimate's interval goes into its cell. A number's name is the key, its row's `labels` and its column.
+    An interval goes under its estimate, a unit under its term, and the notes into the caption.
+    A number's name is the key, its row's `labels` and its column.
     """
     shown = rows[:most]
     headings = columns if isinstance(columns, Mapping) else {}
     names = [name for name in columns or table.columns if any(_given(getattr(row, name)) for row in shown)]
-    if "estimate" in names:
-        names = [name for name in names if name not in _BOUNDS]
-    if not names:
+    folded = ["note", *(["unit"] if "term" in names else [])]
+    folded += [bound for name, bounds in _BOUNDS.items() if name in names for bound in bounds]
+    if not (names := [name for name in names if name not in folded]):
         return []
     labels = labels or [name for name, kind in table.columns.items() if kind == TEXT and name not in _REMARKS]
     own = [(*key, table.name, *filter(None, (getattr(row, label) for label in labels))) for row in shown]
     if len(set(own)) < len(own):
         own = [(*name, str(position)) for position, name in enumerate(own, 1)]
-    rest = (
-        f" The first {most:,} of {len(rows):,} rows; tables/{table.name}.csv has all."
-        if len(rows) > most
-        else ""
-    )
+    remarks = list(dict.fromkeys(getattr(row, "note", "") for row in shown))[:_MOST_NOTES]
+    if len(rows) > most:
+        remarks.append(f"The first {most:,} of {len(rows):,} rows; tables/{table.name}.csv has all.")
     return [
         Sheet(
             (*key, table.name),
-            text(caption or table.about.replace("`", ""), rest),
+            join([caption or table.about.replace("`", ""), *remarks]),
             [_column(table, name, headings.get(name, ""), shown) for name in names],
             [
                 [_cell(table, row, name, (*label, name)) for name in names]
@@ -92,13 +92,14 @@ def _column(table: Table, name: str, heading: str, rows: Sequence[Row]) -> Colum
 def _cell(table: Table, row: Row, column: str, name: Name) -> Cell:
     value, kind = getattr(row, column), table.columns[column]
     if kind == TEXT:
-        return cell(value)
+        return cell(value, getattr(row, "unit", "") if column == "term" else "")
     if kind == FLAG:
         return cell({True: "yes", False: "no", None: ""}[value])
     if kind == COUNT:
         return numbers.whole_cell(value, name)
-    if column == "estimate" and "conf_low" in table.columns:
-        return numbers.estimate_cell(value, row.conf_low, row.conf_high, float("nan"), name)
+    if column in _BOUNDS:
+        low, high = (getattr(row, bound, nan) for bound in _BOUNDS[column])
+        return numbers.estimate_cell(value, low, high, nan, name)
     if column.endswith(("p_value", "p_holm")):
         return numbers.p_cell(value, name)
     if column in _SHARES:

@@ -1,7 +1,7 @@
 """The table of what each factor did for each group."""
 
 from collections import defaultdict
-from math import inf, isnan
+from math import inf, isnan, nan
 
 from sweepstats.report import numbers
 from sweepstats.report.document import Cell, Column, Sheet, cell, text
@@ -31,14 +31,12 @@ def _sheet(model: Model, group: str, levels: dict[str, dict[str, Row]], most: in
     if len(shown) > most:
         shown = sorted(shown, key=lambda level: _evidence(levels[level], terms))[:most]
 
-    units = {row.term: row.unit for row in model.rows(COEFFICIENTS)}
+    units = {row.term: row.unit.partition(":")[0] for row in model.rows(COEFFICIENTS)}
     columns = [Column(f"{term}\n{units.get(term, '')}".strip()) for term in terms]
-    rows = [
-        [cell(level), *(_cell(model, levels[level].get(term), bool(slopes)) for term in terms)]
-        for level in shown
-    ]
+    cells = [_column(model, [levels[level].get(term) for level in shown], bool(slopes)) for term in terms]
+    rows = [[cell(level), *entries] for level, *entries in zip(shown, *cells, strict=True)]
     tests = {test.factor: test.p_value for test in model.rows(GROUP_TESTS) if test.group == group}
-    differ = [numbers.p_cell(tests.get(t, float("nan")), (*model.key, t, "by", group, "p")) for t in terms]
+    differ = [numbers.p_cell(tests.get(t, nan), (*model.key, t, "by", group, "p")) for t in terms]
     words = (
         f"Each {group}'s slope from its own scores, with 95% intervals. "
         "Bold: p < 0.05 after Holm's adjustment for testing every one of them."
@@ -62,10 +60,16 @@ def _evidence(rows: dict[str, Row], terms: list[str]) -> float:
     return min((p for p in known if not isnan(p)), default=inf)
 
 
-def _cell(model: Model, row: Row | None, own: bool) -> Cell:
-    if row is None:
-        return Cell()
-    name = (*model.key, row.term, "for", row.group, row.level)
-    if not own:
-        return numbers.number_cell(row.estimate, (*name, "shrunken"))
-    return numbers.estimate_cell(row.own_estimate, row.own_conf_low, row.own_conf_high, row.own_p_holm, name)
+def _column(model: Model, rows: list[Row | None], own: bool) -> list[Cell]:
+    def numbers_of(row: Row) -> tuple[float, float, float]:
+        return (row.own_estimate, row.own_conf_low, row.own_conf_high) if own else (row.estimate, nan, nan)
+
+    size = numbers.magnitude(numbers_of(row) for row in rows if row)
+    return [
+        numbers.estimate_cell(
+            *numbers_of(row), row.own_p_holm, (*model.key, row.term, "for", row.group, row.level), size
+        )
+        if row
+        else Cell()
+        for row in rows
+    ]

@@ -14,7 +14,7 @@ from sweepstats.tables.models import COEFFICIENTS, VARIANCE
 
 _MODELS_PER_TABLE = 5
 _MOST_TERMS = 60
-_FOLDED = ("unit", "factor", "design_conf_low", "design_conf_high", "standardized")
+_FOLDED = ("factor", "design_conf_low", "design_conf_high", "standardized")
 
 
 def subsets(task: Task) -> list[Sheet]:
@@ -82,12 +82,7 @@ def _footer(models: Mapping[str, Model]) -> Iterator[list[Cell]]:
 def coefficients(model: Model) -> list[Sheet]:
     """Every column, also those that a family adds."""
     skipped = (*_FOLDED, "design_p_value") if model.fit.automatic else _FOLDED
-    columns = [
-        "term",
-        "unit",
-        *(name for name in COEFFICIENTS.columns if name not in (*skipped, "term", "note")),
-        "note",
-    ]
+    columns = [name for name in COEFFICIENTS.columns if name not in skipped]
     words = "Coefficients with 95% intervals and their tests."
     rows = model.rows(COEFFICIENTS)
     return sheet(COEFFICIENTS, rows, model.key, columns, caption(model, words), _MOST_TERMS, labels=["term"])

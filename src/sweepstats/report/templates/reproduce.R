@@ -107,12 +107,19 @@ comparison <- function(stem, columns, fit, loglik, coefficients = list(), tests 
   model <- best_fit(fit, data, function(model) likelihood(model, contrasts) > loglik - 1e-5)
   tolerance <- if (inherits(model, "glmerMod")) GLMM_TOLERANCE else TOLERANCE
   test <- tester(model, errors, if (length(cluster)) data[[cluster]], ddf)
-  weights <- contrasts$weights %*% recoding(model, contrasts)
+  recoded <- contrasts$weights %*% recoding(model, contrasts)
   row <- function(number, reported, R, same) data.frame(number, reported, R, same)
 
+  # glmer has no degrees of freedom, and pbkrtest ignores weights.
+  beyond_r <- c(
+    if (inherits(model, "glmerMod")) c("df", "p_value"),
+    if (ddf != "Satterthwaite" && any(weights(model) != 1)) c("std_error", "df", "p_value")
+  )
+
   compare <- function(entries, kind, fields) {
+    fields <- setdiff(fields, beyond_r)
     do.call(rbind, lapply(entries, function(entry) {
-      found <- test(weights[contrasts$kind == kind & contrasts$name == entry[[1]], , drop = FALSE])
+      found <- test(recoded[contrasts$kind == kind & contrasts$name == entry[[1]], , drop = FALSE])
       do.call(rbind, lapply(fields[!is.na(entry[fields])], function(field) {
         same <- agrees(field, entry[[field]], found, tolerance)
         row(paste(kind, entry[[1]], field), entry[[field]], found[[field]], same)
@@ -120,7 +127,7 @@ comparison <- function(stem, columns, fit, loglik, coefficients = list(), tests 
     }))
   }
   found <- likelihood(model, contrasts)
-  rbind(
+  table <- rbind(
     row("log-likelihood", loglik, found, isTRUE(abs(found - loglik) <= tolerance$loglik)),
     compare(coefficients, "coefficient", c("estimate", "std_error", "df", "p_value")),
     compare(effects, "effect", "estimate"),
@@ -132,6 +139,7 @@ comparison <- function(stem, columns, fit, loglik, coefficients = list(), tests 
       row("standard deviation", std_devs, found, abs(found^2 - std_devs^2) <= slack)
     }
   )
+  structure(table, beyond_r = beyond_r)
 }
 
 check <- function(title, ...) {
@@ -142,6 +150,7 @@ check <- function(title, ...) {
     cat("FAILED ", title, ": ", table, "\n", sep = "")
   } else {
     cat(if (same) "ok     " else "DIFFERS ", title, ": ", sum(table$same), " of ", nrow(table), " numbers agree\n", sep = "")
+    if (length(attr(table, "beyond_r"))) cat("       R has no", toString(attr(table, "beyond_r")), "to compare\n")
     if (!same) print(table[!table$same, 1:3], digits = 7, row.names = FALSE, right = FALSE)
   }
 }

@@ -1,4 +1,4 @@
-"""A LaTeX macro's name for each number. It depends on what the number is, never on its value or place."""
+"""Names for the paper's macros and files. Each depends on what it is for, never on its value or place."""
 
 import re
 import unicodedata
@@ -8,6 +8,7 @@ from functools import lru_cache
 from hashlib import sha256
 
 from sweepstats.report.document import Name
+from sweepstats.report.filenames import safe_name
 
 _DIGITS = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
 
@@ -15,12 +16,25 @@ _DIGITS = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight
 def macro_names(names: Iterable[Name]) -> dict[Name, str]:
     """`ssAutoUasStepsEffect` for (auto, uas, all, steps, effect).
 
-    Names that read alike, as with the tasks `POS` and `pos`, all get a suffix. A paper that used the
+    Names that read alike, as with the tasks `en/de` and `en_de`, all get a suffix. A paper that used the
     plain name then stops compiling, and does not quietly show another task's number.
     """
     stems = {name: "ss" + "".join(_letters(part) for part in name if part != "all") for name in names}
     uses = Counter(stems.values())
     return {name: stem if uses[stem] == 1 else stem + _digest(repr(name)) for name, stem in stems.items()}
+
+
+def file_stems(names: Iterable[Name]) -> dict[Name, str]:
+    """`auto-uas-effects`. Names that read alike get a suffix, and so do long or foreign ones."""
+    stems = {
+        name: "-".join(re.findall(r"\w+", " ".join(part for part in name if part != "all").lower()))
+        for name in names
+    }
+    uses = Counter(stems.values())
+    return {
+        name: stem if uses[stem] == 1 and stem.isascii() and len(stem) <= 100 else safe_name(*name)
+        for name, stem in stems.items()
+    }
 
 
 @lru_cache(maxsize=4096)
