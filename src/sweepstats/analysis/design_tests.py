@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sweepstats.analysis.automatic.by_group import other_terms
+from sweepstats.analysis.automatic.margins import honest_method
 from sweepstats.analysis.case import Case, Tables
 from sweepstats.design.automatic.groups import Grouping
 from sweepstats.design.automatic.written import Rewritten, with_design_terms
@@ -33,7 +34,7 @@ def fit_rewritten(fit: Fit, model: Rewritten) -> Fit:
 
 def fill_design_columns(fit: Fit, tested: Fit, tables: Tables, method: str) -> None:
     """tested: a fit whose first coefficients are those that `fit` kept."""
-    kept = np.eye(fit.rank, len(tested.terms))
+    kept, method = np.eye(fit.rank, len(tested.terms)), honest_method(tested, method)
     found = tested.contrast(kept, method)
     for name in ("p_value", "conf_low", "conf_high"):
         column = np.full(len(fit.terms), np.nan)

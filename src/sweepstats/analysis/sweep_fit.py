@@ -91,14 +91,14 @@ class SweepFit(Fit):
         self.model, self.method, self.data = inner.model, inner.method, plan.data
         self.hidden, self.notes, self.term_notes = inner.hidden, inner.notes, inner.term_notes
         self.pair_tests: dict[frozenset[str], Test] = {}
-        self.margins = margins.Margins(plan, inner, spec.df)
+        self.margins = margins.Margins(plan, inner, margins.honest_method(inner, spec.df))
         self.response_unit = "standard deviations" if plan.standardized else inner.problem.link.scale
 
     def uncertainty(self, rows: Floats, method: str) -> tuple[Floats, Floats]:
-        return self.inner.uncertainty(rows, method)
+        return self.inner.uncertainty(rows, margins.honest_method(self, method))
 
     def joint(self, rows: Floats, method: str) -> Test:
-        return self.inner.joint(rows, method)
+        return self.inner.joint(rows, margins.honest_method(self, method))
 
     def finite(self, rows: Floats) -> Bools:
         return self.inner.finite(rows)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sweepstats.analysis.automatic.margins import Margins, level_columns, stacked
+from sweepstats.analysis.automatic.margins import Margins, honest_method, level_columns, stacked
 from sweepstats.analysis.case import Tables
 from sweepstats.analysis.sweep_fit import SweepFit, fit_frame
 from sweepstats.arrays import Floats, Ints
@@ -89,7 +89,7 @@ def _test(design: SweepFit, products: Floats) -> Test:
     with suppress(FitError):
         wider = fit_frame(random_terms.complete_formula(fixed, terms), frame, plan.weights, design.spec)
         places = [wider.terms.index(slope.column) for slope in slopes]
-        return wider.joint_test(np.eye(len(wider.terms))[places], design.spec.df)
+        return wider.joint_test(np.eye(len(wider.terms))[places], honest_method(wider, design.spec.df))
     return Test()
 
 

@@ -90,6 +90,11 @@ class Margins:
         return self.fit.contrast(rows, self.method)
 
 
+def honest_method(fit: Fit, asked: str) -> str:
+    """A GLMM's own standard errors are too small with few runs or groups, so they are always corrected."""
+    return "kenward-roger" if fit.model == "glmer" else asked
+
+
 def shown_levels(encoding: Encoding) -> list[Any]:
     """The levels that were run; of a continuous factor, the ends and the quartiles."""
     if not isinstance(encoding, Curve):
