@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from sweepstats.arrays import Floats, Ints
 from sweepstats.errors import FitError, SweepError, suggest
@@ -42,14 +44,19 @@ def spell(level: Any) -> str:
     return f"{level:.15g}" if isinstance(level, float) else str(level)
 
 
-def factorize(value: Value) -> tuple[Ints, list[Any]]:
-    """Codes and the levels present: in a category's own order, else sorted as R sorts them."""
-    codes, found = pd.factorize(value, sort=isinstance(value, pd.Categorical) or not values.is_labels(value))
-    levels = found.tolist()
+def factorize(value: Value) -> tuple[Ints, Value]:
+    """Codes and the levels present: in a category's own order, else sorted as R sorts them (a, A, b)."""
     if isinstance(value, pd.Categorical) or not values.is_labels(value):
-        return codes, levels
-    order = sorted(range(len(levels)), key=lambda at: (levels[at].casefold(), levels[at].swapcase()))
-    return np.argsort(order)[codes], [levels[at] for at in order]
+        return pd.factorize(value, sort=True)
+    codes, levels = value.factorize()
+    words = pa.array(levels)
+    keys = pa.table({"letters": pc.utf8_lower(words), "case": words})
+    order = (
+        pc.sort_indices(keys, [("letters", "ascending"), ("case", "descending")]).to_numpy().astype(np.intp)
+    )
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order))
+    return ranks[codes], levels.take(order)
 
 
 def find(levels: list[Any], value: Value) -> Ints:
@@ -123,7 +130,7 @@ def learn(node: Node, value: Value, categorical: bool = False) -> Coding:
         return _orthogonal(node, as_numbers(node, value))
     if spec.degree or (values.is_numbers(value) and not (categorical or spec.categorical)):
         return Numbers(node)
-    levels = factorize(value)[1]
+    levels = factorize(value)[1].tolist()
     first = [_place(levels, level) for level in spec.levels]
     if spec.reference is not None:
         if (reference := _place(levels, spec.reference)) < 0:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import product
 from math import prod
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -123,7 +122,7 @@ class Grouping:
     """(rows,)"""
     members: Ints
     """(levels, variables): each level's place in each list of `choices`."""
-    choices: tuple[list[Any], ...]
+    choices: tuple[Value, ...]
 
     @property
     def name(self) -> str:
@@ -139,17 +138,22 @@ class Grouping:
 
     @cached_property
     def levels(self) -> list[str]:
-        words = [np.array([spell(level) for level in choices], dtype=object) for choices in self.choices]
+        words = [
+            np.array([spell(level) for level in choices.tolist()], dtype=object) for choices in self.choices
+        ]
         return list(map(":".join, zip(*map(np.take, words, self.members.T), strict=True)))
 
     def locate(self, values: Values) -> Ints:
         """Each new row's level, or -1 for one that was not fitted."""
-        places = [find(known, values[node]) for node, known in zip(self.variables, self.choices, strict=True)]
+        places = [
+            find(known.tolist(), values[node])
+            for node, known in zip(self.variables, self.choices, strict=True)
+        ]
         fitted = pd.MultiIndex.from_arrays(list(self.members.T))
         return fitted.get_indexer(pd.MultiIndex.from_arrays(places))
 
 
-def group(variables: Term, factorized: list[tuple[Ints, list[Any]]]) -> Grouping:
+def group(variables: Term, factorized: list[tuple[Ints, Value]]) -> Grouping:
     """The combinations that occur of some variables, each given as `factorize` returns it."""
     codes, members = factorized[0][0], np.arange(len(factorized[0][1]))[:, None]
     for inner, levels in factorized[1:]:
