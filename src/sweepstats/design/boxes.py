@@ -72,4 +72,4 @@ def _enlarge(cells: Ints, chosen: list[Ints]) -> Bools:
     for index, axis in enumerate(cells):
         counts = np.bincount(axis[np.delete(inside, index, axis=0).all(axis=0)], minlength=n_levels(axis))
         inside[index] = counts[axis] == counts.max()
-    return inside.all(axis=0)
+    return np.logical_and.reduce(inside)

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+
+from sweepstats.analysis.robustness import robustness
+from sweepstats.config.analysis import Analysis
+from tests.design.cases import cases, scored
+from tests.design.layouts import grid, ragged
+
+
+def table(*args, **options):
+    return robustness(cases(*args, **options)).set_index(["factor", "variant"]).sort_index()
+
+
+def test_a_strong_effect_survives_every_check():
+    data = ragged(g=list("abcdef"))
+    rows = table(scored(data, 2 * np.log2(data.steps)), groups=["g"], split=True).loc["steps"]
+    tried = rows.dropna(subset="estimate")
+    assert set(tried.index) == {
+        *("log and linear swapped", "mean over the groups", "no slopes by group", "A alone"),
+        *(f"without {name}" for name in "abcdef"),
+    }
+    assert tried.survives.all()
+    assert tried.estimate.to_numpy() == pytest.approx(4, abs=0.3)
+    assert rows.note["B alone"] == "These scores cannot give this effect."
+
+
+@pytest.mark.parametrize("names", ["abc", "abcdefg"], ids=["fixed", "random"])
+def test_leaving_out_a_group_equals_a_new_fit(names):
+    data = grid(x=[1, 2], z=[1, 2, 3], w=[1, 2], g=list(names))
+    data = scored(data, 50 + data.x * data.g.map(names.index), seed=1)
+    row = table(data, ["x", "z", "w"], ["g"]).loc["x", "without b"]
+    (fresh,) = cases(data[data.g != "b"], ["x", "z", "w"], ["g"])
+    columns = ["estimate", "conf_low", "conf_high", "p_value"]
+    assert row[columns].tolist() == pytest.approx(fresh.fit.effects().loc[0, columns].tolist(), rel=1e-4)
+
+
+def test_an_effect_in_one_group_does_not_survive_without_it():
+    data = grid(x=[1, 2], z=[1, 2, 3], w=[1, 2], g=list("abc"))
+    rows = table(scored(data, 50 + 3 * data.x * (data.g == "a")), ["x", "z", "w"], ["g"]).loc["x"]
+    assert rows.survives[["without a", "without b", "without c"]].tolist() == [False, True, True]
+
+
+def test_many_groups_are_left_out_without_refits():
+    data = grid(x=[1, 2], z=[1, 2, 3], w=range(5), g=range(300))
+    data = scored(data, 40 + data.x * np.where(data.g == 7, 10, 1) + data.g / 10)
+    rows = table(data, ["x", "z", "w"], ["g"]).loc["x"]
+    assert rows.check.eq("leaving out one g").sum() == 5
+    assert "variances held" in rows.note["without 7"]
+    assert rows.estimate["without 7"] == pytest.approx(np.ptp(data[data.g != 7].groupby("x").y.mean()))
+
+
+def test_a_diverged_run_that_hides_an_effect_is_found():
+    data = grid(x=[1, 2], z=[1, 2, 3], w=range(4), g=list("abcde"))
+    data = scored(data, data.x - 40 * ((data.x == 2) & (data.z == 2) & (data.w == 1)))
+    row = table(data, ["x", "z", "w"], ["g"]).loc["x", "without 1 diverged run"]
+    assert (row.estimate, row.survives) == (pytest.approx(1, abs=0.2), False)
+
+
+def test_an_outlier_is_dropped():
+    data = grid(x=[1, 2], seed=range(20))
+    data = scored(data, data.x + 30 * (data.index == 3))
+    row = table(data, ["x"], replicate="seed").loc["x", "without 1 outlying score"]
+    assert row.estimate == pytest.approx(np.ptp(data.drop(3).groupby("x").y.mean()))
+
+
+def test_a_binomial_model_is_close_to_its_refit():
+    data = grid(x=[1, 2], z=[1, 2, 3], w=[1, 2], g=list("abcdefg")).assign(n=200)
+    data["y"] = np.random.default_rng(0).binomial(200, 1 / (1 + np.exp(1.5 - data.x)))
+    options = {"factors": ["x", "z", "w"], "groups": ["g"], "spec": Analysis(family="binomial", trials="n")}
+    (fresh,) = cases(data[data.g != "b"], **options)
+    estimate = table(data, **options).estimate["x", "without b"]
+    assert estimate == pytest.approx(fresh.fit.effects().estimate[0], abs=0.005)
