@@ -5,12 +5,14 @@ and y'Py has gradient −e'V_i e and Hessian 2 e'V_i P V_j e, where e = Py. Para
 blocks are called *early*. They reach the remainder R = [Z2 X] only through R'V1⁻¹ V_i V1⁻¹R.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from sweepstats.arrays import Floats
 from sweepstats.models.mixed.elimination import Absorbed, Elimination, Scores
+from sweepstats.models.mixed.products import Arrow
 from sweepstats.models.mixed.stacks import cross, inner, stacked, times
 
 
@@ -69,65 +71,111 @@ def pair_forms(model: Elimination, scores: Scores) -> tuple[Floats, Floats]:
     return single, pairs
 
 
-def traces(model: Elimination, reml: bool) -> Traces:
-    """For ML, V⁻¹ takes the place of P."""
-    structure, stage = model.structure, model.structure.remainder
+def traces(model: Elimination, reml: bool, exact: bool = True) -> Traces:
+    """For ML, V⁻¹ takes the place of P.
+
+    Unless `exact`, the pairs with an early parameter are approximate, which saves two thirds of the
+    work: between two early ones V1⁻¹ stands in for one P, and between an early and a late one they are 0.
+    """
+    stage = model.structure.remainder
     last = model.remainder if reml else model.remainder.without_fixed()
     batch, m = model.gamma.shape
-    result = Traces(np.empty((batch, m)), np.empty((batch, m, m)))
+    result = Traces(np.empty((batch, m)), np.zeros((batch, m, m)))
     early, late = slice(stage.parameters.start), stage.parameters
     if stage.n_parameters:
         result.single[:, late] = stage.traces(last.precision)
         result.pairs[:, late, late] = stage.pair_traces(last.precision, last.precision)
-    if early.stop:
-        reach = _early_traces(model, last, result)  # R'V1⁻¹ V_i V1⁻¹R, (batch, early, remainder, remainder)
+    if not early.stop:
+        return result
+    parts = _EarlyParts(model, last)
+    parts.fill(result, exact)
+    if exact:
+        reach = parts.reach()
         half = (stacked(reach) @ last.half[:, 0]).reshape(reach.shape)
         if stage.n_parameters:
             _set(result.pairs, early, late, stage.product_traces(last.residual, last.unscale.right(half)))
         whole = last.scale.transposed.left(half)
         flat = whole.reshape(batch, early.stop, -1)
         result.pairs[:, early, early] += flat @ whole.mT.reshape(flat.shape).mT
-        if structure.n_cells:
-            result.single[:, 0] -= np.trace(whole[:, 0], axis1=1, axis2=2)
     return result
 
 
-def _early_traces(model: Elimination, last: Absorbed, result: Traces) -> Floats:
-    """Fill in the terms of the early traces that hold the remainder's K at most once."""
-    structure, products, stage = model.structure, model.products, model.structure.blocks
-    own, reach = stage.parameters, []
-    if structure.n_cells:
-        left = products.counts * model.shrink
-        once = products.arrow(products.over_cells(model.shrink**2))  # U'V0⁻¹ V_0 V0⁻¹U
-        twice = products.arrow(products.over_cells(model.shrink**2 * left))  # with V_0 V0⁻¹ V_0
-        result.single[:, 0] = left @ products.sizes
-        result.pairs[:, 0, 0] = left**2 @ products.sizes - 2 * inner(last.posterior, twice.d)
-        reach.append(once.d)
-    if not (blocks := model.blocks):
-        return reach[0]
-    coupling = model.coupling
-    carried = (stacked(coupling) @ last.posterior[:, 0]).reshape(coupling.shape)
-    through = _block_products(carried, coupling)  # the diagonal blocks of F K F'
-    result.single[:, own] = stage.traces(blocks.precision - through)
-    result.pairs[:, own, own] = stage.pair_traces(blocks.precision, blocks.precision - 2 * through)
-    reach.append(stage.forms(coupling))
-    if structure.n_cells:
-        fitted = times(blocks.whitener.mT, model.whitened)  # V1⁻¹R = V0⁻¹(R − Z1 fitted)
-        slope = once.b - times(once.a, fitted)
-        half = cross(fitted, once.b + slope)
-        reach[0] = once.d - (half + half.mT)[:, None] / 2
-        white, spent = times(blocks.whitener, slope), times(blocks.posterior, once.a)
-        spread = model.block_covariance(model.block_covariance(through).mT) + blocks.posterior
-        result.single[:, 0] -= np.einsum("zlii->z", spent)
-        result.pairs[:, 0, 0] += inner(spent, spent.mT) - 2 * inner(spread, twice.a)
-        result.pairs[:, 0, 0] += 4 * np.einsum(
-            "zlii->z", model.block_covariance(_block_products(carried, twice.b))
+class _EarlyParts:
+    """What the early traces share. K is the remainder's posterior, F the blocks' coupling to it.
+
+    carried: FK. through: the diagonal blocks of FKF'. once: U'V0⁻¹ V_0 V0⁻¹U.
+    """
+
+    def __init__(self, model: Elimination, last: Absorbed) -> None:
+        self.model, self.posterior = model, last.posterior
+        if model.structure.n_cells:
+            self.once = model.products.arrow(model.products.over_cells(model.shrink**2))
+        if model.blocks:
+            self.carried = (stacked(model.coupling) @ last.posterior[:, 0]).reshape(model.coupling.shape)
+            self.through = _block_products(self.carried, model.coupling)
+
+    def fill(self, result: Traces, exact: bool) -> None:
+        """The single traces, and the terms of the pairs that hold K at most once."""
+        model, blocks, stage = self.model, self.model.blocks, self.model.structure.blocks
+        own, share = stage.parameters, 1 + exact
+        if blocks:
+            result.single[:, own] = stage.traces(blocks.precision - self.through)
+            result.pairs[:, own, own] = stage.pair_traces(
+                blocks.precision, blocks.precision - share * self.through
+            )
+        if not model.structure.n_cells:
+            return
+        products, left = model.products, model.products.counts * model.shrink
+        explained, mixed = self._explained(self.once)
+        result.single[:, 0] = left @ products.sizes - explained
+        result.pairs[:, 0, 0] = left**2 @ products.sizes
+        if exact:
+            twice = products.arrow(products.over_cells(model.shrink**2 * left))
+            result.pairs[:, 0, 0] -= 2 * self._explained(twice)[0]
+        else:
+            result.pairs[:, 0, 0] *= result.single[:, 0] / (left @ products.sizes)
+        if blocks:
+            crossed = mixed.mT - times(self.once.a, model.block_covariance(self.through))
+            both = times(blocks.residual.mT, times(self.once.a, blocks.residual) - share * crossed)
+            _set(result.pairs, slice(1), own, stage.traces(both)[:, None])
+            if exact:
+                spent, white = times(blocks.posterior, self.once.a), times(blocks.whitener, self._slope)
+                result.pairs[:, 0, 0] += inner(spent, spent.mT) + 2 * inner(
+                    self.posterior, cross(white, white)
+                )
+
+    def _explained(self, products: Arrow) -> tuple[Floats, Floats]:
+        """The trace of `products` times the posterior of all effects, and the diagonal blocks of FKb'."""
+        total, model = inner(self.posterior, products.d), self.model
+        if not model.blocks:
+            return total, products.a
+        mixed = _block_products(self.carried, products.b)
+        total += inner(self._block_posterior, products.a) - 2 * np.einsum(
+            "zlii->z", model.block_covariance(mixed)
         )
-        result.pairs[:, 0, 0] += 2 * inner(last.posterior, cross(white, white))
-        both = times(once.a, blocks.residual) - 2 * _block_products(slope, carried)
-        both = times(blocks.residual.mT, both)
-        _set(result.pairs, slice(1), own, stage.traces(both)[:, None])
-    return np.concatenate(reach, axis=1)
+        return total, mixed
+
+    @cached_property
+    def _block_posterior(self) -> Floats:
+        model = self.model
+        assert model.blocks
+        return model.blocks.posterior + model.block_covariance(model.block_covariance(self.through).mT)
+
+    @cached_property
+    def _slope(self) -> Floats:
+        """Z1'V0⁻¹ V_0 V1⁻¹R"""
+        return self.once.b - times(self.once.a, self.model.block_fit)
+
+    def reach(self) -> Floats:
+        """R'V1⁻¹ V_i V1⁻¹R, (batch, early parameters, remainder, remainder)"""
+        model = self.model
+        if not model.blocks:
+            return self.once.d
+        forms = model.structure.blocks.forms(model.coupling)
+        if not model.structure.n_cells:
+            return forms
+        half = cross(model.block_fit, self.once.b + self._slope)
+        return np.concatenate([self.once.d - (half + half.mT)[:, None] / 2, forms], axis=1)
 
 
 def _block_products(a: Floats, b: Floats) -> Floats:

@@ -13,7 +13,15 @@ import numpy as np
 
 from sweepstats.arrays import Floats
 from sweepstats.models.mixed.products import Products, Responses
-from sweepstats.models.mixed.stacks import cross, diagonal, inner, inverse_root, stacked, times
+from sweepstats.models.mixed.stacks import (
+    cross,
+    diagonal,
+    inner,
+    inverse_root,
+    stacked,
+    times,
+    triangle_square,
+)
 from sweepstats.models.mixed.stage import Scale, Stage
 
 
@@ -43,7 +51,7 @@ class Absorbed:
 
     @cached_property
     def inverse(self) -> Floats:
-        return times(self.root.mT, self.root)
+        return triangle_square(self.root)
 
     @cached_property
     def half(self) -> Floats:
@@ -52,7 +60,7 @@ class Absorbed:
     @cached_property
     def posterior(self) -> Floats:
         """K = ΛC⁻¹Λ', the effects' covariance given the data."""
-        return self.scale.transposed.right(self.half)
+        return self.scale.transposed.around(self.inverse)
 
     @cached_property
     def residual(self) -> Floats:
@@ -63,9 +71,9 @@ class Absorbed:
     def precision(self) -> Floats:
         """M = S − SKS, over the random columns. Taken from I − C⁻¹, which needs no further product."""
         shrunk = -self.inverse
-        exact = np.vecdot(self.inverse, self.scaled)  # the diagonal, without cancellation near γ = 0
-        diagonal(shrunk)[:] = np.where(diagonal(shrunk) > -0.5, 1 + diagonal(shrunk), exact)
-        return self.unscale.transposed.left(self.unscale.right(shrunk))
+        own, near_zero = diagonal(shrunk), np.vecdot(self.inverse, self.scaled)  # equal, but for cancellation
+        own[:] = np.where(own > -0.5, 1 + own, near_zero)
+        return self.unscale.around(shrunk, overwrite=True)
 
     def without_fixed(self) -> "Absorbed":
         """The same stage as if the fixed effects were known, which is how ML sees it."""
@@ -76,7 +84,7 @@ class Absorbed:
 
 def absorb(stage: Stage, products: Floats, gamma: Floats) -> Absorbed:
     scale, unscale = stage.roots(gamma)
-    scaled = scale.transposed.left(scale.right(products))
+    scaled = scale.around(products)
     penalized = scaled.copy()
     diagonal(penalized)[..., : stage.n_random] += 1
     return Absorbed(stage.n_random, scale, unscale, scaled, inverse_root(penalized))
@@ -142,6 +150,11 @@ class Elimination:
     def coupling(self) -> Floats:
         """F = Z1'V1⁻¹[Z2 X], (batch, blocks, size, remainder)"""
         return times(self.blocks.residual.mT, self.border) if self.blocks else self.border
+
+    @cached_property
+    def block_fit(self) -> Floats:
+        """The blocks' effects fitted to each column of [Z2 X], shaped like `coupling`."""
+        return times(self.blocks.whitener.mT, self.whitened) if self.blocks else self.border
 
     def to_columns(self, by_cell: Floats) -> Floats:
         """u' @ by_cell. (batch, cells, v) -> (batch, columns of U, v)"""

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from sweepstats.arrays import Floats
 from sweepstats.models.mixed.elimination import Elimination
-from sweepstats.models.mixed.stacks import stacked, times
+from sweepstats.models.mixed.stacks import stacked
 
 _PAIRS_AT_ONCE = 200_000
 
@@ -20,8 +20,7 @@ def fitted_variances(model: Elimination) -> Floats:
         variance, cells = model.gamma[0, 0] * model.cell_shrink[0, :, 0], structure.cells.T
         own = (cells * cells) @ variance
         rows = rows - (cells * variance) @ model.products.sums
-    covariance, size = _covariance(model), structure.blocks.size
-    places = np.r_[np.tile(np.arange(size), structure.blocks.n_blocks), size : covariance.shape[1]]
+    covariance, places = _covariance(model), structure.places
     if isinstance(rows, np.ndarray):
         return own + np.vecdot((rows @ covariance)[:, places], rows)
     rows = sparse.csr_array(rows)
@@ -41,7 +40,7 @@ def _covariance(model: Elimination) -> Floats:
     rest = model.remainder.posterior[0, 0]
     if not model.blocks:
         return rest
-    fitted = times(model.blocks.whitener.mT, model.whitened)
+    fitted = model.block_fit
     carried = (stacked(fitted) @ rest).reshape(fitted.shape)
     top = np.concatenate([model.blocks.posterior + carried @ fitted.mT, -2 * carried], axis=3)
     return np.concatenate([stacked(top)[0], np.pad(rest, ((0, 0), (model.structure.blocks.size, 0)))])

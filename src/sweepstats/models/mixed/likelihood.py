@@ -61,8 +61,11 @@ class Likelihood:
         """The share of any information that goes to estimating the residual variance."""
         return 1 / self.df if self.variance is None else 0.0
 
-    def evaluate(self, gamma: Floats, responses: Responses) -> Evaluation:
-        """gamma: (batch, m), one row for each response. The deviance is inf where the algebra fails."""
+    def evaluate(self, gamma: Floats, responses: Responses, exact: bool = True) -> Evaluation:
+        """gamma: (batch, m), one row for each response. The deviance is inf where the algebra fails.
+
+        Unless `exact`, the two Hessians are approximate.
+        """
         model = Elimination(self.products, gamma)
         fitted = model.fit(responses)
         variance = fitted.square / self.df if self.variance is None else np.full(len(gamma), self.variance)
@@ -70,7 +73,7 @@ class Likelihood:
         deviance += fitted.square / variance + self.offset
         single, pairs = pair_forms(model, fitted.scores)
         explained = single[..., 0] / variance[:, None]
-        expected = traces(model, self.reml)
+        expected = traces(model, self.reml, exact)
         hessian = 2 * pairs / variance[:, None, None] - expected.pairs - self.profiling * _outer(explained)
         sound = np.isfinite(deviance + hessian.sum(axis=(1, 2)))
         largest = np.abs(gamma).max(axis=1, initial=0)

@@ -22,7 +22,7 @@ MAX_REMAINDER = 5000
 MAX_ENTRIES = 60_000_000
 
 # Rough costs in floating-point operations of a matrix product.
-_STAGE_COST = 1e5
+_STAGE_COST = 5e5
 _ENTRY_COST = 1500
 _SPARSE_COST = 60
 _WORTH_JOINING = 200  # columns of the remainder

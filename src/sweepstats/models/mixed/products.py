@@ -5,7 +5,7 @@ variance γ0, leaves S = U'WU − Σ_c γ0 f_c u_c u_c', with f_c = 1 / (1 + γ0
 weight share f_c, so their outer products are pooled in advance.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,8 @@ from sweepstats.arrays import Floats, Ints
 from sweepstats.models.mixed.structure import Matrix, Structure
 
 _POOL_UP_TO = 30_000_000  # numbers kept, unless the cross-products themselves take more
-_DENSE_POOL_UP_TO = 200_000
+_DENSE_POOL_UP_TO = 1_000_000
+_FILL_UP_TO = 8  # a dense row this many times longer is still the quicker one to multiply by
 
 
 class Arrow(NamedTuple):
@@ -73,63 +74,61 @@ class Products:
         )
 
     def arrow(self, flat: Floats) -> Arrow:
-        blocks, width = self.structure.blocks, self.structure.remainder.size
-        shape, blocked = (len(flat), blocks.n_blocks, blocks.size), self.structure.n_blocked
-        first, second = blocked * blocks.size, blocked * (blocks.size + width)
-        return Arrow(
-            flat[:, :first].reshape(*shape, blocks.size),
-            flat[:, first:second].reshape(*shape, width),
-            flat[:, second:].reshape(len(flat), 1, width, width),
-        )
+        """Views of flat cross-products, which are stored as (columns of U, places)."""
+        structure, size = self.structure, self.structure.blocks.size
+        top, bottom = structure.split(flat.reshape(len(flat), structure.u.shape[1], -1))
+        return Arrow(top[..., :size], top[..., size:], bottom[..., size:])
 
 
 def cross_products(structure: Structure, weights: Floats | None = None, pool: bool = True) -> Products:
     """weights: (n,), positive. Pooling pays from the second evaluation with the same weights."""
-    rows = _flat_products(structure, structure.u, weights)
-    if structure.cells is None:
+    if (cells := structure.cells) is None:
         none, nowhere = np.empty((0, structure.u.shape[1])), np.empty(0, np.intp)
+        rows = _flat_products(structure, structure.u, weights)
         return Products(structure, weights, rows, none, none.T, np.empty(0), nowhere, nowhere, None)
-    cells = structure.cells
-    weighted = cells if weights is None else _scale_rows(cells.T, weights).T
-    sums = (weighted.tocsr() if sparse.issparse(weighted) else weighted) @ structure.u
-    counts = (cells * cells if isinstance(cells, np.ndarray) else cells.power(2)) @ (
-        np.ones(structure.n_rows) if weights is None else weights
-    )
-    counts, classes, sizes = np.unique(counts, return_inverse=True, return_counts=True)
+    weighted = _scale_rows(cells.T, weights).T
+    if sparse.issparse(weighted):
+        weighted = weighted.tocsr()
+    sums, each = weighted @ structure.u, weighted @ (cells.T @ np.ones(structure.n_cells))
+    counts, classes, sizes = np.unique(each, return_inverse=True, return_counts=True)
     pooled = _pool(structure, sums, classes, len(counts)) if pool else None
-    return Products(structure, weights, rows, sums, sums.T, counts, classes, sizes, pooled)
+    products = Products(structure, weights, np.empty(0), sums, sums.T, counts, classes, sizes, pooled)
+    if structure.varying is None or not counts[0]:
+        return replace(products, rows=_flat_products(structure, structure.u, weights))
+    rows = products.over_cells(1 / counts[None])[0]  # between the cells, and then within them
+    if structure.varying.size:
+        rows += _flat_products(structure, structure.varying, weights)
+        rows -= _flat_products(structure, weighted @ structure.varying, 1 / each)
+    return replace(products, rows=rows)
 
 
-def _scale_rows(matrix: Matrix, factors: Floats) -> Matrix:
+def _scale_rows(matrix: Matrix, factors: Floats | None) -> Matrix:
+    if factors is None:
+        return matrix
     if isinstance(matrix, np.ndarray):
         return matrix * factors[:, None]
     data = matrix.data * factors.repeat(np.diff(matrix.indptr))
     return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
+def _folded_product(structure: Structure, left: Matrix, right: Matrix) -> Matrix:
+    """left' @ right, with the columns of `right` moved to their places."""
+    size, places = structure.blocks.size, structure.places
+    if isinstance(right, np.ndarray):
+        own, rest = structure.split(right[..., None])
+        return left.T @ np.concatenate([own.sum(axis=1), rest[:, 0]], axis=1)[..., 0]
+    shape = right.shape[0], size + structure.remainder.size
+    columns = places.astype(right.indices.dtype).take(right.indices)
+    folded = sparse.csr_array((right.data, columns, right.indptr), shape)
+    if shape[0] * shape[1] <= _FILL_UP_TO * right.nnz and left.shape[1] * shape[1] <= _POOL_UP_TO:
+        return left.T @ folded.toarray()
+    return left.T.tocsr() @ folded
+
+
 def _flat_products(structure: Structure, matrix: Matrix, weights: Floats | None) -> Floats:
-    """matrix' diag(weights) matrix, as the entries of an Arrow."""
-    weighted = matrix if weights is None else _scale_rows(matrix, weights)
-    if isinstance(matrix, np.ndarray):
-        product, blocked = weighted.T @ matrix, structure.n_blocked
-        own = np.arange(blocked).reshape(structure.blocks.n_blocks, structure.blocks.size, 1)
-        return np.concatenate([product[own, own.mT].ravel(), product[:, blocked:].ravel()])
-    product = weighted.T.tocsr() @ matrix
-    flat = np.zeros(structure.n_entries + 1)
-    flat[_entries(structure, np.arange(matrix.shape[1]), product)] = product.data
-    return flat[:-1]
-
-
-def _entries(structure: Structure, rows: Ints, product: sparse.csr_array) -> Ints:
-    """Where each stored number of `product` lies in a flat Arrow; one past the end for those of b'."""
-    blocked, size, width = structure.n_blocked, structure.blocks.size, structure.remainder.size
-    lengths, columns = np.diff(product.indptr), product.indices
-    entries = (blocked * size + rows * width - blocked).repeat(lengths) + columns
-    if blocked:
-        left = np.flatnonzero(columns < blocked)
-        row = rows.repeat(lengths)[left]
-        entries[left] = np.where(row < blocked, row * size + columns[left] % size, structure.n_entries)
-    return entries
+    """matrix' diag(weights) matrix, flat."""
+    product = _folded_product(structure, _scale_rows(matrix, weights), matrix)
+    return (product if isinstance(product, np.ndarray) else product.toarray()).ravel()
 
 
 def _pool(structure: Structure, sums: Matrix, classes: Ints, n_classes: int) -> Matrix | None:
@@ -139,20 +138,24 @@ def _pool(structure: Structure, sums: Matrix, classes: Ints, n_classes: int) -> 
         return np.stack([_flat_products(structure, sums[classes == c], None) for c in range(n_classes)])
     sums = sparse.csr_array(sums)
     lengths = np.diff(sums.indptr)
-    kept = np.minimum(np.bincount(classes, lengths.astype(float) ** 2), n_entries).sum()
+    keys = (classes * width).repeat(lengths) + sums.indices  # each class gets its own copy of the columns
+    if every := n_classes * width <= len(keys):
+        pairs = np.arange(n_classes * width)
+    else:
+        pairs, keys = np.unique(keys, return_inverse=True)
+    owners, columns = np.divmod(pairs, width)
+    widest = structure.blocks.size + np.bincount(owners, columns >= structure.n_blocked)
+    kept = np.minimum(np.bincount(classes, lengths.astype(float) ** 2), widest * np.bincount(owners)).sum()
     if kept > max(_POOL_UP_TO, 4 * n_entries):
         return None
-    keys = (classes * width).repeat(lengths) + sums.indices  # each class gets its own copy of the columns
-    pairs = np.arange(n_classes * width) if n_classes * width <= len(keys) else None
-    if pairs is None:
-        pairs, keys = np.unique(keys, return_inverse=True)
     apart = sparse.csr_array(
         (sums.data, keys.astype(sums.indices.dtype), sums.indptr), (len(lengths), len(pairs))
     )
-    product = apart.T.tocsr() @ sums
-    entries = _entries(structure, pairs % width, product)
-    spare = entries == n_entries
-    entries[spare], product.data[spare] = 0, 0
-    starts = product.indptr[np.searchsorted(pairs, np.arange(n_classes + 1) * width)]
-    pooled = sparse.csr_array((product.data, entries.astype(starts.dtype), starts), (n_classes, n_entries))
-    return pooled.toarray() if n_classes * n_entries <= max(_DENSE_POOL_UP_TO, 5 * len(entries)) else pooled
+    product = _folded_product(structure, apart, sums)
+    if every and n_classes * n_entries <= max(_DENSE_POOL_UP_TO, 5 * product.size):
+        return (product if isinstance(product, np.ndarray) else product.toarray()).reshape(n_classes, -1)
+    product = sparse.csr_array(product)
+    entries = (columns * product.shape[1]).astype(product.indices.dtype).repeat(np.diff(product.indptr))
+    starts = product.indptr[np.searchsorted(owners, np.arange(n_classes + 1))]
+    pooled = sparse.csr_array((product.data, entries + product.indices, starts), (n_classes, n_entries))
+    return pooled.toarray() if n_classes * n_entries <= _DENSE_POOL_UP_TO else pooled

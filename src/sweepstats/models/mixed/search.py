@@ -12,16 +12,21 @@ from sweepstats.models.mixed.products import Responses
 from sweepstats.models.mixed.steps import Cone, cones, inverse_curvature, propose
 
 MAX_STEPS = 150
-_LAST_GAIN = 1e-6  # a Newton step that promises less than this ends within about its square
+_ROUGH_STEPS = 12
+# Deviance still to gain: what a search aims for, what needs no exact steps after rough ones, what passes.
+_FINAL_GAIN = 1e-9
+_POLISHED_GAIN = 3e-6
 _ACCEPTED_GAIN = 1e-5
+_MOST_ROUNDING = 0.05
 _NEAR = 0.3  # after a step this short, the observed Hessian is a better guide than the expected one
 _RESTARTS = (1e-3, 30.0, 1.0)
 
 
 class Optimum(NamedTuple):
-    """uncertainty: R with 2RR' the covariance of the estimated γ, (batch, m, m)."""
+    """gain: what one more step promises. uncertainty: R with 2RR' the covariance of γ, (batch, m, m)."""
 
     evaluation: Evaluation
+    gain: Floats
     converged: Bools
     singular: Bools
     uncertainty: Floats
@@ -46,48 +51,52 @@ class Search:
 
     def minimize(self, responses: Responses, start: Floats | None = None) -> Optimum:
         """start: (m,). Whatever fails the verdict is searched again from other starts."""
-        batch = len(responses.square)
-        gamma = self.descend(responses, np.tile(self.identity if start is None else start, (batch, 1)))
-        optimum = self.judge(responses, gamma)
-        doubted = np.flatnonzero(~optimum.converged)
+        starts = np.tile(self.identity if start is None else start, (len(responses.square), 1))
+        rough = self.likelihood.products.structure.costly
+        optimum = self.judge(responses, self.descend(responses, starts, exact=not rough))
+        if rough and not (optimum.gain < _POLISHED_GAIN).all():
+            optimum = self.judge(responses, self.descend(responses, optimum.evaluation.point))
+        doubted = np.flatnonzero(~optimum.converged & (responses.square > 0))
         if not len(doubted):
             return optimum
-        starts = np.array([size * self.identity for size in _RESTARTS])
-        best = optimum.evaluation.point.deviance[doubted] + _ACCEPTED_GAIN
-        some, gamma = take(responses, doubted), gamma.copy()
-        for restart in starts:
-            found = self.descend(some, np.tile(restart, (len(doubted), 1)))
-            deviance = self.likelihood.evaluate(found, some).point.deviance
+        point, some = optimum.evaluation.point, take(responses, doubted)
+        gamma, best = point.gamma.copy(), point.deviance[doubted] + _ACCEPTED_GAIN
+        for size in _RESTARTS:
+            found = self.descend(some, np.tile(size * self.identity, (len(doubted), 1)))
+            deviance = self.likelihood.evaluate(found, some, exact=False).point.deviance
             better = deviance < best
             gamma[doubted[better]], best[better] = found[better], deviance[better]
         return self.judge(responses, gamma)
 
-    def descend(self, responses: Responses, start: Floats) -> Floats:
-        """Damped steps from `start`, (batch, m). Members leave the batch as they finish."""
-        found, active = start.copy(), np.arange(len(start))
-        point = self.likelihood.evaluate(start, responses).point
-        observed, damping = np.zeros(len(start), bool), np.zeros(len(start))
-        going = np.isfinite(point.deviance)
-        for _ in range(MAX_STEPS):
-            if not going.all():
-                active, observed, damping = active[going], observed[going], damping[going]
-                point, responses = take(point, going), take(responses, going)
-            if not len(active):
-                break
+    def descend(self, responses: Responses, start: Floats | Point, exact: bool = True) -> Floats:
+        """Damped steps from `start`: (batch, m), or a point near the minimum. Finished members drop out."""
+        near = isinstance(start, Point)
+        point = start if isinstance(start, Point) else self.likelihood.evaluate(start, responses, exact).point
+        found, active = point.gamma.copy(), np.flatnonzero(np.isfinite(point.deviance))
+        if len(active) < len(found):
+            point, responses = take(point, active), take(responses, active)
+        observed, damping = np.full(len(active), near), np.zeros(len(active))
+        before = np.full(len(active), _FINAL_GAIN)
+        for _ in range((MAX_STEPS if exact else _ROUGH_STEPS) * bool(len(active))):
             step = propose(self.shapes, point, observed, damping, self.likelihood.profiling)[0]
-            arrived = step.gain < _LAST_GAIN * np.where(observed, 1, 1e-4) + point.rounding
+            if exact:  # a Newton step leaves about its own length of the error, and the gain is its square
+                left = np.where(observed & (damping == 0), np.minimum(10 * step.length**2, 1), 1)
+                arrived = step.gain * left < _FINAL_GAIN
+            else:  # the gain falls by a steady factor
+                arrived = step.gain * np.minimum(step.gain / before, 1) < _POLISHED_GAIN
+            arrived = arrived & (step.gain < 1) | (step.gain < point.rounding)
             found[active] = np.where(arrived[:, None], step.target, point.gamma)
-            if (going := ~arrived & (damping < 1e6)).any() and not going.all():
-                active, observed, damping = active[going], observed[going], damping[going]
-                point, responses, step = take(point, going), take(responses, going), take(step, going)
-                going = going[going]
-            elif not going.any():
+            going = ~arrived & (damping < (1e6 if exact else 2))
+            if not going.any():
                 break
-            trial = self.likelihood.evaluate(step.target, responses).point
+            if not going.all():
+                active, damping = active[going], damping[going]
+                point, responses, step = take(point, going), take(responses, going), take(step, going)
+            trial = self.likelihood.evaluate(step.target, responses, exact).point
             better = trial.deviance <= point.deviance + point.rounding
             point = trial if better.all() else _choose(better, trial, point)
-            observed = better & (step.length < _NEAR)
-            damping = np.where(better, damping / 8 * (damping > 1e-3), np.maximum(5 * damping, 0.2))
+            observed, before = better & (step.length < _NEAR), step.gain
+            damping = np.where(better, damping / 8 * (damping > 1e-2), np.maximum(5 * damping, 0.2))
         return found
 
     def judge(self, responses: Responses, gamma: Floats) -> Optimum:
@@ -95,16 +104,13 @@ class Search:
         evaluation = self.likelihood.evaluate(gamma, responses)
         sound = np.isfinite(evaluation.point.deviance)
         point = evaluation.point if sound.all() else Point(*map(np.nan_to_num, evaluation.point))
-        step, local, bend = propose(
-            self.shapes, point, sound, np.zeros(len(gamma)), self.likelihood.profiling
-        )
-        converged = (
-            sound & (step.gain < _ACCEPTED_GAIN + 10 * point.rounding) & (bend.values > -1e-3).all(axis=1)
-        )
+        undamped = np.zeros(len(gamma))
+        step, local, bend = propose(self.shapes, point, sound, undamped, self.likelihood.profiling)
+        gain = step.gain - 10 * point.rounding
+        upward = (bend.values > -1e-3).all(axis=1)
+        converged = sound & (gain < _ACCEPTED_GAIN) & upward & (point.rounding < _MOST_ROUNDING)
         singular = (local.freedom == 0).any(axis=1)
-        return Optimum(
-            evaluation, converged & (point.rounding < 0.05), singular, inverse_curvature(local, bend)
-        )
+        return Optimum(evaluation, gain, converged, singular, inverse_curvature(local, bend))
 
 
 def _choose(first: Bools, a: Point, b: Point) -> Point:

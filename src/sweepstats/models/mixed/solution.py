@@ -159,20 +159,24 @@ def solve(
     weights: Floats | None = None,
     reml: bool = True,
     sigma: float | None = None,
+    start: Solution | None = None,
 ) -> Solution:
     """Fit by REML or ML. x: (n, p), of full column rank, dense or sparse. weights: (n,), positive.
 
-    sigma fixes the residual standard deviation.
+    sigma fixes the residual standard deviation. start is a fit with the same terms, to search from.
     """
     if x.shape[0] <= x.shape[1]:
         raise FitError(f"{x.shape[0]} scores are too few for {x.shape[1]} fixed effects. Use fewer terms.")
     structure = find_structure(x, terms)
     problem = Problem.of(structure, None if weights is None else np.asarray(weights, float), reml, sigma)
-    return _solve(problem, np.asarray(y, float))
+    gamma = None
+    if start is not None and start.converged:
+        gamma = structure.gamma(start.covariances) * problem.unit / start.sigma**2
+    return _solve(problem, np.asarray(y, float), gamma)
 
 
-def _solve(problem: Problem, y: Floats) -> Solution:
-    optimum, effects = problem.optimize(y[None], None)
+def _solve(problem: Problem, y: Floats, start: Floats | None = None) -> Solution:
+    optimum, effects = problem.optimize(y[None], start)
     point = optimum.evaluation.point
     if not optimum.converged[0] and not point.rounding[0] < 1e-4:
         raise FitError(

@@ -6,6 +6,7 @@ from scipy.linalg import lapack
 from sweepstats.arrays import Floats
 
 _VECTORISED_UP_TO = 12  # wider matrices are quicker one LAPACK call at a time
+_TRIANGULAR_FROM = 300  # from here on it pays to skip the zeros
 
 
 def times(a: Floats, b: Floats) -> Floats:
@@ -20,6 +21,8 @@ def diagonal(a: Floats) -> Floats:
 
 def inner(a: Floats, b: Floats) -> Floats:
     """The sum of a * b over all but the batch axis. -> (batch,)"""
+    if a.shape[-1] > 32 and not (a.flags.c_contiguous and b.flags.c_contiguous):
+        return np.vecdot(a, b).reshape(len(a), -1).sum(axis=1)
     return np.vecdot(a.reshape(len(a), -1), b.reshape(len(b), -1))
 
 
@@ -41,19 +44,31 @@ def eigen(a: Floats) -> tuple[Floats, Floats]:
 
 
 def inverse_root(a: Floats) -> Floats:
-    """The inverse of the lower Cholesky factor; NaN where `a` is not positive definite."""
+    """The inverse of the lower Cholesky factor; NaN where `a` is not positive definite. Overwrites `a`."""
     size = a.shape[-1]
     if size == 1:
         return a**-0.5
     flat = a.reshape(-1, size, size)
     if size <= _VECTORISED_UP_TO and len(flat) > 4 * size:
         return _eliminate_together(flat).reshape(a.shape)
-    roots = flat.copy()
+    roots = np.ascontiguousarray(flat)
     for root in roots:  # LAPACK sees the transpose, and works in place
         _, failed = lapack.dpotrf(root.T, lower=False, clean=True, overwrite_a=True)
         if failed or lapack.dtrtri(root.T, lower=False, overwrite_c=True)[1]:
             root[:] = np.nan
     return roots.reshape(a.shape)
+
+
+def triangle_square(lower: Floats) -> Floats:
+    """lower' @ lower"""
+    if lower.shape[-1] < _TRIANGULAR_FROM:
+        return times(lower.mT, lower)
+    halves = lower.copy()
+    for half in halves.reshape(-1, *lower.shape[-2:]):
+        lapack.dlauum(half.T, lower=False, overwrite_c=True)
+    square = halves + halves.mT
+    diagonal(square)[:] /= 2
+    return square
 
 
 def _eliminate_together(a: Floats) -> Floats:

@@ -6,6 +6,7 @@ the same sparse pattern in every block; a block with fewer levels than the wides
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
 import numpy as np
@@ -42,7 +43,7 @@ class Scale:
     mixes: Sequence[tuple[Family, Floats]]
     matrix: Floats | None
 
-    @property
+    @cached_property
     def transposed(self) -> "Scale":
         mixes = [(family, mix.mT) for family, mix in self.mixes]
         return Scale(self.diagonal, mixes, None if self.matrix is None else self.matrix.mT)
@@ -56,6 +57,14 @@ class Scale:
             part = a[:, :, family.columns]
             mixed = mix[:, None] @ part.reshape(*a.shape[:2], family.count, family.k, -1)
             product[:, :, family.columns] = mixed.reshape(part.shape)
+        return product
+
+    def around(self, a: Floats, overwrite: bool = False) -> Floats:
+        """self' @ a @ self"""
+        if self.matrix is not None or self.mixes:
+            return self.transposed.left(self.right(a))
+        product = np.multiply(a, self.diagonal[..., None], out=a if overwrite else None)
+        product *= self.diagonal[:, :, None]
         return product
 
     def right(self, a: Floats) -> Floats:

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from sweepstats.arrays import Floats, Ints
@@ -12,6 +14,8 @@ from sweepstats.models.mixed.stage import Stage
 from sweepstats.models.mixed.terms import RandomTerm, packing
 
 _DENSE_UP_TO = 50_000  # entries of U; below this, SciPy's overhead costs more than the zeros
+_COSTLY_FROM = 5_000_000  # multiplications in one product with the remainder
+_ROWS_AT_ONCE = 8192
 _WIDE = 24  # fixed columns
 
 Matrix = Floats | sparse.sparray
@@ -38,11 +42,13 @@ class Structure:
     Z0 (`cells`, stored transposed) is the term eliminated as a diagonal, Z1 the terms eliminated in
     `blocks`, and Z2 and X the `remainder`. X is the caller's `x @ fixed_basis`. The parameters γ are
     the terms' packed covariances over the residual variance, in the same order as the columns.
+    varying: U without the columns that are constant within cells, where finding them saves work.
     """
 
     terms: tuple[Placed, ...]
     cells: Matrix | None
     u: Matrix
+    varying: Matrix | None
     blocks: Stage
     remainder: Stage
     fixed_basis: Floats
@@ -71,7 +77,20 @@ class Structure:
     @property
     def n_entries(self) -> int:
         """How many numbers one set of cross-products takes."""
-        return self.n_blocked * (self.blocks.size + self.remainder.size) + self.remainder.size**2
+        return self.u.shape[1] * (self.blocks.size + self.remainder.size)
+
+    @property
+    def costly(self) -> bool:
+        """Whether the exact Hessian costs much more than the gradient."""
+        return self.blocks.parameters.stop > 0 and self.n_entries * self.remainder.size > _COSTLY_FROM
+
+    @cached_property
+    def places(self) -> Ints:
+        """Each column of U as a column of [own block, remainder], which is all that one row can touch."""
+        size = self.blocks.size
+        return np.concatenate(
+            [np.tile(np.arange(size), self.blocks.n_blocks), size + np.arange(self.remainder.size)]
+        )
 
     def split(self, columns: Floats) -> tuple[Floats, Floats]:
         """(batch, columns of U, v) -> (batch, blocks, size, v), (batch, 1, remainder, v)"""
@@ -88,6 +107,14 @@ class Structure:
         return [
             t.basis @ packing(len(t.basis)).unpack(gamma[:, t.parameters]) @ t.basis.T for t in self.terms
         ]
+
+    def gamma(self, covariances: Sequence[Floats]) -> Floats:
+        """The inverse of `covariances`, for one fit: (k, k) for each term -> (parameters,)"""
+        gamma = np.empty(self.n_parameters)
+        for term, covariance in zip(self.terms, covariances, strict=True):
+            back = np.linalg.pinv(term.basis, rcond=0)
+            gamma[term.parameters] = packing(len(back)).pack(back @ covariance @ back.T)
+        return gamma
 
     def modes(self, effects: Floats) -> list[Floats]:
         """Each term's (batch, levels, k) effects, in the caller's units."""
@@ -115,12 +142,18 @@ def find_structure(x: Matrix, given: Sequence[RandomTerm]) -> Structure:
     n_cells = 0 if ordering.cell is None else terms[ordering.cell].n_levels
     width = blocks.n_blocks * blocks.size + remainder.size
     others = [(terms[i], bases[i], effects[i] - n_cells) for i in effects if i != ordering.cell]
-    u, cells = _rows(others, fixed, width), None
+    u, cells, varying = _rows(others, fixed, width), None, None
     if (i := ordering.cell) is not None:
         cells = _rows([(terms[i], bases[i], effects[i])], np.empty((x.shape[0], 0)), n_cells).T
+        if (
+            sparse.issparse(u)
+            and not sparse.issparse(fixed)
+            and (terms[i].values == terms[i].values[0]).all()
+        ):
+            varying = _varying(u, terms[i])
     log_det = -2 * float(np.log(np.abs(np.diag(fixed_basis))).sum())
     in_order = tuple(placed[i] for i in range(len(terms)))
-    return Structure(in_order, cells, u, blocks, remainder, fixed_basis, log_det)
+    return Structure(in_order, cells, u, varying, blocks, remainder, fixed_basis, log_det)
 
 
 def _without_unused(term: RandomTerm, used: Ints) -> RandomTerm:
@@ -205,5 +238,30 @@ def _rows(terms: Sequence[tuple[RandomTerm, Floats, Ints]], fixed: Matrix, width
         dense = np.zeros((n, width))
         dense[np.arange(n)[:, None], columns] = values
         return dense
-    starts = np.arange(n + 1, dtype=np.int32 if n * count < 2**31 else np.int64) * count
+    return _regular(values, columns, width)
+
+
+def _varying(u: sparse.csr_array, cell: RandomTerm) -> Matrix | None:
+    """The entries of `u`, whose rows are equally long, that differ between some rows of one cell."""
+    n = len(cell.codes)
+    values, columns = u.data.reshape(n, -1), u.indices.reshape(n, -1)
+    example = np.empty(cell.n_levels, np.intp)
+    example[cell.codes] = np.arange(n)
+    differs = np.zeros(values.shape[1], bool)
+    for first in range(0, n, _ROWS_AT_ONCE):
+        rows = slice(first, first + _ROWS_AT_ONCE)
+        others = example[cell.codes[rows]]
+        unlike = (values[rows] != values.take(others, axis=0)) | (
+            columns[rows] != columns.take(others, axis=0)
+        )
+        differs |= np.ones(len(unlike), np.float32) @ unlike > 0
+        if differs.mean() > 0.5:
+            return None
+    return _regular(values[:, differs], columns[:, differs], u.shape[1])
+
+
+def _regular(values: Floats, columns: NDArray[np.int32], width: int) -> sparse.csr_array:
+    """The sparse matrix with these values at these columns of each row."""
+    n, count = values.shape
+    starts = np.arange(n + 1, dtype=np.int32 if values.size < 2**31 else np.int64) * count
     return sparse.csr_array((values.ravel(), columns.ravel(), starts), shape=(n, width))
