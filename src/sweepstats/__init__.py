@@ -10,19 +10,44 @@ if TYPE_CHECKING:
     from sweepstats.checks.diagnose import diagnose
     from sweepstats.design.audit import audit
     from sweepstats.ingest import read
+    from sweepstats.models.bayes.fit import fit_bayes
     from sweepstats.models.comparison import compare
     from sweepstats.models.fitting import fit
+    from sweepstats.models.imputation.fit import fit_imputed
+    from sweepstats.models.paths.fit import fit_paths
+    from sweepstats.models.penalized.fit import fit_penalized
+    from sweepstats.models.prediction.check import check_prediction
     from sweepstats.pipeline.location import SNAKEFILE
 
 __version__ = "0.1.0"
-__all__ = ["SNAKEFILE", "FitError", "SweepError", "audit", "compare", "diagnose", "fit", "fit_sweep", "read"]
+__all__ = [
+    "SNAKEFILE",
+    "FitError",
+    "SweepError",
+    "audit",
+    "check_prediction",
+    "compare",
+    "diagnose",
+    "fit",
+    "fit_bayes",
+    "fit_imputed",
+    "fit_paths",
+    "fit_penalized",
+    "fit_sweep",
+    "read",
+]
 
 _HOMES = {
     "diagnose": "checks.diagnose",
     "SNAKEFILE": "pipeline.location",
     "audit": "design.audit",
+    "check_prediction": "models.prediction.check",
     "compare": "models.comparison",
     "fit": "models.fitting",
+    "fit_bayes": "models.bayes.fit",
+    "fit_imputed": "models.imputation.fit",
+    "fit_paths": "models.paths.fit",
+    "fit_penalized": "models.penalized.fit",
     "fit_sweep": "analysis.sweep_fit",
     "read": "ingest",
 }

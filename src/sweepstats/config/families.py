@@ -1,5 +1,6 @@
 """The keys of an analysis that ask for one of the further model families."""
 
+import re
 from importlib.util import find_spec
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -21,8 +22,9 @@ _KINDS = {"responses": "multivariate", "penalty": "penalized", "bayes": "bayes",
 _KINDS |= {"paths": "paths"}
 # The other keys of an analysis that each family can honour. Any key in `_MODEL_KEYS` but not here is refused.
 _ACCEPTS = {
-    "responses": {"formula", "weights", "reml"},
-    "penalty": {"formula", "response", "family", "link", "trials", "weights", "prediction_check"},
+    "responses": {"weights", "reml"},
+    "formula: cbind(…)": {"formula", "weights", "reml"},
+    "penalty": {"formula", "response", "family", "trials", "weights", "prediction_check"},
     "bayes": {"formula", "response", "family", "link", "trials", "weights", "prediction_check"},
     "impute": {
         "formula",
@@ -85,7 +87,7 @@ class Impute(Section):
 class PredictionCheck(Section):
     folds: Folds = 10
     """The number of folds. All scores of a run are in the same fold."""
-    trees: int = Field(200, ge=10, le=5000)
+    trees: int = Field(100, ge=10, le=5000)
     """The number of trees in the random forest."""
 
 
@@ -116,6 +118,8 @@ class Families(Section):
             parse_paths(self.paths)
         if self.responses:
             check_responses(self.responses)
+            if getattr(self, "formula", None):
+                raise SweepError("With a formula, leave `responses` out and write cbind(first, second) ~ ….")
         if self.bayes:
             check_noise(self.bayes, getattr(self, "family", "gaussian"))
         fields = type(self).model_fields
@@ -123,6 +127,8 @@ class Families(Section):
         asked = [key for key in given if key in _KINDS]
         if getattr(self, "family", None) == "multinomial":
             asked.append("family: multinomial")
+        if self._binds_responses:
+            asked.append("formula: cbind(…)")
         for key in asked:
             for other in given:
                 if other != key and other not in _ACCEPTS[key]:
@@ -137,7 +143,14 @@ class Families(Section):
         """The family that replaces the ordinary model, if any."""
         if getattr(self, "family", None) == "multinomial":
             return "multinomial"
+        if self._binds_responses:
+            return "multivariate"
         return next((kind for key, kind in _KINDS.items() if getattr(self, key)), None)
+
+    @property
+    def _binds_responses(self) -> bool:
+        formula = getattr(self, "formula", None) or ""
+        return getattr(self, "family", None) == "gaussian" and bool(re.match(r"\s*cbind\s*\(", formula))
 
     @property
     def columns(self) -> list[str]:

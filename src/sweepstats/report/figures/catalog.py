@@ -29,7 +29,7 @@ KINDS = {module.KIND.name: module.KIND for module in (*_ANSWERS, *_CHECKS)} | {
     k.name: k for k in FAMILY_KINDS
 }
 
-MOST_FIGURES = 120
+MOST_FIGURES = 130
 MOST_HEADLINES = 60
 _HEADLINES = ("effects", "coefficients")
 _OF_THE_SWEEP = ("overview", "coverage", "effects", "interactions", "group_lines", "robustness")

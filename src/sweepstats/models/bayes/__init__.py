@@ -1,0 +1,1 @@
+"""Bayesian GLMs and mixed models: our matrices, sampled by numpyro."""

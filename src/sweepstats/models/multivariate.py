@@ -1,0 +1,139 @@
+"""Several responses at once: one ordinary fit each, and Pillai's test of all of them together.
+
+MANOVA compares a factor's effects on the responses with a matrix of errors. Here that matrix is the
+covariance that the model gives those effects, so with random terms it comes from the runs or groups that
+are the evidence about the factor. Without them, and in a balanced design with them, it is the classical test.
+"""
+
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import eigh
+
+from sweepstats.arrays import Floats
+from sweepstats.config.families import check_responses
+from sweepstats.errors import FitError, SweepError
+from sweepstats.formula.matrices import build
+from sweepstats.formula.parse import Formula
+from sweepstats.formula.writing import write
+from sweepstats.models.base import DEFAULT_DF, Fit
+from sweepstats.models.fitting import solve
+from sweepstats.models.further import StackedFit
+from sweepstats.models.inference import Test, f_test
+from sweepstats.models.problem import Options, prepare
+from sweepstats.tables.families import MULTIVARIATE_TESTS, RESPONSE_EFFECTS
+from sweepstats.wording import listing
+
+
+@dataclass(frozen=True)
+class Pillai:
+    test: Test = field(default_factory=Test)
+    pillai: float = np.nan
+    wilks: float = np.nan
+    note: str | None = None
+
+
+class MultivariateFit(StackedFit):
+    model, figure = "multivariate", "responses"
+
+    def __init__(self, formula: Formula, data: pd.DataFrame, options: Options) -> None:
+        check_responses(tuple(map(write, formula.responses)))
+        if options.errors != "model" or options.link not in (None, "identity"):
+            raise SweepError(
+                "Several responses at once take no `errors` or `link`. For shared runs, add (1 | run)."
+            )
+        used = build(formula, data).used
+        if np.ndim(options.weights):
+            options = replace(options, weights=pd.Series(options.weights, index=data.index)[used])
+        parts = {
+            write(node): solve(prepare(replace(formula, responses=(node,), text=""), data[used], options))
+            for node in formula.responses
+        }
+        first = next(iter(parts.values()))
+        summary = replace(
+            first.estimates, loglik=np.nan, singular=any(part.singular for part in parts.values())
+        )
+        super().__init__(first.problem, summary, parts)
+        self.formula, self.method = formula, first.method
+        self.y = np.column_stack([part.y for part in parts.values()])
+        self._blends = self._fit_blends()
+
+    @cached_property
+    def fitted(self) -> Floats:
+        return np.column_stack([part.fitted for part in self.parts.values()])
+
+    def predict(self, new: pd.DataFrame | None = None, groups: bool = True) -> Floats:
+        """(rows, responses)"""
+        return np.column_stack([part.predict(new, groups) for part in self.parts.values()])
+
+    def refit(self, data: pd.DataFrame) -> Fit:
+        return MultivariateFit(self.formula, data, self.problem.options).with_units(self.units)
+
+    def joint(self, rows: Floats, method: str) -> Test:
+        return self._pillai(rows).test
+
+    def multivariate_tests(self) -> pd.DataFrame:
+        rows = []
+        for factor, contrasts in self.hypotheses().items():
+            found = asdict(self._pillai(self.problem.aliasing.testable(contrasts)))
+            rows.append({"factor": factor, **found.pop("test"), **found, "responses": listing(self.parts)})
+        return MULTIVARIATE_TESTS.frame(rows)
+
+    def extra_tables(self) -> dict[str, pd.DataFrame]:
+        effects = []
+        for name, part in self.parts.items():
+            table = part.coefficients()
+            band = table[["estimate", "conf_low", "conf_high"]].mul(self.x.std(axis=0) / part.y.std(), axis=0)
+            effects.append(
+                band.assign(response=name, term=table["term"])[table["factor"].notna() & ~self.hidden]
+            )
+        return {
+            MULTIVARIATE_TESTS.name: self.multivariate_tests(),
+            RESPONSE_EFFECTS.name: RESPONSE_EFFECTS.frame(pd.concat(effects, ignore_index=True)),
+        }
+
+    def _fit_blends(self) -> tuple[list[Fit], dict[tuple[int, int], Floats]]:
+        """Fits of uncorrelated blends of the responses, and the covariances (p, p) of their coefficients.
+
+        A covariance is a quarter of the variance of a sum less that of the difference.
+        """
+        residuals = (self.y - self.fitted) * np.sqrt(self.problem.size)[:, None]
+        spread = np.maximum(np.linalg.norm(residuals, axis=0), np.finfo(float).tiny)
+        _, sizes, axes = np.linalg.svd(residuals / spread, full_matrices=False)
+        blends = ((self.y - self.offset[:, None]) / spread @ axes.T)[:, sizes > 1e-6] / sizes[sizes > 1e-6]
+        if blends.shape[1] < len(self.parts):
+            raise FitError(
+                f"One of {listing(self.parts)} follows from the others, as an average does, "
+                "or there are too few rows. Leave one response out."
+            )
+
+        def fit(y: Floats) -> Fit:
+            return solve(self.problem.with_response(y + self.offset))
+
+        fits = [fit(blend) for blend in blends.T]
+        between = {(at, at): one.estimates.vcov for at, one in enumerate(fits)}
+        for i, j in combinations(range(len(fits)), 2):
+            both, apart = (fit(blends[:, i] + sign * blends[:, j]).estimates.vcov for sign in (1, -1))
+            between[i, j] = between[j, i] = (both - apart) / 4
+        return fits, between
+
+    def _pillai(self, rows: Floats) -> Pillai:
+        """rows: (q, p), independent and estimable."""
+        if not len(rows):
+            return Pillai(note="These runs cannot separate it from the other terms.")
+        (fits, between), q = self._blends, len(rows)
+        k, df = len(fits), min(fit.joint(rows, DEFAULT_DF).df for fit in fits)
+        shape = np.linalg.inv(sum(rows @ fit.estimates.vcov @ rows.T for fit in fits))
+        effects = np.column_stack([rows @ fit.estimates.beta for fit in fits])
+        weights = rows.T @ shape @ rows
+        errors = df / q * np.array([[np.sum(weights * between[i, j]) for j in range(k)] for i in range(k)])
+        if not df > k - 0.5 or np.linalg.eigvalsh(errors)[0] <= 0:
+            return Pillai(note=f"Too few runs or groups ({df:.1f} df) for a test of {k} responses at once.")
+        roots = eigh(effects.T @ shape @ effects, errors, eigvals_only=True).clip(0)
+        trace, rank = float(np.sum(roots / (1 + roots))), min(k, q)
+        df_num, df_error = k * q, rank * (df - k + rank)
+        statistic = df_error / df_num * trace / (rank - trace)
+        return Pillai(f_test(statistic, df_num, df_error), trace, float(np.prod(1 / (1 + roots))))

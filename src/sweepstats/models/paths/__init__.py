@@ -1,0 +1,1 @@
+"""Structural equation models: paths between runs, with or without latent factors."""

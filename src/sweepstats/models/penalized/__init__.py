@@ -1,0 +1,1 @@
+"""The elastic net, from ridge to lasso, through glum."""

@@ -1,0 +1,117 @@
+"""The sections of the further model families. Their figures are in `kinds`."""
+
+from sweepstats.report.extras import Extra
+from sweepstats.report.families import summaries
+from sweepstats.tables import families
+
+_ESTIMATE = {"estimate": "Estimate [95% interval]"}
+
+EXTRAS = (
+    Extra(
+        families.MULTIVARIATE_TESTS,
+        "Several responses at once",
+        {
+            "factor": "Factor",
+            "pillai": "Pillai's trace",
+            "statistic": "F",
+            "df_num": "Terms' df",
+            "df": "Error df",
+        }
+        | {"p_value": "p", "design_p_value": "Design-based p", "note": "Note"},
+        summaries.multivariate,
+        ("responses",),
+        "Several responses were tested at once by Pillai's trace, against the covariance that the model "
+        "gives each factor's effects.",
+    ),
+    Extra(
+        families.OUTCOME_SHIFTS,
+        "Outcomes",
+        {
+            "factor": "Factor",
+            "outcome": "Outcome",
+            "from_level": "At",
+            "from_share": "Share",
+            "to_level": "And at",
+        }
+        | {"to_share": "Share there", "p_value": "p"},
+        summaries.outcomes,
+        ("outcomes",),
+        "Outcomes were modelled by a multinomial logit; where scores share a run, factors were tested with "
+        "jackknife errors that leave out one run at a time.",
+    ),
+    Extra(
+        families.SELECTION,
+        "Elastic net",
+        {"term": "Term", "unit": "Unit", "estimate": "Estimate", "standardized": "Standardized"}
+        | {"kept_share": "Folds that kept it"},
+        summaries.selection,
+        ("penalty",),
+        "An elastic net was fitted with glum on standardized terms, and cross-validated on whole runs.",
+    ),
+    Extra(
+        families.POSTERIOR,
+        "Posterior",
+        {"parameter": "Parameter", "estimate": "Mean [95% interval]", "positive": "Chance above 0"}
+        | {"prior": "Prior", "r_hat": "R-hat", "ess": "ESS", "ess_tail": "Tail ESS"},
+        summaries.posterior,
+        ("posterior",),
+        "Posteriors were sampled with the No-U-Turn sampler of NumPyro, under the weak priors listed.",
+    ),
+    Extra(
+        families.SAMPLING,
+        "Sampling",
+        {"chains": "Chains", "draws": "Draws each", "divergences": "Divergences", "r_hat": "Largest R-hat"}
+        | {"ess": "Smallest ESS"},
+        lambda rows: str(rows["message"].iloc[0]),
+    ),
+    Extra(
+        families.IMPUTED,
+        "Multiple imputation",
+        {"term": "Term", "estimate": "Pooled [95% interval]", "p_value": "p"}
+        | {"missing_information": "Missing information", "complete_estimate": "Complete rows only"}
+        | {"complete_conf_low": "From", "complete_conf_high": "To", "complete_p_value": "Their p"},
+        summaries.imputed,
+        ("imputed",),
+    ),
+    Extra(
+        families.BLANKS,
+        "Filled blanks",
+        {"column": "Column", "n_blank": "Blank", "n_obs": "Rows", "method": "Filled with"},
+        summaries.blanks,
+        method="Blank cells were taken to be missing at random and filled by chained mixed models; the "
+        "fits were pooled by Rubin's rules with Barnard-Rubin degrees of freedom.",
+    ),
+    Extra(
+        families.PATHS,
+        "Paths",
+        {"source": "From", "target": "To", "kind": "Kind", "unit": "Unit", **_ESTIMATE, "p_value": "p"}
+        | {"standardized": "Standardized"},
+        figures=("paths",),
+        method="A structural equation model was fitted to the runs' means by maximum likelihood; indirect "
+        "effects have expanded percentile intervals from resampling the runs.",
+    ),
+    Extra(
+        families.PATH_EFFECTS,
+        "Direct and indirect effects",
+        {"source": "Cause", "target": "Outcome", "effect": "Effect", "through": "Through", "unit": "Unit"}
+        | _ESTIMATE,
+        summaries.path_effects,
+    ),
+    Extra(
+        families.FIT_INDICES,
+        "Fit of the path model",
+        {"n_runs": "Runs", "chi_squared": "Chi-squared", "df": "df", "p_value": "p"}
+        | {"cfi": "CFI", "tli": "TLI", "rmsea": "RMSEA", "srmr": "SRMR"},
+        summaries.fit_indices,
+    ),
+    Extra(
+        families.PREDICTION,
+        "Prediction of held-out runs",
+        {"model": "Model", "error": "Error", "std_error": "SE", "excess": "Excess", "excess_low": "From"}
+        | {"excess_high": "To", "aic": "AIC", "bic": "BIC", "formula": "Formula", "note": "Note"},
+        summaries.prediction,
+        ("prediction",),
+        "Each model's error on held-out runs was compared with that of a random forest from scikit-learn, "
+        "on the same folds.",
+    ),
+)
