@@ -26,6 +26,13 @@ def clustering(subject: Subject) -> Check:
         units["share a trained model"] = [*model, roles.replicate]
     if model and roles.groups:
         units[f"share a run and a level of {roles.groups[0]}"] = [*model, roles.groups[0]]
+        inputs = [name for name in subject.predictors if name not in (*model, roles.checkpoint)]
+        if inputs:
+            units[f"share all predictors and a level of {roles.groups[0]}"] = [
+                *model,
+                *inputs,
+                roles.groups[0],
+            ]
     codes = {words: subject.codes(*columns) for words, columns in units.items()}
     codes = {words: unit for words, unit in codes.items() if 2 < unit.max() + 1 < subject.df - 2}
     require(codes, "too few scores share a run or a group")
@@ -97,7 +104,7 @@ def durbin_watson(subject: Subject) -> Check:
         "they hold less evidence than their number suggests.",
         remedy="Keep fewer checkpoints, or only the last."
         if subject.order
-        else "Add what neighbouring rows share, such as the run, the machine or the date, to the model.",
+        else "Add what neighbouring rows share to the model: an interaction, the run or the date.",
     )
 
 

@@ -1,5 +1,7 @@
 """The tables behind the residual plots, of bounded size however many scores there are."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from scipy import special
@@ -10,7 +12,7 @@ from sweepstats.checks.independence import Sequence
 from sweepstats.checks.subject import Subject
 from sweepstats.tables.checks import ADDED_VARIABLE, AUTOCORRELATION, RESIDUAL_TRENDS, RESIDUALS
 
-MOST_POINTS, MOST_TERMS, MOST_LAGS = 600, 8, 15
+MOST_POINTS, MOST_TERMS, MOST_LAGS = 600, 6, 15
 _EXTREMES = 15
 
 
@@ -71,11 +73,11 @@ def _added_variable(subject: Subject, shown: Ints) -> pd.DataFrame:
     weighted = subject.x * np.sqrt(subject.weights)[:, None]
     norms = np.linalg.norm(weighted, axis=0)
     inverse = np.linalg.pinv(weighted.T @ weighted / np.outer(norms, norms), hermitian=True)
-    every, hidden = (
-        np.array(subject.fit.terms)[subject.fit.kept],
-        subject.fit.problem.aliasing.hidden[subject.fit.kept],
-    )
-    terms = np.flatnonzero((every != "Intercept") & ~hidden)[:MOST_TERMS]
+    every, hidden = np.array(subject.fit.terms)[subject.fit.kept], subject.fit.problem.aliasing.hidden
+    straight = np.array([not re.search(r"^Intercept$|\^\d$", term) for term in every], dtype=bool)
+    terms = np.flatnonzero(straight & ~hidden[subject.fit.kept])
+    clearness = np.abs(subject.beta * norms)[terms] / np.sqrt(np.diag(inverse)[terms])
+    terms = np.sort(terms[np.argsort(-clearness, kind="stable")[:MOST_TERMS]])
     x = (subject.x[shown] / norms) @ inverse[:, terms] / np.diag(inverse)[terms] * norms[terms]
     y = x * subject.beta[terms] + subject.residuals[shown, None]
     names, slopes = np.repeat(every[terms], len(shown)), np.repeat(subject.beta[terms], len(shown))

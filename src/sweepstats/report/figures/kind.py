@@ -1,7 +1,7 @@
 """What a kind of figure gets and gives."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -22,6 +22,7 @@ class View:
     subset: str = "all"
     part: str = ""
     """Which of a kind's several offers is meant, such as the grouping column."""
+    _taken: dict[tuple[str, tuple[str, ...]], pd.DataFrame] = field(default_factory=dict, repr=False)
 
     @property
     def roles(self) -> Roles:
@@ -29,10 +30,15 @@ class View:
 
     def rows(self, table: Table) -> pd.DataFrame:
         key = (self.analysis, self.stratum, self.subset) if self.stratum else (self.analysis,)
-        return self.results.rows(table, *key[: len(table.key)])
+        return self._take(table, *key[: len(table.key)])
 
     def all_subsets(self, table: Table) -> pd.DataFrame:
-        return self.results.rows(table, self.analysis, self.stratum)
+        return self._take(table, self.analysis, self.stratum)
+
+    def _take(self, table: Table, *key: str) -> pd.DataFrame:
+        if (table.name, key) not in self._taken:
+            self._taken[table.name, key] = self.results.rows(table, *key)
+        return self._taken[table.name, key]
 
 
 @dataclass(frozen=True)
@@ -59,11 +65,6 @@ def columns_for(panels: int) -> int:
 def split(rows: pd.DataFrame, column: str) -> dict[str, pd.DataFrame]:
     """The rows of each value, in order of appearance."""
     return {value: rows.take(at) for value, at in rows.groupby(column, sort=False).indices.items()}
-
-
-def short_units(rows: pd.DataFrame) -> pd.Series:
-    """The `unit` column, without the explanation that may follow a colon."""
-    return rows["unit"].fillna("").str.replace(r"^curvature:.*", "curvature", regex=True)
 
 
 def cut_note(shown: int, total: int, nouns: str, which: str) -> str:

@@ -15,8 +15,7 @@ from sweepstats.report.figures.style import LINE_HEIGHT, WIDTHS
 from sweepstats.report.figures.ticks import Ticks, limits, numeric_ticks
 
 EDGE, GAP, TICK, PAD, SWATCH = 3.0, 11.0, 2.5, 2.0, 13.0
-SLANT = 40
-_SLANTED_ROOM = 62.0
+_SLANTS, _SLANTED_ROOM = (40, 60, 75), 90.0
 _ROW = 11.0
 _KEY_GAP, _KEY_LINE = 7.0, LINE_HEIGHT + 1
 
@@ -74,7 +73,8 @@ def lay_out(chart: Chart, columns: int) -> Layout:
     heights = [max(_panel_height(panels[i], usual) for i in row) for row in rows for _ in row]
 
     ends = [_ends(panels if chart.share_y else [panel], "y") for panel in panels]
-    name_room = (0.42 if columns == 1 else 0.3) * width / (1 if chart.share_y else across)
+    name_room = 0.44 * width / (1 if chart.share_y else across)
+    name_room = min(name_room, 170 if across == 1 else 135)
     uprights = [_upright(p.y, e, h, name_room) for p, e, h in zip(panels, ends, heights, strict=True)]
     if chart.share_y:
         uprights = [_bare(side) if i % across else side for i, side in enumerate(uprights)]
@@ -147,8 +147,8 @@ def _level(axis: Axis, ends: tuple[float, float], length: float, left: float) ->
     else:
         ticks = _inside(numeric_ticks(axis, ends, length, lettering.width), axis.log, length)
     depth = LINE_HEIGHT
-    if ticks.slanted:
-        depth = max(map(lettering.width, ticks.labels)) * np.sin(np.radians(SLANT)) + 0.8 * LINE_HEIGHT
+    if ticks.slant:
+        depth = max(map(lettering.width, ticks.labels)) * np.sin(np.radians(ticks.slant)) + 0.8 * LINE_HEIGHT
     return Side(ticks, lettering.wrap(axis.label, length + GAP), TICK + 2 * PAD + depth)
 
 
@@ -157,9 +157,13 @@ def _categories(names: Sequence[str], ends: tuple[float, float], length: float, 
     labels = lettering.shorten_all(names, float("inf"))
     if max(map(lettering.width, labels)) <= slot - 2:
         return Ticks(ends, range(len(names)), labels)
-    step = ceil(LINE_HEIGHT / np.sin(np.radians(SLANT)) / slot / 1.1)
-    room = min(_SLANTED_ROOM, (min(left, 36) + slot / 2 - EDGE) / np.cos(np.radians(SLANT)))
-    return Ticks(ends, range(0, len(names), step), lettering.shorten_all(names, room)[::step], slanted=True)
+    # The flattest angle at which the names fit without reaching far to the panel's left.
+    for slant in _SLANTS:
+        room = min(_SLANTED_ROOM, (min(left, 34) + slot / 2 - 2 * EDGE) / np.cos(np.radians(slant)))
+        step = ceil(LINE_HEIGHT / np.sin(np.radians(slant)) / slot / 1.1)
+        if step == 1 and max(map(lettering.width, labels)) <= room:
+            break
+    return Ticks(ends, range(0, len(names), step), lettering.shorten_all(names, room)[::step], slant)
 
 
 def _inside(ticks: Ticks, log: bool, length: float) -> Ticks:

@@ -13,7 +13,7 @@ from matplotlib.transforms import Transform
 
 from sweepstats.report.figures import fonts
 from sweepstats.report.figures.chart import Chart
-from sweepstats.report.figures.layout import PAD, SLANT, TICK, Box, Entry, Layout, lay_out
+from sweepstats.report.figures.layout import PAD, TICK, Box, Entry, Layout, lay_out
 from sweepstats.report.figures.marks import Line, floats, marker_style, segments
 from sweepstats.report.figures.style import DIM, INK, LINE_HEIGHT
 
@@ -65,7 +65,9 @@ def _level_ticks(axes: Axes, box: Box) -> None:
     ticks, place = box.x.ticks, axes.get_xaxis_transform()
     _strokes(axes, segments(ticks.values, 0, ticks.values, -TICK / box.height), place)
     slant: dict[str, Any] = (
-        {"rotation": SLANT, "rotation_mode": "anchor", "ha": "right"} if ticks.slanted else {"ha": "center"}
+        {"rotation": ticks.slant, "rotation_mode": "anchor", "ha": "right"}
+        if ticks.slant
+        else {"ha": "center"}
     )
     for value, label in zip(ticks.values, ticks.labels, strict=False):
         axes.text(value, -(TICK + PAD) / box.height, label, va="top", transform=place, **slant)

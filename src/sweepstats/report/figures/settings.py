@@ -10,7 +10,6 @@ from sweepstats.arrays import Floats
 from sweepstats.report.figures.chart import Axis
 from sweepstats.report.figures.kind import View, cut_note
 from sweepstats.report.figures.marks import floats
-from sweepstats.tables.answers import EFFECTS
 from sweepstats.tables.design import SCALES
 from sweepstats.tables.models import FACTOR_TESTS
 
@@ -63,9 +62,3 @@ def leading_factors(view: View, factors: Collection[str], most: int = MOST_PANEL
 
 def factors_note(total: int, most: int = MOST_PANELS) -> str:
     return cut_note(most, total, "factors", "that explain the most")
-
-
-def response_label(view: View, prefix: str = "") -> str:
-    units = view.rows(EFFECTS)["response_unit"].dropna()
-    unit = units.iloc[0] if len(units) else ""
-    return prefix + view.roles.response + (f"\n({unit})" if unit else "")

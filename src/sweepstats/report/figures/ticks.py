@@ -17,7 +17,8 @@ class Ticks:
     limits: tuple[float, float]
     values: Sequence[float] = ()
     labels: Sequence[str] = ()
-    slanted: bool = False
+    slant: int = 0
+    """The labels' angle, in degrees."""
 
 
 def limits(axis: Axis, values: Floats) -> tuple[float, float]:

@@ -2,6 +2,7 @@
 
 from sweepstats.report.figures.chart import Axis, Chart, Panel
 from sweepstats.report.figures.kind import Kind, Offer, View, columns_for, cut_note, split
+from sweepstats.report.figures.labels import fit_label
 from sweepstats.report.figures.marks import Cloud, Line, floats
 from sweepstats.report.figures.style import BLUE
 from sweepstats.tables.checks import ADDED_VARIABLE
@@ -15,21 +16,16 @@ def _offers(view: View) -> list[Offer]:
         f"Added-variable plots: each term, as the model scales it, against {view.roles.response}, with the "
         "other terms and the random effects taken out. The line's slope is the coefficient."
     )
-    return (
-        [Offer(caption + cut_note(terms, every, "terms", "that come first"), columns_for(terms))]
-        if terms
-        else []
-    )
+    caption += cut_note(terms, every, "terms", "with the clearest straight effects")
+    return [Offer(caption, columns_for(terms))] if terms else []
 
 
 def _chart(view: View) -> Chart:
-    panels = []
+    panels, response = [], Axis(f"{fit_label(view)} | others")
     for term, rows in split(view.rows(ADDED_VARIABLE), "term").items():
         ends = floats([rows["x"].min(), rows["x"].max()])
         marks = [Cloud(rows["x"], rows["y"]), Line(ends, ends * rows["slope"].iloc[0], BLUE)]
-        panels.append(
-            Panel(marks, Axis(f"{term}\n| others"), Axis(f"{view.roles.response}\n| others"), height=85)
-        )
+        panels.append(Panel(marks, Axis(f"{term}\n| others"), response, height=100))
     return Chart(panels, share_y=True)
 
 

@@ -5,8 +5,9 @@ import pandas as pd
 
 from sweepstats.report.figures.chart import Axis, Chart, Panel
 from sweepstats.report.figures.kind import Kind, Offer, View, columns_for, split
+from sweepstats.report.figures.labels import response_label
 from sweepstats.report.figures.marks import Cloud, Dots, Line, Mark, band, floats, segments
-from sweepstats.report.figures.settings import Setting, factors_note, leading_factors, response_label
+from sweepstats.report.figures.settings import Setting, factors_note, leading_factors
 from sweepstats.report.figures.style import BLUE, Look
 from sweepstats.tables.answers import CURVES, POINTS
 

@@ -5,8 +5,9 @@ import pandas as pd
 from sweepstats.report.figures.chart import Axis, Chart, Key, Panel
 from sweepstats.report.figures.groups import group_looks
 from sweepstats.report.figures.kind import Kind, Offer, View, columns_for, cut_note, split
+from sweepstats.report.figures.labels import response_label
 from sweepstats.report.figures.marks import MOST_DOTS, Cloud, Dots, Line, Mark, floats, strokes
-from sweepstats.report.figures.settings import Setting, factors_note, leading_factors, response_label
+from sweepstats.report.figures.settings import Setting, factors_note, leading_factors
 from sweepstats.report.figures.style import BLUE, MOST_COLOURS, Look
 from sweepstats.tables.answers import CURVES, POINTS
 from sweepstats.tables.models import GROUP_EFFECTS

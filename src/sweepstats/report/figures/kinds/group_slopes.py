@@ -6,7 +6,8 @@ import pandas as pd
 from sweepstats.report.figures.chart import Axis, Chart, Key, Panel
 from sweepstats.report.figures.forest import intervals
 from sweepstats.report.figures.groups import group_looks
-from sweepstats.report.figures.kind import Kind, Offer, View, columns_for, cut_note, short_units, split
+from sweepstats.report.figures.kind import Kind, Offer, View, columns_for, cut_note, split
+from sweepstats.report.figures.labels import fit_label, is_further_bend, short_units
 from sweepstats.report.figures.marks import Dots, Mark, Rule, floats
 from sweepstats.report.figures.style import GREY, INK, MOST_COLOURS, PLAIN, Look
 from sweepstats.tables.models import COEFFICIENTS, GROUP_EFFECTS
@@ -17,7 +18,8 @@ _SHRUNKEN = Look(INK, "|")
 
 def _slopes(view: View) -> dict[str, pd.DataFrame]:
     rows = view.rows(GROUP_EFFECTS)
-    return split(rows[(rows["term"] != "Intercept") & rows["own_estimate"].notna()], "group")
+    slopes = (rows["term"] != "Intercept") & ~is_further_bend(rows["term"])
+    return split(rows[slopes & rows["own_estimate"].notna()], "group")
 
 
 def _offers(view: View) -> list[Offer]:
@@ -48,19 +50,17 @@ def _chart(view: View) -> Chart:
     )
 
     looks = group_looks(view.results, view.part) if len(distances) <= MOST_COLOURS else {}
-    overall = view.rows(COEFFICIENTS).drop_duplicates("term").set_index("term")
-    units = short_units(overall)
+    overall = view.rows(COEFFICIENTS).drop_duplicates("term").set_index("term", drop=False)
+    units, change = (
+        dict(zip(overall.index, short_units(view, overall), strict=True)),
+        fit_label(view, "change in "),
+    )
     panels = []
     for term, slopes in by_term.items():
         marks: list[Mark] = [Rule(x=[0]), Rule(x=[overall["estimate"].get(term, np.nan)], dashed=True)]
         marks += _marks(slopes[slopes["level"].isin(names)], names, looks)
-        unit = units.get(term, "")
-        label = (
-            f"{view.roles.response}\n{unit}"
-            if unit.startswith("per ")
-            else unit or f"change in {view.roles.response}"
-        )
-        panels.append(Panel(marks, Axis(label), Axis(names=names.tolist()), term))
+        title = f"{term}\n({units[term]})" if units.get(term) else term
+        panels.append(Panel(marks, Axis(change), Axis(names=names.tolist()), title))
     legend = [
         Key("own, Holm p < 0.05"),
         Key("own", Look(hollow=True)),

@@ -6,8 +6,9 @@ import pandas as pd
 from sweepstats import wording
 from sweepstats.report.figures.chart import Axis, Chart, Key, Panel
 from sweepstats.report.figures.kind import Kind, Offer, View, columns_for, cut_note
+from sweepstats.report.figures.labels import response_label
 from sweepstats.report.figures.marks import Dots, Line, Mark, floats
-from sweepstats.report.figures.settings import Setting, response_label
+from sweepstats.report.figures.settings import Setting
 from sweepstats.report.figures.style import ordered_looks
 from sweepstats.tables.answers import CELL_MEANS, INTERACTIONS
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from sweepstats.report.figures.chart import Axis, Chart, Key, Panel
 from sweepstats.report.figures.kind import Kind, Offer, View
+from sweepstats.report.figures.labels import fit_label
 from sweepstats.report.figures.marks import Dots, Line, boxes, floats
 from sweepstats.report.figures.style import BLUE, SHADES, Look
 from sweepstats.tables.checks import PREDICTIVE
@@ -26,7 +27,7 @@ def _chart(view: View) -> Chart:
         Line(np.c_[left, right].ravel(), floats(rows["simulated"]).repeat(2), BLUE, 0.8),
         Dots(middle, rows["observed"]),
     ]
-    x = Axis(view.roles.response, levels=middle.tolist() if len(rows) < 6 else ())
+    x = Axis(fit_label(view, link=False), levels=middle.tolist() if len(rows) < 6 else ())
     y = Axis("share of the scores", limits=(-0.03 * rows["high"].max(), None), percent=True)
     legend = [
         Key("real"),

@@ -5,8 +5,8 @@ import pandas as pd
 
 from sweepstats.report.figures.chart import Axis, Chart, Panel
 from sweepstats.report.figures.kind import Kind, Offer, View
+from sweepstats.report.figures.labels import fit_label
 from sweepstats.report.figures.marks import Cloud, Line, Rule, band, floats, segments
-from sweepstats.report.figures.settings import response_label
 from sweepstats.report.figures.style import BLUE, GREY, RED
 from sweepstats.tables.checks import AUTOCORRELATION, RESIDUAL_TRENDS, RESIDUALS
 
@@ -28,7 +28,7 @@ def _offers(view: View) -> list[Offer]:
 def _chart(view: View) -> Chart:
     rows, trends = view.rows(RESIDUALS), view.rows(RESIDUAL_TRENDS)
     residual, quantile = floats(rows["residual"]), floats(rows["quantile"])
-    fitted, up, zero = Axis(response_label(view, "fitted ")), Axis("residual"), Rule(y=[0])
+    fitted, up, zero = Axis(fit_label(view, "fitted ", link=False)), Axis("residual"), Rule(y=[0])
     ends = [quantile.min(), quantile.max()]
     level = [zero, Cloud(rows["fitted"], residual), Line(trends["fitted"], trends["mean"], RED)]
     normal = [Line(ends, ends, GREY, 0.6), Cloud(quantile, residual, BLUE)]

@@ -6,8 +6,9 @@ import pandas as pd
 from sweepstats.report.figures.chart import Axis, Chart, Key, Panel
 from sweepstats.report.figures.forest import change_title, intervals
 from sweepstats.report.figures.kind import Kind, Offer, View, split
+from sweepstats.report.figures.labels import response_label
 from sweepstats.report.figures.marks import Mark, Rule, boxes
-from sweepstats.report.figures.settings import factors_note, leading_factors, response_label
+from sweepstats.report.figures.settings import factors_note, leading_factors
 from sweepstats.report.figures.style import BLUE, PLAIN, RED, SHADES, Look
 from sweepstats.tables.answers import EFFECTS
 from sweepstats.tables.verdicts import ROBUSTNESS
