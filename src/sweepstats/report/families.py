@@ -1,5 +1,0 @@
-"""The report sections of the further model families."""
-
-from sweepstats.report.extras import Extra
-
-EXTRAS: tuple[Extra, ...] = ()
