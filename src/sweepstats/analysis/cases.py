@@ -1,6 +1,6 @@
 """One stratum's rows -> a fitted Case for the pooled rows and for each sub-grid."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -8,10 +8,9 @@ import pandas as pd
 
 from sweepstats.analysis.case import Case
 from sweepstats.analysis.families import fit_family
-from sweepstats.analysis.scope import Scope
+from sweepstats.analysis.scope import Scope, Stratum
 from sweepstats.analysis.sweep_fit import SweepFit, fit_design
 from sweepstats.design.scales import apply_scales
-from sweepstats.design.subgrids import Subgrid
 from sweepstats.errors import SweepError
 from sweepstats.formula.parse import parse
 from sweepstats.models.base import Fit
@@ -25,16 +24,17 @@ class Unfitted:
     reason: str
 
 
-def cases(
-    scope: Scope, stratum: str, rows: pd.DataFrame, subgrids: Sequence[Subgrid], seed: int
-) -> Iterator[Case | Unfitted]:
-    for subset, data in [("all", rows), *((grid.name, rows[grid.mask(rows)]) for grid in subgrids)]:
+def cases(stratum: Stratum, seed: int) -> Iterator[Case | Unfitted]:
+    scope, rows = stratum.scope, stratum.rows
+    for subset, data in [("all", rows), *((grid.name, rows[grid.mask(rows)]) for grid in stratum.subgrids)]:
         try:
             reported, design = _fit_both(scope, data, seed)
         except SweepError as error:
             yield Unfitted(subset, data, str(error))
         else:
-            yield Case(stratum, subset, data, scope.roles, scope.scales, scope.spec, seed, reported, design)
+            yield Case(
+                stratum.name, subset, data, scope.roles, scope.scales, scope.spec, seed, reported, design
+            )
 
 
 def fit_formula(text: str, scope: Scope, data: pd.DataFrame) -> Fit:

@@ -8,6 +8,7 @@ import pandas as pd
 from sweepstats.config.analysis import Analysis
 from sweepstats.design.scales import Scale, choose_scales
 from sweepstats.design.strata import strata
+from sweepstats.design.subgrids import Subgrid
 from sweepstats.errors import SweepError, located, suggest
 from sweepstats.formula import expressions
 from sweepstats.roles import Roles
@@ -33,6 +34,15 @@ class Scope:
     def strata(self) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
         """Each stratum's name, rows and failed runs, in the order of the data."""
         return strata(self.data, self.roles.per, self.failed)
+
+
+@dataclass(frozen=True)
+class Stratum:
+    scope: Scope
+    name: str
+    rows: pd.DataFrame
+    failed: pd.DataFrame
+    subgrids: list[Subgrid]
 
 
 def scopes(

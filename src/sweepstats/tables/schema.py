@@ -31,12 +31,6 @@ class Table:
         self, rows: pd.DataFrame | Mapping[str, Any] | Iterable[Mapping[str, Any]] = ()
     ) -> pd.DataFrame:
         """The table without its key: declared columns in order, those not given left empty."""
-        import pandas as pd  # the Snakefile lists the tables, and should not pay for this import
+        from sweepstats.tables.building import build  # the Snakefile lists the tables without pandas
 
-        given = pd.DataFrame(rows if isinstance(rows, pd.DataFrame | Mapping) else list(rows))
-        if unknown := set(given.columns) - set(self.columns):
-            raise KeyError(f"table {self.name} declares no column {sorted(unknown)}")
-        blank = [None] * len(given)
-        return pd.DataFrame(
-            {name: pd.array(given.get(name, blank), dtype=kind) for name, kind in self.columns.items()}
-        )
+        return build(self.name, self.columns, rows)

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from sweepstats.analysis.scope import Scope, scopes
+from sweepstats.analysis.scope import Scope, Stratum, scopes
 from sweepstats.analysis.survey import survey
 from sweepstats.config.analysis import Analysis, NextRuns
 from sweepstats.design.scales import Scale
@@ -19,7 +19,6 @@ from sweepstats.roles import Roles
 from sweepstats.tables.stacking import stack
 
 MOST_PARTS = 64
-Stratum = tuple[Scope, str, pd.DataFrame, list[Subgrid]]
 _SCALES = ("scales", "design_scales")
 
 
@@ -61,5 +60,5 @@ def _read_strata(folder: Path, spec: Analysis) -> Iterator[Stratum]:
         data, failed = (bundles.read_table(folder / str(number), name) for name in ("data", "failed"))
         scales = ({column: Scale(**scale) for column, scale in stored[name].items()} for name in _SCALES)
         scope = Scope(stored["name"], spec, Roles.restore(stored["roles"]), data, failed, *scales)
-        for stratum, rows, _ in scope.strata():
-            yield scope, stratum, rows, [Subgrid(**grid) for grid in stored["subgrids"][stratum]]
+        for name, rows, lost in scope.strata():
+            yield Stratum(scope, name, rows, lost, [Subgrid(**grid) for grid in stored["subgrids"][name]])

@@ -9,20 +9,21 @@ import pandas as pd
 
 from sweepstats.analysis.case import Case, Tables
 from sweepstats.analysis.cases import cases
+from sweepstats.analysis.scope import Stratum
 from sweepstats.models.bootstrap import draws, intervals
 from sweepstats.pipeline import bundles
 from sweepstats.pipeline.messages import progress
 from sweepstats.pipeline.plan import REFITS_PER_JOB
-from sweepstats.pipeline.stages.audit import Stratum
 from sweepstats.tables.models import INTERVALS
 
 
 def write(strata: Sequence[Stratum], first: int, settings: Mapping[str, Any], folder: Path) -> None:
-    for number, (scope, stratum, rows, subgrids) in enumerate(strata):
+    for number, stratum in enumerate(strata):
+        scope = stratum.scope
         total = scope.spec.bootstrap
-        for case in cases(scope, stratum, rows, subgrids, settings["seed"]):
+        for case in cases(stratum, settings["seed"]):
             if isinstance(case, Case):
-                show = partial(_show, f"{scope.name}, {stratum}, {case.subset}", first, total)
+                show = partial(_show, f"{scope.name}, {stratum.name}, {case.subset}", first, total)
                 table = draws(
                     case.fit, min(REFITS_PER_JOB, total - first), case.seed, first, show, slopes=True
                 )

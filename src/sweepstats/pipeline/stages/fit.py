@@ -6,11 +6,11 @@ from typing import Any
 
 from sweepstats.analysis.case import Case
 from sweepstats.analysis.cases import cases
+from sweepstats.analysis.scope import Stratum
 from sweepstats.analysis.stratum import across_strata, tabulate
 from sweepstats.config.analysis import NextRuns
 from sweepstats.pipeline import bundles
 from sweepstats.pipeline.messages import progress
-from sweepstats.pipeline.stages.audit import Stratum
 from sweepstats.pipeline.stages.bootstrap import read_intervals
 from sweepstats.tables.stacking import Piece, stack
 
@@ -25,12 +25,13 @@ def _pieces(
     strata: Sequence[Stratum], refits: Sequence[Path], settings: Mapping[str, Any]
 ) -> Iterator[Piece]:
     budget = NextRuns.model_validate(settings["next_runs"])
-    for number, (scope, stratum, rows, subgrids) in enumerate(strata):
-        progress(f"fitting {scope.name}, {stratum}")
-        outcomes = list(cases(scope, stratum, rows, subgrids, settings["seed"]))
-        yield from tabulate(scope, stratum, outcomes, budget)
+    for number, stratum in enumerate(strata):
+        scope = stratum.scope
+        progress(f"fitting {scope.name}, {stratum.name}")
+        outcomes = list(cases(stratum, settings["seed"]))
+        yield from tabulate(stratum, outcomes, budget)
         for case in outcomes:
             if refits and isinstance(case, Case):
-                yield (scope.name, stratum, case.subset), read_intervals(refits, number, case)
-        if rows.index[0] == 0 and len(rows) < len(scope.data):  # the first of several strata
+                yield (scope.name, stratum.name, case.subset), read_intervals(refits, number, case)
+        if stratum.rows.index[0] == 0 and len(stratum.rows) < len(scope.data):  # the first of several strata
             yield across_strata(scope)

@@ -1,0 +1,36 @@
+"""Rows or columns -> a typed DataFrame, quickly: a run builds hundreds of small tables."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_list_like, pandas_dtype
+
+_dtype = cache(pandas_dtype)
+
+
+def build(
+    name: str, kinds: Mapping[str, str], rows: pd.DataFrame | Mapping[str, Any] | Iterable[Mapping[str, Any]]
+) -> pd.DataFrame:
+    """Columns are matched by position, and a single value stands for a whole column."""
+    if isinstance(rows, pd.DataFrame | Mapping):
+        given = dict(rows.items())
+    else:
+        records = list(rows)
+        given = {key: [record.get(key) for record in records] for key in set().union(*records)}
+    if unknown := given.keys() - kinds.keys():
+        raise KeyError(f"table {name} declares no column {sorted(unknown)}")
+    size = next((len(values) for values in given.values() if is_list_like(values)), 0)
+    return pd.DataFrame({key: _column(given.get(key), kind, size) for key, kind in kinds.items()}, copy=False)
+
+
+def _column(values: Any, kind: str, size: int) -> Any:
+    if not is_list_like(values):
+        return (
+            np.full(size, values, dtype=float)
+            if kind == "float64"
+            else pd.array([values] * size, _dtype(kind))
+        )
+    return np.array(values, dtype=float) if kind == "float64" else pd.array(values, _dtype(kind))
