@@ -27,9 +27,10 @@ def test_a_strong_effect_survives_every_check():
 @pytest.mark.parametrize("names", ["abc", "abcdefg"], ids=["fixed", "random"])
 def test_leaving_out_a_group_equals_a_new_fit(names):
     data = grid(x=[1, 2], z=[1, 2, 3], w=[1, 2], g=list(names))
-    data = scored(data, 50 + data.x * data.g.map(names.index), seed=1)
-    row = table(data, ["x", "z", "w"], ["g"]).loc["x", "without b"]
-    (fresh,) = cases(data[data.g != "b"], ["x", "z", "w"], ["g"])
+    data = scored(data, 50 + data.x * data.g.map(names.index)).assign(weight=1.0)
+    roles = {"factors": ["x", "z", "w"], "groups": ["g"], "spec": Analysis(weights="weight")}
+    row = table(data, **roles).loc["x", "without b"]
+    (fresh,) = cases(data[data.g != "b"], **roles)
     columns = ["estimate", "conf_low", "conf_high", "p_value"]
     assert row[columns].tolist() == pytest.approx(fresh.fit.effects().loc[0, columns].tolist(), rel=1e-4)
 
