@@ -55,3 +55,8 @@ def test_the_resolved_config_gives_the_same_tables(analyse, talk_sheet):
     stated = analyse(**resolved | {"data": talk_sheet})
     for name in guessed.tables.keys() - {"assumptions"}:
         pd.testing.assert_frame_equal(stated.tables[name], guessed.tables[name], check_exact=True)
+
+
+def test_an_analysis_that_can_never_work_is_an_error_even_beside_one_that_does(analyse, small_sweep):
+    with pytest.raises(ss.SweepError, match=r"analyses\.bad: .*link"):
+        analyse(small_sweep, **ROLES, analyses={"good": "y ~ x", "bad": {"formula": "y ~ x", "link": "lg"}})

@@ -21,7 +21,7 @@ from sweepstats.models.fitting import fit
 class Unfitted:
     subset: str
     data: pd.DataFrame
-    reason: str
+    error: SweepError
 
 
 def cases(stratum: Stratum, seed: int) -> Iterator[Case | Unfitted]:
@@ -30,7 +30,7 @@ def cases(stratum: Stratum, seed: int) -> Iterator[Case | Unfitted]:
         try:
             reported, design = _fit_both(scope, data, seed)
         except SweepError as error:
-            yield Unfitted(subset, data, str(error))
+            yield Unfitted(subset, data, error)
         else:
             yield Case(
                 stratum.name, subset, data, scope.roles, scope.scales, scope.spec, seed, reported, design

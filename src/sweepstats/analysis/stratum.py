@@ -22,7 +22,7 @@ from sweepstats.design.runs import codes, n_levels
 from sweepstats.errors import FitError, SweepError
 from sweepstats.models.comparison import compare
 from sweepstats.tables.design import FINDINGS, NEXT_RUNS
-from sweepstats.tables.models import COMPARISONS, FITS
+from sweepstats.tables.models import COMPARISONS, FITS, MISTAKES
 from sweepstats.tables.stacking import Piece
 from sweepstats.tables.verdicts import QUESTIONS, ROBUSTNESS
 from sweepstats.wording import count
@@ -37,6 +37,8 @@ def tabulate(stratum: Stratum, outcomes: Sequence[Case | Unfitted], budget: Next
         yield key, {FITS.name: _fits_row(scope, outcome)}
         if isinstance(outcome, Case):
             yield from ((key, tables) for tables in _of_case(scope, outcome))
+        elif not isinstance(outcome.error, FitError):
+            yield key, {MISTAKES.name: MISTAKES.frame([{"message": str(outcome.error)}])}
     fitted = [case for case in outcomes if isinstance(case, Case) and case.design is not None]
     if fitted and fitted[0].subset == "all" and not scope.spec.kind:
         key = (scope.name, stratum.name)
@@ -84,7 +86,7 @@ def _fits_row(scope: Scope, outcome: Case | Unfitted) -> pd.DataFrame:
     spec, data = scope.spec, outcome.data
     row = {"response": scope.roles.response, "family": spec.family, "automatic": not spec.formula}
     if isinstance(outcome, Unfitted):
-        row |= {"formula": spec.formula, "status": outcome.reason, "n_obs": len(data)}
+        row |= {"formula": spec.formula, "status": str(outcome.error), "n_obs": len(data)}
     else:
         fit, design = outcome.fit, outcome.design
         row |= {name: getattr(fit, name) for name in _FACTS}
@@ -98,10 +100,10 @@ def _attempt(what: str, make: Callable[[], Tables]) -> Tables:
     """Tables that add to a fitted model. If they fail, the report says so and keeps the model."""
     try:
         return make()
-    except FitError as error:
+    except SweepError as error:
+        if str(error).startswith("next_runs"):  # a slip in the config, which no other rows would mend
+            raise
         return _finding("not_computed", f"This report lacks {what}: {error}")
-    except SweepError:
-        raise
     except Exception as error:
         logging.exception("%s failed", what)
         return _finding(

@@ -57,3 +57,9 @@ DEVIANCE = Table(
     {"link": TEXT, "deviance": REAL, "null_deviance": REAL, "df": REAL, "pearson_chi2": REAL}
     | {"overdispersion": REAL, "p_value": REAL, "dispersion": REAL, "theta": REAL, "separation": FLAG},
 )
+MISTAKES = Table(
+    "mistakes",
+    "The fits that failed through the analysis's own settings. If none succeeded, the run stops.",
+    {"message": TEXT},
+    public=False,
+)

@@ -15,7 +15,7 @@ from sweepstats.pipeline import bundles, digests
 from sweepstats.roles import Roles
 from sweepstats.tables import TABLES
 from sweepstats.tables.design import FINDINGS
-from sweepstats.tables.models import FITS
+from sweepstats.tables.models import FITS, MISTAKES
 from sweepstats.tables.results import Results
 
 
@@ -23,7 +23,7 @@ def collect(inputs: Any, config: Mapping[str, Any]) -> Results:
     """`inputs` has the folders of the `ingest`, `audits` and `fits` jobs."""
     ingested, audits = Path(inputs.ingest), [Path(folder) for folder in inputs.audits]
     tables = bundles.gather([ingested, *audits, *map(Path, inputs.fits)], TABLES)
-    _require_a_fit(tables[FITS.name])
+    _require_fits(tables[FITS.name], tables.get(MISTAKES.name))
     if FINDINGS.name in tables:
         tables[FINDINGS.name] = _in_order(tables[FINDINGS.name], tables[FITS.name])
     facts = bundles.read_facts(ingested)
@@ -49,8 +49,12 @@ def data_files(inputs: Any) -> list[str]:
     return bundles.read_facts(Path(inputs.ingest))["paths"]
 
 
-def _require_a_fit(fits: pd.DataFrame) -> None:
-    if not fits["status"].eq("ok").any():
+def _require_fits(fits: pd.DataFrame, mistakes: pd.DataFrame | None) -> None:
+    fitted = set(fits["analysis"][fits["status"] == "ok"])
+    for mistake in () if mistakes is None else mistakes.itertuples():
+        if mistake.analysis not in fitted:
+            raise SweepError(f"analyses.{mistake.analysis}: {mistake.message}")
+    if not fitted:
         first = fits.iloc[0]
         where = "" if first["stratum"] == "all" else f" In {first['stratum']}:"
         raise SweepError(
