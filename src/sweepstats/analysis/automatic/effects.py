@@ -10,8 +10,10 @@ from scipy.special import fdtri, ncfdtrinc, stdtrit
 from sweepstats import wording
 from sweepstats.analysis.automatic.headlines import ALPHA, Headline
 from sweepstats.analysis.automatic.margins import Margins
+from sweepstats.design import runs
 from sweepstats.design.automatic.encoding import Curve, label
 from sweepstats.design.automatic.factors import applies
+from sweepstats.design.automatic.plan import Plan
 from sweepstats.models.inference import Test
 from sweepstats.tables.answers import EFFECTS
 
@@ -51,8 +53,11 @@ def _describe(margins: Margins, factor: str, line: Headline) -> dict[str, Any]:
         row |= {"slope": found["estimate"][1], "slope_low": found["conf_low"][1]}
         row |= {"slope_high": found["conf_high"][1], "unit": encoding.scale.unit}
         row |= _optimum(margins, encoding, line) if line.shape == "curved" else {}
+        ends = {row.get("optimum_low"), row.get("optimum_high")} & {encoding.levels[0], encoding.levels[-1]}
+        if ends and encoding.knots is None:
+            notes.append("The best setting could also lie at the end of the range, or beyond it.")
         notes += _curve_notes(margins, encoding, line, found["p_value"][1])
-    if _trained_once(margins):
+    if _trained_once(margins.plan, factor):
         notes.append(
             "Each setting was trained once, so this cannot tell its effect from the luck of one run."
         )
@@ -75,12 +80,14 @@ def _curve_notes(margins: Margins, curve: Curve, line: Headline, slope_p: float)
     return notes
 
 
-def _trained_once(margins: Margins) -> bool:
-    """Whether only the groups' disagreement is left to measure the noise of a run."""
-    plan = margins.plan
-    if not plan.groups.given or plan.fixed.matrix.shape[1] < len(plan.fixed.settings):
+def _trained_once(plan: Plan, factor: str) -> bool:
+    """Whether the fixed terms use up every trained model, and leave none to measure their luck."""
+    fixed, checkpoint = plan.fixed, plan.roles.checkpoint
+    if factor == checkpoint or (fixed.run * plan.groups.finest).n_levels < len(plan.frame):
         return False
-    return (plan.fixed.run * plan.groups.finest).n_levels == len(plan.frame)
+    settings = [name for name in fixed.effects if name != checkpoint]
+    n_terms = 1 + sum(len(fixed.effects[name].terms) for name in settings)
+    return n_terms >= runs.n_levels(runs.codes(fixed.settings, settings))
 
 
 def _optimum(margins: Margins, curve: Curve, line: Headline) -> dict[str, float]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import digamma, fdtrc, polygamma
+from scipy.special import chdtrc, digamma, fdtrc, polygamma
 
 from sweepstats.arrays import Floats, Ints
 from sweepstats.design import runs
@@ -80,9 +80,9 @@ def measure_noise(y: Floats, groups: Grouping, run: Ints, x: Floats) -> Noise:
 
 
 def _moderated(squares: Floats, df: Floats | Ints) -> Floats:
-    """Each group's standard deviation, shrunk on the log scale by as much as chance spreads them."""
+    """Each group's standard deviation, shrunk by as much as chance spreads them; all 1 if chance could."""
     known = (df > 0) & (squares > 1e-20 * squares.max())
-    if known.sum() < 2:
+    if known.sum() < 2 or not _differ(squares[known], df[known]):
         return np.ones(len(df))
     half = df[known] / 2
     logs = np.log(squares[known] / df[known]) - digamma(half) + np.log(half)
@@ -91,6 +91,13 @@ def _moderated(squares: Floats, df: Floats | Ints) -> Floats:
     spreads = np.full(len(df), np.exp(logs.mean() / 2))
     spreads[known] = np.exp((logs.mean() + (logs - logs.mean()) * real / (real + chance)) / 2)
     return spreads
+
+
+def _differ(squares: Floats, df: Floats | Ints) -> bool:
+    """Bartlett's test, at 0.1%, that variances differ."""
+    statistic = df.sum() * np.log(squares.sum() / df.sum()) - df @ np.log(squares / df)
+    correction = 1 + ((1 / df).sum() - 1 / df.sum()) / (3 * (len(df) - 1))
+    return bool(chdtrc(len(df) - 1, statistic / correction) < 0.001)
 
 
 def _one_stands_out(squares: Floats, df: Floats) -> bool:

@@ -19,7 +19,9 @@ from sweepstats.design.automatic.random_terms import Slope
 from sweepstats.design.estimability import Span, alias_sets
 from sweepstats.design.runs import Condition
 from sweepstats.design.scales import Scale
+from sweepstats.errors import FitError
 from sweepstats.formula.names import quote
+from sweepstats.roles import Roles
 
 
 @dataclass(frozen=True)
@@ -78,20 +80,22 @@ class FixedPart:
 
 def choose_fixed(
     data: pd.DataFrame,
-    names: tuple[str, ...],
+    roles: Roles,
     scales: Mapping[str, Scale],
     groups: Groups,
     y: Floats | None,
     draft: Draft,
 ) -> FixedPart:
     """y: the scores, where a curve may be checked against them."""
-    run = Grouping((), runs.codes(data, names))
-    settings = data[list(names)].take(runs.first_rows(run.codes)).reset_index(drop=True)
+    run = Grouping((), runs.codes(data, roles.factors))
+    settings = data[list(roles.factors)].take(runs.first_rows(run.codes)).reset_index(drop=True)
     conditions = factors.find_conditions(settings)
     encodings = factors.straight_terms(settings, scales, conditions, draft)
+    if not encodings:
+        raise FitError(f"no setting varies in these rows: {wording.listing(roles.factors)} had one value.")
     unresolved = _inseparable(encodings, settings, scales, run, groups.fixed)
     n_terms = factors.rank_of(factors.run_matrix(encodings, settings))
-    if encodings and len(data) <= n_terms + (groups.fixed.n_levels - 1 if groups.fixed else 0):
+    if len(data) <= n_terms + (groups.fixed.n_levels - 1 if groups.fixed else 0):
         reason = (
             f"{wording.count(len(settings), 'run')} are too few to test "
             f"{wording.count(len(encodings), 'factor')}: nothing is left to measure the noise. "
@@ -100,11 +104,11 @@ def choose_fixed(
         for name in encodings:
             draft.explain(name, reason, kept=False)
         return FixedPart(settings, run, {}, dict.fromkeys(encodings, reason))
-    seeded = (run * groups.finest).n_levels < len(data)
+    seeded = len(data) - (run * groups.finest).n_levels >= factors.SPARE_RUNS
     replicated = seeded or (len(encodings) == 1 and len(data) > len(settings))
     encodings = factors.with_curvature(encodings, settings, unresolved, replicated, draft)
     if y is not None:
-        encodings = with_knots(encodings, settings, y, run, groups.finest)
+        encodings = with_knots(encodings, settings, y, run, groups.finest, roles.checkpoint)
     effects = {
         name: enter(e, settings[name], run, conditions.get(name), draft) for name, e in encodings.items()
     }

@@ -17,8 +17,14 @@ OVERWHELMING = 5.0
 
 
 def with_knots(
-    encodings: Mapping[str, Encoding], settings: pd.DataFrame, y: Floats, run: Grouping, group: Grouping
+    encodings: Mapping[str, Encoding],
+    settings: pd.DataFrame,
+    y: Floats,
+    run: Grouping,
+    group: Grouping,
+    checkpoint: str | None,
 ) -> dict[str, Encoding]:
+    """A learning curve always follows its levels, as a parabola would turn its plateau into a decline."""
     found = dict(encodings)
     for name, curve in encodings.items():
         if not isinstance(curve, Curve) or not curve.n_bends or len(curve.levels) < 4:
@@ -31,7 +37,7 @@ def with_knots(
             fails = _lone_factor_fails(small, large, y, run, group)
         else:
             fails = clearly_better(small, large, y, run, group)
-        if fails:
+        if fails or name == checkpoint:
             found[name] = bent
     return found
 

@@ -56,7 +56,7 @@ def plan_model(data: pd.DataFrame, roles: Roles, scales: Mapping[str, Scale], sp
     if standardized:
         y = (y - standardized.centres[groups.finest.codes]) / standardized.spreads[groups.finest.codes]
         _explain_standardized(standardized, roles.response, groups.finest.name, draft)
-    fixed = choose_fixed(data, roles.factors, scales, groups, y if gaussian else None, draft)
+    fixed = choose_fixed(data, roles, scales, groups, y if gaussian else None, draft)
     fixed_text, x = with_fixed_groups(fixed, groups.fixed, draft)
     residual = random_terms.has_residual(spec.family, data[spec.trials] if spec.trials else None)
     offered = random_terms.candidates(data, roles, groups, fixed.slopes(), residual, draft)

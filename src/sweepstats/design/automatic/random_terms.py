@@ -75,7 +75,7 @@ def candidates(
         model = _numbered(
             data, [name for name in roles.factors if name != roles.checkpoint], "training", draft
         )
-        course = [slope for slope in slopes if slope.factor == roles.checkpoint]
+        course = [slope for slope in slopes if slope.factor == roles.checkpoint][:2]
         units = [model, *([model * seed] if seed else [])]
         for unit in [*units, *(unit * groups.finest for unit in units if groups.given)]:
             terms.append(Term(unit, f"Checkpoints of one {unit.name} are repeated measures of it."))
