@@ -43,6 +43,7 @@ def _export(case: Case, fit: Fit) -> dict[str, Any]:
     own = dict(zip(added, safe[len(rename) :], strict=True))
     columns = {rename[name]: data[name] for name in rename} | {own[k]: pd.Series(v) for k, v in added.items()}
     classes = ", ".join(f'{name} = "{_class(column)}"' for name, column in columns.items())
+    corrected = fit is case.design and fit.model == "glmer"
     arguments = [
         *(
             f"# {short} is the column {r_text.string(name)}"
@@ -53,7 +54,11 @@ def _export(case: Case, fit: Fit) -> dict[str, Any]:
         f"fit = function(data, control) {r_text.ascii_only(_call(fit, rename, own))},",
         *([f'errors = "{fit.errors}",'] if fit.errors != "model" else []),
         *([f'cluster = "{own["cluster"]}",'] if "cluster" in own else []),
-        *(['ddf = "Kenward-Roger",'] if fit.model == "lmer" and case.spec.df == "kenward-roger" else []),
+        *(
+            ['ddf = "Kenward-Roger",']
+            if fit.random and (case.spec.df == "kenward-roger" or corrected)
+            else []
+        ),
     ]
     kinds, names, weights = zip(*_anchors(fit), *_contrasts(case, fit), strict=True)
     contrasts = {"kind": pd.Series(kinds), "name": pd.Series(names)}

@@ -25,6 +25,7 @@ class Span(NamedTuple):
 
 Text = tuple[Span, ...]
 Words = str | Text
+Tone = Literal["", "quiet", "good", "warning", "problem", "formula"]
 
 
 def text(*parts: Words) -> Text:
@@ -91,7 +92,7 @@ class Paragraph:
 
     text: Text
     tag: str = ""
-    tone: Literal["", "quiet", "good", "warning", "problem", "formula"] = ""
+    tone: Tone = ""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from sweepstats.report.figures.catalog import plan
 from sweepstats.report.formats import html
 from sweepstats.report.page import checks, design, opening, record, tasks
 from sweepstats.report.page.gallery import Gallery
+from sweepstats.report.page.parts import MANY_TASKS
 from sweepstats.report.prose.design import size
 from sweepstats.report.study import Study
 from sweepstats.tables.results import Results
@@ -39,7 +40,7 @@ def write_report(results: Results, figures: Path, path: Path) -> None:
         assumptions=opening.assumptions(study),
         sections=sections,
         files=_embedded(list(sections.values()), figures),
-        n_tasks=len(study.tasks),
+        many_tasks=len(study.tasks) > MANY_TASKS,
     )
     path.write_text(page, encoding="utf-8", newline="\n")
 

@@ -1,27 +1,34 @@
 """The result tables as plain rows, and the models that they describe."""
 
 import re
-from collections import defaultdict
+from collections import defaultdict, namedtuple
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from math import nan
-from types import SimpleNamespace
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from sweepstats import wording
 from sweepstats.formula.names import quote
 from sweepstats.report.document import Name
 from sweepstats.roles import Roles
 from sweepstats.tables.design import COVERAGE
-from sweepstats.tables.models import FITS
+from sweepstats.tables.models import FITS, GROUP_EFFECTS
 from sweepstats.tables.results import Results
 from sweepstats.tables.schema import FLAG, TEXT, Table
 
-Row = SimpleNamespace
+Row = Any
 """A table's declared columns as attributes. Missing text is "", a missing number NaN, a missing flag None."""
 
 POOLED = "all"
+
+
+@cache
+def _row_type(names: tuple[str, ...]) -> Any:
+    return namedtuple("Row", names)
 
 
 class Study:
@@ -29,44 +36,38 @@ class Study:
 
     def __init__(self, results: Results) -> None:
         self.results = results
-        self._columns: dict[str, dict[str, list[Any]]] = {}
+        self._columns: dict[str, dict[str, NDArray[np.object_]]] = {}
         self._positions: dict[tuple[str, int], dict[Name, list[int]]] = {}
         self._rows: dict[tuple[str, Name], list[Row]] = {}
 
     def rows(self, table: Table, *key: str) -> list[Row]:
         """The rows under the leading values of the table's key."""
         if (table.name, key) not in self._rows:
-            columns = self._lists(table)
-            self._rows[table.name, key] = [
-                Row(**{name: values[position] for name, values in columns.items()})
-                for position in self._under(table, key)
-            ]
+            names = tuple(self._arrays(table))
+            self._rows[table.name, key] = list(map(_row_type(names)._make, self.values(table, key, *names)))
         return self._rows[table.name, key]
 
     def values(self, table: Table, key: Name, *names: str) -> list[tuple[Any, ...]]:
-        """A few columns of those rows, for tables too long to be worth an object per row."""
-        columns, positions = self._lists(table), self._under(table, key)
-        return list(
-            zip(*([columns[name][position] for position in positions] for name in names), strict=True)
-        )
+        """Some columns of those rows, as bare tuples."""
+        columns, positions = self._arrays(table), self._under(table, key)
+        return list(zip(*(columns[name][positions] for name in names), strict=True)) if positions else []
 
     def _under(self, table: Table, key: Name) -> list[int]:
         if (table.name, len(key)) not in self._positions:
             positions = self._positions[table.name, len(key)] = defaultdict(list)
-            labels = [self._lists(table)[name] for name in table.key[: len(key)]]
+            labels = [self._arrays(table)[name] for name in table.key[: len(key)]]
             keys = zip(*labels, strict=True) if key else [()] * len(self.results.tables.get(table.name, ()))
             for position, found in enumerate(keys):
                 positions[found].append(position)
         return self._positions[table.name, len(key)].get(key, [])
 
-    def _lists(self, table: Table) -> dict[str, list[Any]]:
+    def _arrays(self, table: Table) -> dict[str, NDArray[np.object_]]:
         if table.name not in self._columns:
-            frame = self.results.tables.get(table.name)
-            blanks = {TEXT: "", FLAG: None}
+            frame, blanks = self.results.tables.get(table.name), {TEXT: "", FLAG: None}
             self._columns[table.name] = {
-                name: frame[name].to_numpy(dtype=object, na_value=blanks.get(kind, nan)).tolist()
-                if frame is not None
-                else []
+                name: np.empty(0, object)
+                if frame is None
+                else frame[name].to_numpy(dtype=object, na_value=blanks.get(kind, nan))
                 for name, kind in (dict.fromkeys(table.key, TEXT) | dict(table.columns)).items()
             }
         return self._columns[table.name]
@@ -185,6 +186,14 @@ class Model:
             for group in self.roles.groups
             if re.search(rf"\|\s*{re.escape(quote(group))}\s*[)/]", self.design_formula)
         ]
+
+    @cached_property
+    def group_effects(self) -> dict[tuple[str, str], list[Row]]:
+        """By grouping and term."""
+        found = defaultdict(list)
+        for row in self.rows(GROUP_EFFECTS):
+            found[row.group, row.term].append(row)
+        return dict(found)
 
     def rows(self, table: Table) -> list[Row]:
         return self.task.study.rows(table, *self.key)

@@ -19,7 +19,7 @@ from sweepstats.report.document import (
     text,
 )
 from sweepstats.report.page.gallery import Gallery
-from sweepstats.report.page.parts import by_task, paragraphs, quiet
+from sweepstats.report.page.parts import by_task, paragraphs, quiet, shortened
 from sweepstats.report.prose import design, overview
 from sweepstats.report.study import Row, Study, Task, titles
 from sweepstats.tables.design import COVERAGE, NEXT_RUNS, SCALES
@@ -83,7 +83,7 @@ def grids(tasks: Sequence[Task], gallery: Gallery) -> list[Block]:
         folds.append(
             Section(titles(some, tasks), blocks, "closed" if folds else "open", design.runs(some), True)
         )
-    return folds
+    return shortened(folds)
 
 
 def _grid(task: Task) -> list[Block]:
@@ -106,7 +106,7 @@ def _proposals(task: Task) -> list[Block]:
         return []
     columns = [Column("Rank"), Column("Settings", "prose"), Column("Cost"), Column("Helps most", "label")]
     columns += [Column("Intervals\nnarrower by"), Column("Power\nchance to detect")]
-    words = "Each gain is for all the runs up to that one."
+    words = "Gains count all the runs up to that one. Power is for the factor that the run helps most."
     if len(proposed) > _SHOWN_RUNS:
         words += f" The first {_SHOWN_RUNS} of {len(proposed):,}; tables/next_runs.csv has all."
     return [

@@ -150,11 +150,13 @@ def groups(study: Study, gallery: Gallery) -> list[Block]:
 
 def _differences(model: Model) -> list[Words]:
     tested = list(dict.fromkeys(test.factor for test in model.rows(GROUP_TESTS) if test.p_value >= 0))
-    sentences = {factor: effects.by_group(model, factor) for factor in tested}
+    sentences = {
+        factor: effects.by_group(model, factor, text("The effect of ", strong(factor))) for factor in tested
+    }
     alike = [factor for factor, words in sentences.items() if not words]
     groups = wording.listing(model.roles.groups, last="or")
     return [
-        *(text(strong(f"{factor}:"), " ", words) for factor, words in sentences.items() if words),
+        *sentences.values(),
         f"There is no clear sign that the effect of {wording.listing(alike, last='or')} differs by {groups}."
         if alike
         else "",

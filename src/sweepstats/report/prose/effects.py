@@ -9,7 +9,7 @@ from sweepstats.report.document import Name, Text, Words, join, say, strong, tex
 from sweepstats.report.numbers import LEVEL
 from sweepstats.report.study import Model, Row
 from sweepstats.tables.answers import EFFECTS, GROUP_TESTS
-from sweepstats.tables.models import COEFFICIENTS, FACTOR_TESTS, GROUP_EFFECTS
+from sweepstats.tables.models import COEFFICIENTS, FACTOR_TESTS
 
 Verdict = Literal["raised", "lowered", "curved", "mattered", "unclear", "inseparable", "unknown"]
 
@@ -110,14 +110,14 @@ def _slope(effect: Row, name: Name) -> Text:
 
 
 def _optimum(model: Model, effect: Row) -> Text:
+    extreme = "highest" if model.roles.goal == "max" else "lowest"
     if isnan(effect.optimum):
-        return ()
+        return say(": {} is {} at {}, an end of the range", model.subject, extreme, effect.to_level)
     best, low, high = (
         numbers.setting(value, (*model.key, effect.factor, "optimum", *suffix))
         for value, *suffix in ((effect.optimum,), (effect.optimum_low, "low"), (effect.optimum_high, "high"))
     )
     interval = say(" (95% interval {} to {})", low, high) if low and high else ""
-    extreme = "highest" if model.roles.goal == "max" else "lowest"
     return say(": {} is {} near {}{}", model.subject, extreme, best, interval)
 
 
@@ -147,14 +147,14 @@ def _differing(model: Model, factor: str) -> list[Row]:
 
 
 def _which(model: Model, test: Row) -> Text:
-    own = [row for row in model.rows(GROUP_EFFECTS) if (row.group, row.term) == (test.group, test.factor)]
+    own = model.group_effects.get((test.group, test.factor), [])
     clear = sorted((row for row in own if row.own_p_holm < LEVEL), key=lambda row: -abs(row.own_estimate))
     sides = {
         "raised": [row.level for row in clear if row.own_estimate > 0],
         "lowered": [row.level for row in clear if row.own_estimate < 0],
     }
     claims = [
-        f"{verb} {model.subject} for all {len(own)}, most for {levels[0]} and least for {levels[-1]}"
+        f"{verb} {model.subject} for every {test.group}, most for {levels[0]} and least for {levels[-1]}"
         if len(levels) == len(own)
         else f"{verb} {model.subject} for {wording.listing(levels, 6)}"
         for verb, levels in sides.items()

@@ -198,8 +198,11 @@ def _doubts(tasks: Sequence[Task]) -> list[Text]:
     if fragile:
         where = titles([task for task, _ in fragile], tasks)
         factors = wording.listing(dict.fromkeys(row.factor for _, row in fragile))
-        changed = f"The conclusion about {factors} changes under some other reasonable analyses"
-        doubts.append(text(changed, f" of {where}." if where else "."))
+        variants = "; ".join(list(dict.fromkeys(row.variant or row.check for _, row in fragile))[:3])
+        opening = f"In {where}, the" if where else "The"
+        doubts.append(
+            text(f"{opening} conclusion about {factors} does not hold in every other analysis ({variants}).")
+        )
     failed = [
         (task, row)
         for task in tasks

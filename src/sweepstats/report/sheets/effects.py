@@ -111,7 +111,7 @@ def _shape(model: Model, effect: Row) -> Cell:
     name = (*model.key, effect.factor)
     if effect.shape == "curved":
         best = numbers.setting(effect.optimum, (*name, "optimum"))
-        return cell("curved", say("best near {}", best) if best else "")
+        return cell("curved", say("best near {}", best) if best else f"best at {effect.to_level}")
     if effect.shape != "linear" or isnan(effect.slope):
         return Cell()
     slope = numbers.estimate(effect.slope, effect.slope_low, effect.slope_high, (*name, "slope"))

@@ -37,11 +37,17 @@ def side_by_side(name: Name, title: str, models: Mapping[str, Model]) -> list[Sh
 def _side_by_side(name: Name, title: str, models: Mapping[str, Model]) -> Sheet:
     columns = [{(row.term, row.unit): row for row in model.rows(COEFFICIENTS)} for model in models.values()]
     terms = list(dict.fromkeys(term for column in columns for term in column))
+    sizes = {
+        term: numbers.magnitude(
+            (c[term].estimate, c[term].conf_low, c[term].conf_high) for c in columns if term in c
+        )
+        for term in terms
+    }
     rows = [
         [
             cell(*term),
             *(
-                _coefficient(model, column[term]) if term in column else Cell()
+                _coefficient(model, column[term], sizes[term]) if term in column else Cell()
                 for model, column in zip(models.values(), columns, strict=True)
             ),
         ]
@@ -65,12 +71,12 @@ def _side_by_side(name: Name, title: str, models: Mapping[str, Model]) -> Sheet:
     )
 
 
-def _coefficient(model: Model, row: Row) -> Cell:
+def _coefficient(model: Model, row: Row, size: float) -> Cell:
     if isnan(row.estimate):
         return cell("not estimable")
     name = (*model.key, COEFFICIENTS.name, row.term, "estimate")
     p = float("nan") if row.term == "Intercept" else trusted(row)[2]
-    return numbers.estimate_cell(row.estimate, row.conf_low, row.conf_high, p, name)
+    return numbers.estimate_cell(row.estimate, row.conf_low, row.conf_high, p, name, size)
 
 
 def _footer(models: Mapping[str, Model]) -> Iterator[list[Cell]]:

@@ -33,14 +33,16 @@ document.querySelector("nav input")?.addEventListener("input", ({ target }) => {
   const wanted = target.value.trim().toLowerCase();
   for (const task of document.querySelectorAll("details.task")) {
     task.hidden = !task.querySelector(".title").textContent.toLowerCase().includes(wanted);
+    if (task.parentElement.matches(".fold")) task.parentElement.open = wanted !== "";
   }
 });
 
-// Paper cannot be unfolded. With few tasks each is printed; with many, those that the reader opened.
+// Paper cannot be unfolded. It gets the folded text, and each task unless there are many to choose from.
 let unfolded = [];
 addEventListener("beforeprint", () => {
   const many = document.querySelector("nav input") !== null;
-  unfolded = [...document.querySelectorAll(`#assumed details:not([open])${many ? "" : ", .task:not([open])"}`)];
+  const wanted = (fold) => (fold.matches(".task") ? !many : !fold.querySelector("figure, .formula, .task"));
+  unfolded = [...document.querySelectorAll("details:not([open])")].filter(wanted);
   for (const fold of unfolded) fold.open = true;
 });
 addEventListener("afterprint", () => {

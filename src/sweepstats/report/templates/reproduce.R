@@ -110,10 +110,10 @@ comparison <- function(stem, columns, fit, loglik, coefficients = list(), tests 
   recoded <- contrasts$weights %*% recoding(model, contrasts)
   row <- function(number, reported, R, same) data.frame(number, reported, R, same)
 
-  # glmer has no degrees of freedom, and pbkrtest ignores weights.
-  beyond_r <- c(
+  # glmer has no degrees of freedom or corrected errors, and pbkrtest ignores weights.
+  beyond_r <- union(
     if (inherits(model, "glmerMod")) c("df", "p_value"),
-    if (ddf != "Satterthwaite" && any(weights(model) != 1)) c("std_error", "df", "p_value")
+    if (ddf != "Satterthwaite" && (inherits(model, "glmerMod") || any(weights(model) != 1))) c("std_error", "df", "p_value")
   )
 
   compare <- function(entries, kind, fields) {
