@@ -56,7 +56,7 @@ def test_a_blank_drops_its_row_unless_the_formula_handles_it():
 
 @pytest.mark.parametrize("term", ["log(x)", "sqrt(x - 1)", "I(1 / x)"])
 def test_a_transform_without_a_value_loses_no_row_silently(term):
-    with pytest.raises(FitError, match="not a finite number in 1 row, such as where x is 0"):
+    with pytest.raises(FitError, match="undefined or too large in 1 row, such as where x is 0"):
         names(term)
 
 

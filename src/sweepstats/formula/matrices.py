@@ -1,6 +1,6 @@
 """A formula and a table, to the arrays that a model is fitted to."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +18,9 @@ from sweepstats.formula.syntax import Node
 from sweepstats.formula.values import Value
 from sweepstats.formula.variables import variable
 from sweepstats.wording import count, level, listing
+
+_LARGEST = 1e50
+"""Past this, the sums of squares of an interaction would overflow."""
 
 
 @dataclass(frozen=True)
@@ -120,16 +123,18 @@ def _complete_rows(found: Values, data: pd.DataFrame, usable: Bools | None) -> B
 
 def _undefined(node: Node, value: Value, data: pd.DataFrame) -> Bools:
     """Rows such as log(0), which have no value although their inputs do. They are never dropped silently."""
-    if not values.is_numbers(value) or np.isfinite(value).all():
+    if not values.is_numbers(value) or (np.abs(value) < _LARGEST).all():
         return np.zeros(len(value), dtype=bool)
     if any(part.kind == "missing" for part in node.walk()):
-        return np.isinf(value)
-    return np.isinf(value) | (np.isnan(value) & data[columns_of([node])].notna().all(axis=1).to_numpy())
+        return np.abs(value) >= _LARGEST
+    return (np.abs(value) >= _LARGEST) | (
+        np.isnan(value) & data[columns_of([node])].notna().all(axis=1).to_numpy()
+    )
 
 
 def _no_value(node: Node, rows: pd.DataFrame) -> FitError:
-    example: Sequence[str] = [f"{name} is {level(rows[name].iloc[0])}" for name in columns_of([node])]
+    example = [f"{name} is {level(rows[name].iloc[0])}" for name in columns_of([node])]
     return FitError(
-        f'"{shown(node)}" is not a finite number in {count(len(rows), "row")}, such as where '
+        f'"{shown(node)}" is undefined or too large in {count(len(rows), "row")}, such as where '
         f"{listing(example)}. Leave those rows out with `where`, or use a transform that has a value there."
     )

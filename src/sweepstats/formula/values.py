@@ -64,10 +64,10 @@ def numbers(value: Value) -> Floats:
     value = plain(value)
     if not is_labels(value):
         return value if is_numbers(value) else value.to_numpy(dtype=float, na_value=np.nan)
-    if len(given := value.dropna()):
-        odd = given[np.isnan(_parsed(given))]
-        raise KindError(f'it needs numbers, but has labels such as "{(odd if len(odd) else given)[0]}"')
-    return np.full(len(value), np.nan)
+    parsed = _parsed(value)
+    if len(odd := value[np.isnan(parsed) & ~blank(value)]):
+        raise KindError(f'it needs numbers, but has labels such as "{odd[0]}"')
+    return parsed
 
 
 def truths(value: Value) -> Value:
@@ -94,7 +94,7 @@ def compare(symbol: str, left: Value, right: Value) -> Value:
     else:
         read = numbers if symbol in _ORDERINGS else _parsed
         left, right = read(left), read(right)
-        same = np.isclose(left, right, rtol=_ROUNDING, atol=0)
+        same = np.asarray(np.isclose(left, right, rtol=_ROUNDING, atol=0))
     if symbol in _ORDERINGS:
         ordered = np.asarray(_ORDERINGS[symbol](left, right), dtype=bool)
         return pd.arrays.BooleanArray(ordered | same if "=" in symbol else ordered & ~same, unknown)

@@ -58,7 +58,7 @@ def find_aliasing(x: Floats, columns: Sequence[Column] = ()) -> Aliasing:
     centred *= np.where(flat, 0, 1 / (scale * np.sqrt(len(x))))
     if _clearly_independent(centred):
         return Aliasing(np.arange(width), scale, np.empty((width, 0)), np.zeros(width, dtype=bool))
-    kept, null = _dependencies(np.linalg.qr(centred, mode="r"))
+    kept, null = _dependencies(np.asarray(np.linalg.qr(centred, mode="r")))
     shifts = (means / scale)[:, None] * null
     null[0] -= (
         np.where(np.abs(shifts.sum(0)) > _TOLERANCE * np.abs(shifts).sum(0), shifts.sum(0), 0) * scale[0]

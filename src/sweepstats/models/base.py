@@ -16,6 +16,7 @@ from sweepstats.models import fixed_tables, random_tables, simulation
 from sweepstats.models.estimates import Estimates, Refits
 from sweepstats.models.inference import Test, df_method, f_test, t_tests, wald
 from sweepstats.models.problem import Problem, prepare
+from sweepstats.wording import listing
 
 Progress = Callable[[int], None] | None
 DEFAULT_DF = "satterthwaite"
@@ -87,7 +88,7 @@ class Fit:
 
     def contrast(self, rows: Floats, df: str = DEFAULT_DF) -> dict[str, Floats]:
         """The estimate, test and interval of each row of `rows @ beta`; NaN where it is not estimable."""
-        rows, method = np.atleast_2d(np.asarray(rows, dtype=float)), df_method(df)
+        rows, method = self._contrasts(rows), df_method(df)
         known = self.problem.aliasing.estimable(rows) & self.finite(rows[:, self.kept])
         asked = known & rows.any(axis=1)
         variance, degrees = np.where(known, 0, np.nan), np.full(len(rows), np.nan)
@@ -97,8 +98,14 @@ class Fit:
 
     def joint_test(self, rows: Floats, df: str = DEFAULT_DF) -> Test:
         """The test that all of `rows @ beta` is zero, or as much of it as is estimable."""
-        testable = self.problem.aliasing.testable(np.atleast_2d(np.asarray(rows, dtype=float)))
+        testable = self.problem.aliasing.testable(self._contrasts(rows))
         return self.joint(testable, df_method(df)) if len(testable) else Test()
+
+    def _contrasts(self, rows: Floats) -> Floats:
+        rows = np.atleast_2d(np.asarray(rows, dtype=float))
+        if rows.shape[1:] != (len(self.terms),):
+            raise SweepError(f"A contrast needs one number for each term: {listing(self.terms)}.")
+        return rows
 
     def coefficients(self, df: str = DEFAULT_DF) -> pd.DataFrame:
         return fixed_tables.coefficients(self, df_method(df))

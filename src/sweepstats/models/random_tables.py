@@ -65,7 +65,7 @@ def group_effects(fit: Fit, groups: Collection[str] | None, own: bool) -> pd.Dat
             continue
         if grouping.name not in unshrunken:
             unshrunken[grouping.name] = _own(fit, grouping) if own else {}
-        table = {"group": grouping.name, "level": grouping.levels, "term": term}
+        table: dict[str, Any] = {"group": grouping.name, "level": grouping.levels, "term": term}
         table |= {"estimate": fixed.get(term, 0) + departure, **unshrunken[grouping.name].get(term, {})}
         tables.append(GROUP_EFFECTS.frame(table))
     return pd.concat(tables, ignore_index=True) if tables else GROUP_EFFECTS.frame()

@@ -61,7 +61,13 @@ def refit_each(fit: Fit, n: int, seed: int, first: int, progress: Progress) -> R
     for at, (response, effects) in enumerate(simulate(fit, n, seed, first)):
         with suppress(FitError):
             found = fit.solve(fit.problem.with_response(response)).estimates
-            row = (found.beta, found.dispersion, *found.covariances, *found.modes, *effects)
+            row: tuple[Floats | float, ...] = (
+                found.beta,
+                found.dispersion,
+                *found.covariances,
+                *found.modes,
+                *effects,
+            )
             for table, value in zip(tables, row, strict=True):
                 table[at] = value
         if progress:
