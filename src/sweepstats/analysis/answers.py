@@ -1,10 +1,7 @@
 """A case's tables: those of its model, and those that say what each factor did."""
 
-from sweepstats.analysis.automatic.curves import curve_tables, leftovers
-from sweepstats.analysis.automatic.interactions import interaction_tables
 from sweepstats.analysis.case import Case, Tables
 from sweepstats.analysis.design_tests import add_design_tests
-from sweepstats.tables.answers import CONTRASTS, EFFECTS, GROUP_TESTS, MARGINAL_MEANS, MODEL_TERMS
 from sweepstats.tables.models import COEFFICIENTS, CORRELATIONS, FACTOR_TESTS, GROUP_EFFECTS, VARIANCE
 
 
@@ -26,16 +23,4 @@ def core_tables(case: Case) -> Tables:
 
 def answers(case: Case) -> Tables:
     """From the automatic model. Curves and interactions are for the pooled rows only."""
-    if (design := case.design) is None:
-        return {}
-    tables = {
-        MODEL_TERMS.name: design.model_terms(),
-        EFFECTS.name: design.effects(),
-        MARGINAL_MEANS.name: design.marginal_means(),
-        CONTRASTS.name: design.contrasts(),
-        GROUP_TESTS.name: design.group_tests(),
-    }
-    if case.subset == "all":
-        left = leftovers(design.margins)
-        tables |= curve_tables(design.margins, left) | interaction_tables(design, left)
-    return tables
+    return case.design.answer_tables(figures=case.subset == "all") if case.design else {}

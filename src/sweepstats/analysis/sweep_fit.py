@@ -3,24 +3,25 @@
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from numbers import Real
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from sweepstats.analysis.automatic import by_group, margins
 from sweepstats.analysis.automatic.coefficients import coefficients, factor_tests
+from sweepstats.analysis.automatic.curves import curve_tables, leftovers
 from sweepstats.analysis.automatic.effects import effects_table
 from sweepstats.analysis.automatic.headlines import Headline, headline, hypothesis
+from sweepstats.analysis.automatic.interactions import interaction_tables
 from sweepstats.arrays import Bools, Floats
 from sweepstats.config.analysis import Analysis, ScaleName
 from sweepstats.design.automatic.new_rows import matching_rows, prepare_rows
-from sweepstats.design.automatic.plan import Plan, plan_model
-from sweepstats.design.scales import Scale, choose_scales
+from sweepstats.design.automatic.plan import Plan, fit_frame, plan_model
+from sweepstats.design.scales import Scale, choose_scales, scales_table
 from sweepstats.errors import SweepError, suggest
 from sweepstats.models.base import DEFAULT_DF, Fit, Progress
 from sweepstats.models.estimates import Refits
-from sweepstats.models.fitting import fit
 from sweepstats.models.inference import Test
 from sweepstats.models.problem import Problem
 from sweepstats.roles import Roles
@@ -76,10 +77,6 @@ def fit_design(data: pd.DataFrame, roles: Roles, scales: Mapping[str, Scale], sp
     """data: in original units."""
     plan = plan_model(data, roles, scales, spec)
     return SweepFit(plan, fit_frame(plan.formula, plan.frame, plan.weights, spec), scales, spec)
-
-
-def fit_frame(formula: str, frame: pd.DataFrame, weights: str | None, spec: Analysis) -> Fit:
-    return fit(formula, frame, spec.family, spec.reml, weights, spec.trials, spec.link)
 
 
 class SweepFit(Fit):
@@ -154,6 +151,25 @@ class SweepFit(Fit):
     def group_tests(self) -> pd.DataFrame:
         """Whether each factor's effect differs between the groups."""
         return by_group.group_tests(self.margins, self._owns)
+
+    def answer_tables(self, figures: bool = False) -> dict[str, pd.DataFrame]:
+        """The tables above by name; with `figures`, also the interactions and what the figures draw."""
+        names = ("model_terms", "effects", "marginal_means", "contrasts", "group_tests")
+        tables = {name: getattr(self, name)() for name in names}
+        if figures:
+            left = leftovers(self.margins)
+            tables |= curve_tables(self.margins, left) | interaction_tables(self, left)
+        return tables
+
+    def tables(self, groups: bool = True) -> dict[str, pd.DataFrame]:
+        return super().tables(groups) | (self.answer_tables() if groups else {"effects": self.effects()})
+
+    def plot(self, kind: str | None = None) -> Any:
+        """A matplotlib figure: by default, each factor's curve over the scores."""
+        from sweepstats.report.notebook import plot
+
+        tables = super().tables() | self.answer_tables(figures=True) | {"scales": scales_table(self.scales)}
+        return plot(tables, self.plan.roles.response, kind)
 
     @cached_property
     def headlines(self) -> dict[str, Headline]:

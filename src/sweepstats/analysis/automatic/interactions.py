@@ -1,16 +1,17 @@
 """Whether one factor's effect depends on another, which the automatic model takes it not to."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from dataclasses import asdict
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from sweepstats.analysis.automatic.margins import Margins, honest_method, level_columns, stacked
 from sweepstats.analysis.case import Tables
-from sweepstats.analysis.sweep_fit import SweepFit, fit_frame
 from sweepstats.arrays import Floats, Ints
 from sweepstats.design import runs
 from sweepstats.design.automatic import random_terms
@@ -18,12 +19,16 @@ from sweepstats.design.automatic.draft import Draft
 from sweepstats.design.automatic.encoding import Curve
 from sweepstats.design.automatic.factors import misfit, rank_of
 from sweepstats.design.automatic.groups import Grouping
+from sweepstats.design.automatic.plan import fit_frame
 from sweepstats.design.automatic.random_terms import Slope
 from sweepstats.errors import FitError
 from sweepstats.formula.names import quote
 from sweepstats.models.inference import Test, f_test
 from sweepstats.models.multiplicity import holm
 from sweepstats.tables.answers import CELL_MEANS, INTERACTIONS
+
+if TYPE_CHECKING:
+    from sweepstats.analysis.sweep_fit import SweepFit
 
 MOST_REFITS = 6
 MOST_REFITTED_SCORES = 200_000

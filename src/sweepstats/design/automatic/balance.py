@@ -101,8 +101,8 @@ def _differ(squares: Floats, df: Floats | Ints) -> bool:
 
 
 def _one_stands_out(squares: Floats, df: Floats) -> bool:
-    """Cochran's test, at 5%, that the largest variance is larger than the rest."""
+    """Cochran's test, at 10%, that the largest variance is larger than the rest."""
     others, others_df = squares.sum() - squares, df.sum() - df
     usable = (df > 0) & (others_df > 0) & (others > 0)
     ratios = squares[usable] / df[usable] / (others[usable] / others_df[usable])
-    return bool((fdtrc(df[usable], others_df[usable], ratios) < 0.05 / len(df)).any())
+    return bool((fdtrc(df[usable], others_df[usable], ratios) < 0.1 / len(df)).any())

@@ -20,6 +20,8 @@ from sweepstats.design.automatic.random_terms import Term
 from sweepstats.design.scales import Scale
 from sweepstats.errors import FitError, SweepError
 from sweepstats.formula.names import quote
+from sweepstats.models.base import Fit
+from sweepstats.models.fitting import fit
 from sweepstats.roles import Roles
 
 
@@ -78,6 +80,10 @@ def plan_model(data: pd.DataFrame, roles: Roles, scales: Mapping[str, Scale], sp
         tuple(draft.reasons),
         draft.sources,
     )
+
+
+def fit_frame(formula: str, frame: pd.DataFrame, weights: str | None, spec: Analysis) -> Fit:
+    return fit(formula, frame, spec.family, spec.reml, weights, spec.trials, spec.link)
 
 
 def _usable(data: pd.DataFrame, roles: Roles, spec: Analysis) -> pd.DataFrame:
