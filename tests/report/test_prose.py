@@ -74,7 +74,14 @@ def test_inseparable_factors_are_not_credited_even_if_a_number_is_given():
 
 
 def test_conclusions_follow_the_design_and_say_when_the_formula_differs():
-    term = {"term": "steps", "estimate": 2.0, "conf_low": 1.8, "conf_high": 2.2, "p_value": 1e-9}
+    term = {
+        "term": "steps",
+        "factor": "steps",
+        "estimate": 2.0,
+        "conf_low": 1.8,
+        "conf_high": 2.2,
+        "p_value": 1e-9,
+    }
     tables = {
         "fits": [FIT | {"automatic": False, "formula": "acc ~ steps", "design_formula": FIT["formula"]}],
         "effects": [NULL],
@@ -86,6 +93,17 @@ def test_conclusions_follow_the_design_and_say_when_the_formula_differs():
     assert not subsets(tasks_of(pos=tables)[0])[0].rows[0][1].strong
     agreeing = tables | {"factor_tests": [{"factor": "steps", "p_value": 0.2, "design_p_value": 0.4}]}
     assert "formula" not in said(**agreeing)
+
+
+def test_a_formulas_covariate_is_answered_with_the_designs_interval():
+    term = {"term": "lines", "factor": "lines", "unit": "per 512", "estimate": 0.4, "p_value": 1e-9}
+    term |= {"conf_low": 0.37, "conf_high": 0.43, "design_conf_low": -0.1, "design_conf_high": 0.9}
+    answer = said(
+        fits=[FIT | {"automatic": False}], effects=[STEPS], coefficients=[term | {"design_p_value": 0.07}]
+    )
+    assert "lines (per 512) is 0.400;" in answer
+    assert "interval is -0.100 to 0.900 (p = 0.070). That is no clear effect" in answer
+    assert "The formula as written calls this effect clear" in answer
 
 
 def test_only_groups_that_survive_holm_are_named():

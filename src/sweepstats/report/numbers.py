@@ -46,7 +46,7 @@ def whole(value: float, name: Name = ()) -> Text:
 
 
 def tenths(value: float, name: Name = ()) -> Text:
-    return named(f"{value:,.1f}".removesuffix(".0") if isfinite(value) else wording.number(value), name)
+    return named(f"{value:,.1f}" if isfinite(value) else wording.number(value), name)
 
 
 def percent(share: float, name: Name = ()) -> Text:
@@ -94,16 +94,8 @@ def estimate_cell(
     return Cell(shown.value, shown.brackets, value, p < LEVEL)
 
 
-def number_cell(value: float, name: Name = ()) -> Cell:
-    return Cell(number(value, name), order=value)
-
-
 def whole_cell(value: float, name: Name = ()) -> Cell:
     return Cell(whole(value, name), order=value)
-
-
-def tenths_cell(value: float, name: Name = ()) -> Cell:
-    return Cell(tenths(value, name), order=value)
 
 
 def p_cell(value: float, name: Name = ()) -> Cell:

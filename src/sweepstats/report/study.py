@@ -179,12 +179,21 @@ class Model:
         return self.fit.design_formula or self.fit.formula
 
     @property
+    def is_its_own_design(self) -> bool:
+        return self.design_formula == self.fit.formula
+
+    @property
     def random_groups(self) -> list[str]:
         """The groups that stand for others of their kind. Claims hold for no other level of the rest."""
         return [
             group
             for group in self.roles.groups
             if re.search(rf"\|\s*{re.escape(quote(group))}\s*[)/]", self.design_formula)
+            or (
+                self.fit.automatic
+                and quote(group) not in self.design_formula
+                and self.fit.model == "multinomial"
+            )
         ]
 
     @cached_property

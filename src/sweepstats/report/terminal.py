@@ -37,6 +37,7 @@ def print_summary(results: Results, report: Path, console: Console | None = None
         tables = headline(tasks) or next(subsets(task) for task in tasks if task.models)
         blocks += [quiet(overview.assumed(tasks[0].roles)), *map(_shortened, tables)]
         blocks += section("Answers", paragraphs(overview.answers(tasks)))
+    blocks += section("From the other analyses", paragraphs(overview.other_answers(study)))
     if unfitted := [task.title for task in study.tasks if not task.models]:
         blocks.append(
             Paragraph(text(wording.listing(unfitted, 4), ". The report says why."), "not fitted", "problem")

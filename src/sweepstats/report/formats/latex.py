@@ -66,10 +66,18 @@ def table(sheet: Sheet, label: str) -> str:
 def _float(
     sheet: Sheet, rows: Sequence[Sequence[Cell]], footer: Sequence[Sequence[Cell]], caption: str
 ) -> str:
-    prose = sum(column.kind == "prose" for column in sheet.columns)
-    kinds = {"label": "l", "number": "r", "prose": rf"p{{{0.5 / max(prose, 1):.2f}\linewidth}}"}
+    widths = _characters(sheet)
+    wraps = [
+        column.kind == "prose" or width > _COLUMN_CHARACTERS
+        for column, width in zip(sheet.columns, widths, strict=True)
+    ]
+    paragraph = rf"p{{{0.45 / max(sum(wraps), 1):.2f}\linewidth}}"
+    kinds = [
+        paragraph if wrap else "r" if column.kind == "number" else "l"
+        for column, wrap in zip(sheet.columns, wraps, strict=True)
+    ]
     tabular = [
-        rf"\begin{{tabular}}{{{''.join(kinds[column.kind] for column in sheet.columns)}}}",
+        rf"\begin{{tabular}}{{{''.join(kinds)}}}",
         r"\toprule",
         *_lines([cell(*column.heading.split("\n", 1)) for column in sheet.columns]),
         r"\midrule",
@@ -79,7 +87,7 @@ def _float(
         r"\bottomrule",
         r"\end{tabular}",
     ]
-    if _characters(sheet) > _COLUMN_CHARACTERS:
+    if sum(widths) > _COLUMN_CHARACTERS:
         fit = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
         tabular = [fit, *tabular[:-1], tabular[-1] + "}"]
     return "\n".join([r"\begin{table}", r"\centering\small", *tabular, caption, r"\end{table}", ""])
@@ -93,9 +101,10 @@ def _lines(row: Sequence[Cell]) -> list[str]:
     return [" & ".join(main) + r" \\[-1pt]", " & ".join(details) + r" \\[2pt]"]
 
 
-def _characters(sheet: Sheet) -> int:
+def _characters(sheet: Sheet) -> list[int]:
+    """About how wide each column is."""
     rows = [*sheet.rows, *sheet.footer]
-    return sum(
+    return [
         3
         + max(
             [
@@ -105,4 +114,4 @@ def _characters(sheet: Sheet) -> int:
             ]
         )
         for position, column in enumerate(sheet.columns)
-    )
+    ]

@@ -1,7 +1,7 @@
 """The top of the page: what was assumed, and the answers."""
 
 from sweepstats import wording
-from sweepstats.report.document import Block, Paragraph, Section, say, section, strong, text
+from sweepstats.report.document import Block, Section, section
 from sweepstats.report.page.gallery import Gallery
 from sweepstats.report.page.parts import paragraphs, quiet
 from sweepstats.report.prose import overview
@@ -40,19 +40,6 @@ def _other_analyses(study: Study) -> list[Block]:
     others = [name for name in study.analyses if name not in study.leading]
     if not others or not study.leading:
         return []
-    blocks: list[Block] = [
-        quiet(
-            f"These answers are from the analysis {wording.listing(study.leading)}. "
-            f"The results below also have {wording.listing(others)}."
-        )
-    ]
-    for name in others:
-        if factors := overview.disputes(study, name):
-            warning = say(
-                "In {}, the formula as written and the test that allows for how the runs were made disagree "
-                "about {}. The conclusions follow that test.",
-                strong(name),
-                wording.listing(factors),
-            )
-            blocks.append(Paragraph(text(warning), "differs", "warning"))
-    return blocks
+    source = f"These answers are from the analysis {wording.listing(study.leading)}."
+    rest = f"The results below also have {wording.listing(others)}."
+    return [quiet(f"{source} {rest}"), *paragraphs(overview.other_answers(study))]

@@ -81,11 +81,9 @@ def _task(task: Task, gallery: Gallery) -> list[Block]:
 def _formula(model: Model) -> list[Block]:
     fit = model.fit
     blocks: list[Block] = [Paragraph(code(fit.formula), tone="formula")]
-    if not fit.automatic and fit.design_formula:
+    if not model.is_its_own_design:
         blocks += [
-            quiet(
-                "That formula was fitted as written. The conclusions follow this one, built from the design:"
-            ),
+            quiet("The conclusions follow this second model, built from the design:"),
             Paragraph(code(fit.design_formula), tone="formula"),
         ]
     reasons = [

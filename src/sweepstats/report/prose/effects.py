@@ -30,8 +30,6 @@ def verdict(effect: Row) -> Verdict:
 def answers(model: Model) -> list[Text]:
     """One paragraph per factor. Factors that cannot be separated share theirs."""
     effects = model.rows(EFFECTS)
-    if not effects:
-        return _from_coefficients(model)
     separable = [effect for effect in effects if effect.shape != "inseparable"]
     paragraphs = [
         _answer(model, effect)
@@ -41,13 +39,13 @@ def answers(model: Model) -> list[Text]:
         names = strong(wording.listing(effect.factor for effect in tied))
         opening = say("This sweep cannot tell what {} did: no effect is credited to one factor alone.", names)
         paragraphs.append(join([opening, *dict.fromkeys(effect.note for effect in tied)]))
-    return paragraphs
+    return paragraphs + _from_coefficients(model)
 
 
 def _answer(model: Model, effect: Row) -> Text:
     led_with_groups = verdict(effect) == "unclear" and matters_for_some(model, effect.factor)
     groups = "" if led_with_groups else by_group(model, effect.factor)
-    return join([_overall(model, effect), effect.note, groups, dissent(model, effect.factor)])
+    return join([_overall(model, effect), effect.note, groups, dissent(model, effect)])
 
 
 def change(model: Model, effect: Row) -> numbers.Estimate:
@@ -163,20 +161,32 @@ def _which(model: Model, test: Row) -> Text:
     return text(f": increasing it {', and '.join(claims)}") if claims else ()
 
 
-def dissent(model: Model, factor: str) -> Text:
-    """Where a user's formula and the design-based test reach different conclusions."""
+def dissent(model: Model, effect: Row) -> Text:
+    """Where a user's formula says otherwise than the conclusion, or than the sound test of its own terms."""
+    name = (*model.key, effect.factor)
     for test in model.rows(FACTOR_TESTS):
-        if test.factor == factor and disagree(test):
-            name = (*model.key, factor)
+        if test.factor != effect.factor or isnan(test.p_value) or isnan(effect.p_value):
+            continue
+        if (test.p_value < LEVEL) != (effect.p_value < LEVEL):
+            return _overruled(test.p_value, (*name, "formula", "p"))
+        if disagree(test):
             return say(
-                "The formula as written {} ({}), but the test that allows for how the runs were made {} "
-                "({}), and the conclusion follows that test.",
-                "calls this effect clear" if test.p_value < LEVEL else "finds no clear effect",
-                numbers.p_phrase(test.p_value, (*name, "formula", "p")),
-                "does not" if test.p_value < LEVEL else "finds one",
+                "The formula's own terms for it are {} once the test allows for how the runs were made "
+                "({}, against {} as written).",
+                "clear" if test.design_p_value < LEVEL else "not clear",
                 numbers.p_phrase(test.design_p_value, (*name, "design", "p")),
+                numbers.p_phrase(test.p_value, (*name, "formula", "p")),
             )
     return ()
+
+
+def _overruled(p: float, name: Name) -> Text:
+    return say(
+        "The formula as written {} ({}); "
+        "the conclusion follows the test that allows for how the runs were made.",
+        "calls this effect clear" if p < LEVEL else "finds no clear effect",
+        numbers.p_phrase(p, name),
+    )
 
 
 def disagree(test: Row) -> bool:
@@ -195,22 +205,42 @@ def trusted(term: Row) -> tuple[float, float, float]:
     return term.design_conf_low, term.design_conf_high, term.design_p_value
 
 
-def _from_coefficients(model: Model, most: int = 8) -> list[Text]:
-    """For a model with no automatic model beside it: its terms, one by one."""
-    terms = [term for term in model.rows(COEFFICIENTS) if term.term != "Intercept"]
-    paragraphs = []
-    for term in terms[:most]:
-        if isnan(term.estimate):
-            paragraphs.append(
-                join([say("The effect of {} could not be estimated.", strong(term.term)), term.note])
-            )
-            continue
-        name = (*model.key, term.term, "answer")
-        low, high, p = trusted(term)
-        amount = _amount(numbers.estimate(term.estimate, low, high, name), term.unit, p, name)
-        doubt = "This is no clear effect, nor proof that there is none." if p >= LEVEL else ""
-        sentence = say("The coefficient of {} is {}.", strong(term.term), amount)
-        paragraphs.append(join([sentence, doubt, dissent(model, term.term)]))
+def _from_coefficients(model: Model, most: int = 6) -> list[Text]:
+    """The terms that no factor's headline covers, such as a formula's covariates and interactions."""
+    effects = model.rows(EFFECTS)
+    if effects and model.fit.automatic:
+        return []
+    covered = {"", *(effect.factor for effect in effects)}
+    terms = [term for term in model.rows(COEFFICIENTS) if term.factor not in covered]
+    terms.sort(key=lambda term: term.factor in model.roles.groups)
+    paragraphs = [_coefficient(model, term) for term in terms[:most]]
     if len(terms) > most:
         paragraphs.append(text(f"The model's table has {wording.count(len(terms) - most, 'more term')}."))
     return paragraphs
+
+
+def _coefficient(model: Model, term: Row) -> Text:
+    if isnan(term.estimate):
+        return join([say("The effect of {} could not be estimated.", strong(term.term)), term.note])
+    name = (*model.key, term.term, "answer")
+    low, high, p = trusted(term)
+    size = numbers.estimate(term.estimate, low, high, name)
+    opening = say("The coefficient of {}{} is", strong(term.term), f" ({term.unit})" if term.unit else "")
+    # The design's interval comes from a fit of its own, so it need not be centred on this estimate.
+    amount = (
+        _amount(size, "", p, name)
+        if isnan(term.design_conf_low)
+        else say(
+            "{}; allowing for how the runs were made, its 95% interval is {} ({})",
+            size.value,
+            size.interval,
+            numbers.p_phrase(p, (*name, "p")),
+        )
+    )
+    return join(
+        [
+            say("{} {}.", opening, amount),
+            "That is no clear effect, nor proof that there is none." if p >= LEVEL else "",
+            _overruled(term.p_value, (*name, "formula", "p")) if disagree(term) else "",
+        ]
+    )

@@ -75,12 +75,14 @@ def _analysis(tasks: Sequence[Task]) -> Text:
     models = [task.models[0] for task in tasks if task.models]
     first, study, analysis = models[0], tasks[0].study, tasks[0].analysis
     fit = first.fit
-    kind = _MODELS.get(fit.model, f"a {fit.model} model")
+    kind = _MODELS.get(fit.model, f"this {fit.model} model ({fit.method})")
     family = "" if fit.family in ("gaussian", "") else f" of the {fit.family.replace('_', ' ')} family"
     source = text(" ", cite("bates2015lme4")) if fit.model in ("lmer", "glmer") else ""
     varied = len({model.fit.formula for model in models}) > 1
     where = study.setting(analysis, "where")
-    units = [f"{row.factor} {row.unit}" for row in study.rows(SCALES, analysis) if row.unit]
+    units = [
+        f"{row.factor} {row.unit}" for row in study.rows(SCALES, analysis) if row.unit not in ("", "per unit")
+    ]
     split = any(model.fit.subset != POOLED for task in tasks for model in task.models)
     return join(
         [
@@ -91,19 +93,15 @@ def _analysis(tasks: Sequence[Task]) -> Text:
                 kind,
                 family,
                 source,
-                f" by {fit.method}" if fit.method else "",
+                f" by {fit.method}" if fit.method and fit.model in _MODELS else "",
                 f", with terms that suit the task's runs; for {first.task.stratum}" if varied else "",
                 code(fit.formula),
             ),
             "Its terms were chosen from the design of the sweep." if fit.automatic else "",
             say("Our conclusions follow a second model, built from the design: {}.", code(fit.design_formula))
-            if fit.design_formula and not fit.automatic
+            if not first.is_its_own_design
             else "",
-            *(
-                row.reason
-                for row in first.rows(MODEL_TERMS)
-                if fit.automatic and row.term in ("weights", first.response)
-            ),
+            *_adjustments(models),
             f"Slopes are given for {wording.listing(units, 40)}." if units else "",
             _inference(first),
             "As some combinations were not run, we also fitted the largest complete sub-grids, "
@@ -114,6 +112,23 @@ def _analysis(tasks: Sequence[Task]) -> Text:
             overview.reach(tasks, "Our conclusions"),
         ]
     )
+
+
+def _adjustments(models: Sequence[Model]) -> list[str]:
+    """What the design's model did to the scores, which its formula does not show."""
+    made = {
+        "standardized within each group": [
+            any(row.response_unit == "standard deviations" for row in model.rows(EFFECTS)) for model in models
+        ],
+        "weighted by their group's noise": [
+            any(row.term == "weights" and row.kept for row in model.rows(MODEL_TERMS)) for model in models
+        ],
+    }
+    return [
+        f"Scores were {what}{'' if all(where) else f' in {sum(where)} of the tasks'}."
+        for what, where in made.items()
+        if any(where)
+    ]
 
 
 def _inference(model: Model) -> Text:

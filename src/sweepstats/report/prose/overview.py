@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sweepstats import wording
 from sweepstats.report import numbers
-from sweepstats.report.document import Text, join, say, strong, text
+from sweepstats.report.document import Text, Words, join, say, strong, text
 from sweepstats.report.prose import effects
 from sweepstats.report.sheets.further import summaries
 from sweepstats.report.study import POOLED, Model, Row, Study, Task, titles
@@ -49,32 +49,55 @@ def tidied(study: Study) -> list[str]:
 def answers(tasks: Sequence[Task]) -> list[Text]:
     """One analysis's answers: in full for a single task, and as a tally over several."""
     models = [task.models[0] for task in tasks if task.models]
-    if len(models) == 1:
-        only = [text(f"These answers are for {models[0].task.stratum}.")] if len(tasks) > 1 else []
-        return [*only, *task_answers(models[0])]
     by_factor: dict[str, list[tuple[Model, Row]]] = defaultdict(list)
     for model in models:
         for effect in model.rows(EFFECTS):
             by_factor[effect.factor].append((model, effect))
-    return [_tally(factor, found) for factor, found in by_factor.items()]
+    if len(models) > 1 and by_factor:
+        return [*(_tally(factor, found) for factor, found in by_factor.items()), *_summaries(tasks)]
+    only = [text(f"These answers are for {models[0].task.stratum}.")] if models and len(tasks) > 1 else []
+    return [*only, *(task_answers(models[0]) if models else [])]
 
 
 def task_answers(model: Model) -> list[Text]:
-    partial = (
-        []
-        if model.fit.subset == POOLED
-        else [text(f"These answers are for sub-grid {model.fit.subset} only.")]
-    )
-    pairs = [row for row in model.rows(INTERACTIONS) if row.p_holm < numbers.LEVEL]
-    linked = [
-        text(
-            "The factors do not simply add up: the effect of "
-            f"{wording.listing([f'{row.factor} depends on {row.other}' for row in pairs], 3)}. "
-            "The effects above are averages over the other factors."
-        )
+    pairs = [f"{r.factor} depends on {r.other}" for r in model.rows(INTERACTIONS) if r.p_holm < numbers.LEVEL]
+    further = summaries(model)
+    sentences: list[Words] = [
+        "" if model.fit.subset == POOLED else f"These answers are for sub-grid {model.fit.subset} only.",
+        *(effects.answers(model) if model.rows(EFFECTS) or not further else []),
+        f"The factors do not simply add up: the effect of {wording.listing(pairs, 3)}. "
+        "The effects above are averages over the other factors." * bool(pairs),
+        *further,
+        model.fit.note,
     ]
-    remarks = filter(None, [*summaries(model), model.fit.note])
-    return [*partial, *effects.answers(model), *(linked if pairs else []), *map(text, remarks)]
+    return [text(words) for words in sentences if words]
+
+
+def other_answers(study: Study) -> list[Text]:
+    """What the analyses that do not lead have to add."""
+    found = []
+    for name, tasks in study.analyses.items():
+        if name in study.leading:
+            continue
+        found += _summaries(tasks)
+        models = [task.models[0] for task in tasks if task.models]
+        disputed = [
+            row.factor for model in models for row in model.rows(EFFECTS) if effects.dissent(model, row)
+        ]
+        disputed += [
+            row.factor for model in models for row in model.rows(FACTOR_TESTS) if effects.disagree(row)
+        ]
+        if disputed:
+            factors = wording.listing(dict.fromkeys(disputed))
+            verdict = "the formula as written and the test that allows for how the runs were made disagree"
+            found.append(say("{} About {}, {}.", strong(f"{name}."), factors, verdict))
+    return found
+
+
+def _summaries(tasks: Sequence[Task], most: int = 2) -> list[Text]:
+    """What the further tables say about the first few tasks."""
+    said = [(task, summaries(model)) for task in tasks for model in task.models[:1]]
+    return [join([strong(f"{task.title}."), *sentences]) for task, sentences in said[:most] if sentences]
 
 
 def _tally(factor: str, found: Sequence[tuple[Model, Row]]) -> Text:
@@ -104,7 +127,7 @@ def _tally(factor: str, found: Sequence[tuple[Model, Row]]) -> Text:
         for kind, some in by_verdict.items()
         if some
     ]
-    if disputed := [model for model, _ in found if effects.dissent(model, factor)]:
+    if disputed := [model for model, effect in found if effects.dissent(model, effect)]:
         sentences.append(
             text(
                 f"In {_where(disputed, len(found))} the formula as written says otherwise; "
@@ -234,14 +257,3 @@ def reach(tasks: Sequence[Task], subject: str = "The answers") -> Text:
             f"the model says nothing about another {wording.listing(groups, last='or')}."
         )
     return text(" ".join(sentences))
-
-
-def disputes(study: Study, analysis: str) -> list[str]:
-    """The factors about which an analysis's formula and the design-based test disagree."""
-    return list(
-        dict.fromkeys(
-            test.factor
-            for test in study.rows(FACTOR_TESTS, analysis)
-            if test.subset == POOLED and effects.disagree(test)
-        )
-    )

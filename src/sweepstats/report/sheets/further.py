@@ -1,10 +1,14 @@
 """The sections of the tables that the report has no fixed place for, such as those of a model family."""
 
 from functools import cache
+from math import isnan
+
+import pandas as pd
 
 from sweepstats.report import families
-from sweepstats.report.document import Block, Paragraph, text
+from sweepstats.report.document import Block, Paragraph, plain, text
 from sweepstats.report.extras import Extra
+from sweepstats.report.numbers import LEVEL, p_phrase
 from sweepstats.report.sheets.generic import sheet
 from sweepstats.report.study import Model, Study
 from sweepstats.tables import TABLES, answers, checks, design, models, verdicts
@@ -16,8 +20,20 @@ _PLACED = (
     *(answers.GROUP_TESTS, answers.INTERACTIONS, checks.DIAGNOSTICS, checks.FIT_QUALITY, design.SUBGRIDS),
     verdicts.ROBUSTNESS,
 )
+
+
+def _comparisons(rows: pd.DataFrame) -> str:
+    tests = zip(rows["formula"], rows["bootstrap_p_value"].fillna(rows["p_value"]), strict=True)
+    return " ".join(
+        f"{formula} is {'' if p < LEVEL else 'not '}clearly better than the smaller model "
+        f"({plain(p_phrase(p))})."
+        for formula, p in tests
+        if not isnan(p)
+    )
+
+
 _OWN = (
-    Extra(models.COMPARISONS, "Model comparison"),
+    Extra(models.COMPARISONS, "Model comparison", summary=_comparisons),
     Extra(
         models.INTERVALS,
         "Bootstrap intervals",

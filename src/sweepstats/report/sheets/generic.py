@@ -29,8 +29,8 @@ HEADINGS = {
 }
 _BOUNDS = {"estimate": ("conf_low", "conf_high"), "ratio": ("ratio_low", "ratio_high")}
 _MOST_NOTES = 6
-_SHARES = ("variance_share", "power_before", "power_after")
-_TENTHS = ("df", "df_num", "loglik", "aic", "bic")
+_SHARES = ("_share", "positive", "missing_information")
+_TENTHS = ("loglik", "aic", "bic")
 _REMARKS = ("note", "reason", "unit", "message", "remedy")
 _SENTENCE = 36
 """A text column with an entry longer than this wraps."""
@@ -102,6 +102,10 @@ def _cell(table: Table, row: Row, column: str, name: Name) -> Cell:
         return numbers.estimate_cell(value, low, high, nan, name)
     if column.endswith(("p_value", "p_holm")):
         return numbers.p_cell(value, name)
-    if column in _SHARES:
+    if column.endswith(_SHARES):
         return Cell(numbers.percent(value, name), order=value)
-    return numbers.tenths_cell(value, name) if column in _TENTHS else numbers.number_cell(value, name)
+    if column in ("df", "df_num") and not 0 < value % 1 < 1:
+        return numbers.whole_cell(value, name)
+    if column in ("df", *_TENTHS):
+        return Cell(numbers.tenths(value, name), order=value)
+    return Cell(numbers.number(value, name), order=value)

@@ -31,7 +31,7 @@ def _sheet(model: Model, group: str, levels: dict[str, dict[str, Row]], most: in
     if len(shown) > most:
         shown = sorted(shown, key=lambda level: _evidence(levels[level], terms))[:most]
 
-    units = {row.term: row.unit.partition(":")[0] for row in model.rows(COEFFICIENTS)}
+    units = {row.term: row.unit.partition(":")[0] for row in model.rows(COEFFICIENTS) if row.factor}
     columns = [Column(f"{term}\n{units.get(term, '')}".strip()) for term in terms]
     cells = [_column(model, [levels[level].get(term) for level in shown], bool(slopes)) for term in terms]
     rows = [[cell(level), *entries] for level, *entries in zip(shown, *cells, strict=True)]
@@ -67,7 +67,10 @@ def _column(model: Model, rows: list[Row | None], own: bool) -> list[Cell]:
     size = numbers.magnitude(numbers_of(row) for row in rows if row)
     return [
         numbers.estimate_cell(
-            *numbers_of(row), row.own_p_holm, (*model.key, row.term, "for", row.group, row.level), size
+            *numbers_of(row),
+            row.own_p_holm if own else nan,
+            (*model.key, row.term, "for", row.group, row.level),
+            size,
         )
         if row
         else Cell()
