@@ -178,3 +178,17 @@ def test_plot_tables_stay_small_and_keep_the_extremes():
 def test_an_unknown_order_is_refused():
     with pytest.raises(ss.SweepError, match='no column "sed"'):
         diagnose(ss.fit(LINEAR, sweep()), order="sed")
+
+
+def test_levels_that_were_run_once_do_not_look_free_of_noise():
+    data = sweep(levels=(2, 2), seeds=2).assign(variant="base")
+    data.loc[data.index[::3], "variant"] = [f"v{i}" for i in range(16)]
+    tables = diagnose(ss.fit("y ~ a + b + variant", data))
+    assert remarks(tables["diagnostics"]) == []
+    assert len(tables["residuals"]) == len(data) - 16
+
+
+def test_the_automatic_model_is_checked_under_its_own_roles():
+    data = sweep(mixed=True).assign(y=BREAKS["influential run"], a=lambda d: 2 ** (d.a + 6))
+    table = diagnose(ss.fit_sweep(data, "y", ["a", "b"], "group", "seed"))["diagnostics"]
+    assert "The run with a = 256 and b = 3" in row(table, "influential run")["message"]

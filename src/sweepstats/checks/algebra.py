@@ -39,7 +39,8 @@ class Anova:
     def one_way(cls, codes: Ints, values: Floats, weights: Floats) -> "Anova":
         level = means(codes, values, weights)
         between = np.bincount(codes, weights) @ (level - np.average(values, weights=weights)) ** 2
-        return cls(between, len(level) - 1, weights @ (values - level[codes]) ** 2, len(values) - len(level))
+        within = weights @ (values - level[codes]) ** 2
+        return cls(float(between), len(level) - 1, float(within), len(values) - len(level))
 
     @property
     def noise(self) -> float:

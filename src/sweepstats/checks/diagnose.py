@@ -71,8 +71,8 @@ def diagnose(
     units that messages should use.
     """
     data = fit.data if data is None else data if len(data) == fit.n_obs else data.loc[fit.data.index]
-    if plan := getattr(fit, "plan", None):  # the automatic model wraps a plain fit
-        fit, roles = getattr(fit, "inner"), roles or plan.roles  # noqa: B009
+    if plan := getattr(fit, "plan", None):  # the automatic model knows its roles, and wraps a plain fit
+        fit, roles = getattr(fit, "inner", fit), roles or plan.roles
     roles = _present(roles or roles_of(fit), data)
     order = order or roles.checkpoint
     if order and order not in data:

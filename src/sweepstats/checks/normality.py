@@ -15,7 +15,7 @@ _MANY = 1000
 
 def normality(subject: Subject) -> Check:
     """Of at most 5,000 residuals, drawn at random, which is as far as the test's p-value is known."""
-    residuals = subject.normal[subject.leverage < 1 - 1e-8]
+    residuals = subject.normal[subject.free]
     require(len(residuals) >= _FEWEST and subject.df > 2, "there are too few scores")
     if len(residuals) > _MOST:
         residuals = np.random.default_rng(subject.seed).choice(residuals, _MOST, replace=False)

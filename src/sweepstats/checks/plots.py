@@ -18,41 +18,43 @@ _EXTREMES = 15
 
 def plot_tables(subject: Subject) -> dict[str, pd.DataFrame]:
     sequence = Sequence.of(subject)
-    ranks = np.argsort(np.argsort(subject.normal, kind="stable"))
-    shown = _sample(subject, ranks)
-    position = np.argsort(sequence.rows)
-    shown = shown[np.argsort(position[shown])]
-    offset = 0.375 if subject.n <= 10 else 0.5  # as R's ppoints
+    ranked = subject.free[np.argsort(subject.normal[subject.free], kind="stable")]
+    ranks, position = _sample(subject.leverage[ranked]), np.argsort(sequence.rows)
+    ranks = ranks[np.argsort(position[ranked[ranks]])]
+    shown, offset = ranked[ranks], 0.375 if len(ranked) <= 10 else 0.5  # as R's ppoints
     residuals = {
         "position": position[shown] + 1,
         "fitted": subject.fitted[shown],
         "residual": subject.normal[shown],
-        "quantile": special.ndtri((ranks[shown] + 1 - offset) / (subject.n + 1 - 2 * offset)),
+        "quantile": special.ndtri((ranks + 1 - offset) / (len(ranked) + 1 - 2 * offset)),
         "leverage": subject.leverage[shown],
     }
+    if subject.n <= MOST_POINTS:
+        shown = np.arange(subject.n)  # rows that are fitted exactly still carry a slope
     return {
         RESIDUALS.name: RESIDUALS.frame(residuals),
-        RESIDUAL_TRENDS.name: _trends(subject),
+        RESIDUAL_TRENDS.name: _trends(subject.fitted[ranked], subject.normal[ranked]),
         AUTOCORRELATION.name: _autocorrelation(subject.pearson, sequence),
         ADDED_VARIABLE.name: _added_variable(subject, shown),
     }
 
 
-def _sample(subject: Subject, ranks: Ints) -> Ints:
-    """Evenly spaced in the residuals' order, with both tails whole and the largest leverages."""
-    if subject.n <= MOST_POINTS:
-        return np.arange(subject.n)
-    even = np.linspace(0, subject.n - 1, MOST_POINTS - 3 * _EXTREMES).astype(np.intp)
-    wanted = np.zeros(subject.n, dtype=bool)
-    wanted[np.r_[even, :_EXTREMES, -_EXTREMES:0]] = True
-    return np.union1d(np.flatnonzero(wanted[ranks]), np.argsort(subject.leverage, kind="stable")[-_EXTREMES:])
+def _sample(leverage: Floats) -> Ints:
+    """Ranks that are evenly spaced, with both tails whole and the largest leverages. leverage: by rank."""
+    n = len(leverage)
+    if n <= MOST_POINTS:
+        return np.arange(n)
+    even = np.linspace(0, n - 1, MOST_POINTS - 3 * _EXTREMES).astype(np.intp)
+    return np.unique(
+        np.r_[even, :_EXTREMES, n - _EXTREMES : n, np.argsort(leverage, kind="stable")[-_EXTREMES:]]
+    )
 
 
-def _trends(subject: Subject) -> pd.DataFrame:
-    edges = np.quantile(subject.fitted, np.linspace(0, 1, int(np.clip(subject.n // 20, 3, 12)) + 1)[1:-1])
-    bins = np.unique(np.searchsorted(edges, subject.fitted), return_inverse=True)[1]
-    values = np.column_stack([subject.fitted, subject.normal, np.sqrt(np.abs(subject.normal))])
-    binned = means(bins, values, np.ones(subject.n))
+def _trends(fitted: Floats, residuals: Floats) -> pd.DataFrame:
+    edges = np.quantile(fitted, np.linspace(0, 1, int(np.clip(len(fitted) // 20, 3, 12)) + 1)[1:-1])
+    bins = np.unique(np.searchsorted(edges, fitted), return_inverse=True)[1]
+    values = np.column_stack([fitted, residuals, np.sqrt(np.abs(residuals))])
+    binned = means(bins, values, np.ones(len(bins)))
     return RESIDUAL_TRENDS.frame(dict(zip(RESIDUAL_TRENDS.columns, binned.T, strict=True)))
 
 
@@ -73,7 +75,7 @@ def _added_variable(subject: Subject, shown: Ints) -> pd.DataFrame:
     weighted = subject.x * np.sqrt(subject.weights)[:, None]
     norms = np.linalg.norm(weighted, axis=0)
     inverse = np.linalg.pinv(weighted.T @ weighted / np.outer(norms, norms), hermitian=True)
-    every, hidden = np.array(subject.fit.terms)[subject.fit.kept], subject.fit.problem.aliasing.hidden
+    every, hidden = np.array(subject.fit.terms)[subject.fit.kept], subject.fit.hidden
     straight = np.array([not re.search(r"^Intercept$|\^\d$", term) for term in every], dtype=bool)
     terms = np.flatnonzero(straight & ~hidden[subject.fit.kept])
     clearness = np.abs(subject.beta * norms)[terms] / np.sqrt(np.diag(inverse)[terms])

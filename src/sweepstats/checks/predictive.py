@@ -16,7 +16,7 @@ from sweepstats.tables.checks import PREDICTIVE
 if TYPE_CHECKING:
     from sweepstats.models.base import Fit
 
-_MOST_DRAWS, _FEWEST_DRAWS, _BUDGET = 200, 20, 2_000_000
+_MOST_DRAWS, _FEWEST_DRAWS, _BUDGET = 100, 12, 2_000_000
 _MOST_ROWS, _MOST_BINS = 20_000, 24
 
 
@@ -26,17 +26,16 @@ def predictive_check(fit: Fit, seed: int = 0) -> tuple[Check, pd.DataFrame]:
     require(len(observed) >= 8, "there are too few scores")
     draws = int(np.clip(_BUDGET // len(observed), _FEWEST_DRAWS, _MOST_DRAWS))
     simulated = np.asarray(fit.simulate(draws, seed), dtype=float)
-    require(
-        np.isfinite(simulated).all() and np.ptp(observed), "the fit's simulated scores are not all finite"
-    )
+    require(np.isfinite(simulated).all(), "the fit's simulated scores are not all finite")
     if len(observed) > _MOST_ROWS:
         rows = np.random.default_rng(seed).choice(len(observed), _MOST_ROWS, replace=False)
         observed, simulated = observed[rows], simulated[:, rows]
+    require(np.ptp(observed), "nearly all scores are equal")
     return _judge(observed, simulated, fit.family), _histogram(observed, simulated)
 
 
 def _judge(observed: Floats, simulated: Floats, family: str) -> Check:
-    scores, spread = np.vstack([observed, simulated]), observed.std() or 1.0
+    scores, spread = np.vstack([observed, simulated]), observed.std()
     low, high = np.quantile(scores, [0.025, 0.975], axis=1)
     gaps = np.diff(np.unique(simulated[0]))
     grain = float(gaps.min()) if gaps.size else spread
@@ -82,11 +81,15 @@ def _histogram(observed: Floats, simulated: Floats) -> pd.DataFrame:
     )
     reach = 0.5 * (high - low) or 1.0
     low, high = min(low, max(floor, low - reach)), max(high, min(ceiling, high + reach))
-    if (simulated[0] % 1 == 0).all():
-        width = np.ceil((high - low + 1) / _MOST_BINS)
-        edges = np.arange(np.floor(low) - 0.5, high + width + 0.5, width)
-    else:
-        edges = np.linspace(low, high, int(np.clip(np.sqrt(len(observed)) * 1.5, 6, _MOST_BINS)) + 1)
+    bins = int(np.clip(np.sqrt(len(observed)) * 1.5, 6, _MOST_BINS))
+    edges = np.linspace(low, high, bins + 1)
+    values = np.unique(observed)
+    grain = np.diff(values).min()
+    if np.allclose(steps := (values - values[0]) / grain, steps.round(), rtol=0, atol=1e-6):
+        # Counts and shares lie on a lattice, and each bin must hold equally many of its points.
+        width = grain * np.ceil((high - low + grain) / grain / bins)
+        start = values[0] + grain * (np.floor((low - values[0]) / grain + 1e-6) - 0.5)
+        edges = start + width * np.arange((high - start) // width + 2)
     bins = len(edges) - 1
     at = np.clip((np.vstack([observed, simulated]) - edges[0]) // (edges[1] - edges[0]), 0, bins - 1)
     shares = np.array([np.bincount(row, minlength=bins) for row in at.astype(np.intp)]) / len(observed)

@@ -17,6 +17,8 @@ _LATENT_NOISE = {"logit": np.pi**2 / 3, "probit": 1.0, "cloglog": np.pi**2 / 6}
 
 def fit_quality(subject: Subject) -> pd.DataFrame:
     """Each variance below is (1 + draws,): the estimate, and then the draws."""
+    if (subject.fit.hidden & ~subject.fit.problem.aliasing.hidden).any():  # a coefficient is infinite
+        return FIT_QUALITY.frame()
     rng = np.random.default_rng(subject.seed)
     noise = _noise(subject, rng)
     fixed = _fixed(subject, rng)
@@ -56,7 +58,8 @@ def _fixed(subject: Subject, rng: np.random.Generator) -> Floats:
         return np.zeros(1 + _DRAWS)
     errors = np.sqrt(max(slope @ vcov @ slope, 0) / variance)
     centre = np.sqrt(max(variance - np.trace(spread @ vcov) + errors**2, 0))
-    return np.r_[variance, np.maximum(centre + errors * rng.standard_t(max(subject.df, 1), _DRAWS), 0) ** 2]
+    df = np.clip(subject.fit.uncertainty(slope[None], "satterthwaite")[1][0], 1, 1e6)
+    return np.r_[variance, np.maximum(centre + errors * rng.standard_t(df, _DRAWS), 0) ** 2]
 
 
 def _random(component: Component, rng: np.random.Generator) -> Floats:
@@ -71,10 +74,9 @@ def _noise(subject: Subject, rng: np.random.Generator) -> Floats:
     """On the link's scale. Without random terms, it makes the Gaussian R² the usual one."""
     fit, variances = subject.fit, 1 / subject.weights
     if subject.family == "gaussian":
-        variance = (
-            variances.mean() if subject.mixed else subject.df / (subject.n - 1) / subject.weights.mean()
-        )
-        return np.r_[variance, variance * subject.df / rng.chisquare(max(subject.df, 1), _DRAWS)]
+        variance = variances.mean() if subject.mixed else 1 / subject.weights.mean()
+        estimate = variance if subject.mixed else variance * subject.df / (subject.n - 1)
+        return np.r_[estimate, variance * subject.df / rng.chisquare(max(subject.df, 1), _DRAWS)]
     if subject.binary and fit.link in _LATENT_NOISE:
         variance = _LATENT_NOISE[fit.link]
     elif fit.link == "log":  # the lognormal approximation, at the mean score

@@ -26,7 +26,7 @@ def lack_of_fit(subject: Subject) -> Check:
 
 def _pure_error(subject: Subject, cells: Ints) -> Check:
     anova = Anova.one_way(cells, subject.residuals, subject.weights)
-    between = subject.pearson @ subject.pearson - anova.within
+    between = float(subject.pearson @ subject.pearson) - anova.within
     anova = Anova(between, cells.max() + 1 - subject.x.shape[1], anova.within, anova.df_within)
     size = np.sqrt(anova.excess() / subject.n / anova.noise)
     return Evidence(anova.statistic, anova.p_value(), size, _NOTABLE, _SERIOUS).judge(

@@ -5,9 +5,11 @@ import pandas as pd
 from scipy import special
 
 from sweepstats import wording
+from sweepstats.arrays import Ints
 from sweepstats.checks.algebra import Anova, basis, means
 from sweepstats.checks.subject import Subject
 from sweepstats.checks.verdicts import Check, Evidence, require, worst
+from sweepstats.design.runs import combine, first_rows, n_levels
 
 _NOTABLE, _SERIOUS = 0.2, 0.4
 """The noise's standard deviation varies by this share of its mean: 1.5 and 2.3 times between two halves."""
@@ -17,17 +19,18 @@ _FEWEST_PER_LEVEL = 4
 def breusch_pagan(subject: Subject) -> Check:
     """Koenker's studentized test, of the squared residuals on the predictors and the fitted values."""
     subject.require_gaussian()
-    squares = subject.comparable**2
-    columns = np.column_stack([subject.x, subject.fitted])
-    explaining = basis(columns, beyond=np.full((subject.n, 1), subject.n**-0.5))
+    squares, n = subject.comparable**2, len(subject.free)
+    require(n > 5, "there are too few scores")
+    columns = np.column_stack([subject.x, subject.fitted])[subject.free]
+    explaining = basis(columns, beyond=np.full((n, 1), n**-0.5))
     df = explaining.shape[1]
     require(df, "the model has no predictor")
-    require(subject.n > df + 5, "there are too few scores")
-    explained, total = ((explaining.T @ squares) ** 2).sum(), subject.n * squares.var()
-    require(total > 1e-12 * subject.n * squares.mean() ** 2, "all residuals have the same size")
-    statistic = subject.n * explained / total
-    excess = Anova(explained, df, total - explained, subject.n - df - 1).excess(subject.redundancy)
-    size = np.sqrt(excess / subject.n) / squares.mean() / 2
+    require(n > df + 5, "there are too few scores")
+    explained, total = ((explaining.T @ squares) ** 2).sum(), n * squares.var()
+    require(total > 1e-12 * n * squares.mean() ** 2, "all residuals have the same size")
+    statistic = n * explained / total
+    excess = Anova(explained, df, total - explained, n - df - 1).excess(subject.redundancy)
+    size = np.sqrt(excess / n) / squares.mean() / 2
     p_value = special.chdtrc(df, statistic / subject.redundancy)
 
     expected = explaining @ (explaining.T @ squares)
@@ -46,30 +49,24 @@ def breusch_pagan(subject: Subject) -> Check:
 def levene(subject: Subject) -> Check:
     """Brown and Forsythe's form, about the median, for the group or factor whose levels differ most."""
     subject.require_gaussian()
-    columns = [
-        column
-        for column in (*subject.roles.groups, *subject.roles.factors)
-        if 1 < subject.codes(column).max() + 1 <= subject.n / _FEWEST_PER_LEVEL
-    ]
-    require(columns, f"no group or factor has {_FEWEST_PER_LEVEL} scores for each of its levels")
-    results = [_levene(subject, column, len(columns)) for column in columns]
-    return worst(results)
+    every = (*subject.roles.groups, *subject.roles.factors)
+    levels = {name: combine([subject.codes(name)[subject.free]], len(subject.free)) for name in every}
+    levels = {name: at for name, at in levels.items() if 1 < n_levels(at) <= len(at) / _FEWEST_PER_LEVEL}
+    require(levels, f"no group or factor has {_FEWEST_PER_LEVEL} scores for each of its levels")
+    return worst(_levene(subject, column, codes, len(levels)) for column, codes in levels.items())
 
 
-def _levene(subject: Subject, column: str, tests: int) -> Check:
-    codes, residuals, ones = subject.codes(column), subject.comparable, np.ones(subject.n)
+def _levene(subject: Subject, column: str, codes: Ints, tests: int) -> Check:
+    residuals, ones = subject.comparable, np.ones(len(codes))
     distances = np.abs(residuals - pd.Series(residuals).groupby(codes).median().to_numpy()[codes])
     anova = Anova.one_way(codes, distances, ones)
-    size = np.sqrt(anova.excess(subject.redundancy) / subject.n) / max(distances.mean(), 1e-300)
+    size = np.sqrt(anova.excess(subject.redundancy) / len(codes)) / max(distances.mean(), 1e-300)
     p_value = min(1.0, tests * anova.p_value(subject.redundancy))
 
-    spreads = np.where(
-        np.bincount(codes) >= _FEWEST_PER_LEVEL, np.sqrt(means(codes, residuals**2, ones)), np.nan
-    )
-    noisy, calm = (
-        subject.name(int(np.argmax(codes == pick(spreads))), [column])
-        for pick in (np.nanargmax, np.nanargmin)
-    )
+    spreads = np.sqrt(means(codes, residuals**2, ones))
+    spreads[np.bincount(codes) < _FEWEST_PER_LEVEL] = np.nan
+    rows = subject.free[first_rows(codes)]
+    noisy, calm = (subject.name(rows[pick(spreads)], [column]) for pick in (np.nanargmax, np.nanargmin))
     ratio = np.nanmax(spreads) / max(np.nanmin(spreads), 1e-6 * np.nanmax(spreads))
     return Evidence(anova.statistic, p_value, size, _NOTABLE, np.inf if subject.robust else _SERIOUS).judge(
         fine="The noise is about as large at each level of the groups and factors.",

@@ -64,6 +64,11 @@ class Subject:
         return self.fixed_leverage + (1 - self.fixed_leverage) * taken / self.n
 
     @cached_property
+    def free(self) -> Ints:
+        """The rows whose residual says something: a row with a coefficient to itself is fitted exactly."""
+        return np.flatnonzero(self.leverage < 1 - 1e-8)
+
+    @cached_property
     def df(self) -> float:
         """The residuals' degrees of freedom."""
         return round(float(self.n - self.leverage.sum()), 6)
@@ -75,13 +80,13 @@ class Subject:
 
     @property
     def comparable(self) -> Floats:
-        """For tests of equal variance. Random effects shrink some rows' residuals far more than others'."""
-        return self.standardized if self.mixed else self.pearson
+        """Of the free rows, to compare in size. Random effects shrink some far more than others."""
+        return (self.standardized if self.mixed else self.pearson)[self.free]
 
     @property
     def redundancy(self) -> float:
         """Residuals about a shared random effect mirror each other, so their sizes count this many times."""
-        return self.n / max(self.df, 1) if self.mixed else 1.0
+        return len(self.free) / max(self.df, 1) if self.mixed else 1.0
 
     @cached_property
     def normal(self) -> Floats:

@@ -42,7 +42,7 @@ def _design(factors, rng):
     runs = [{name: levels[rng.integers(len(levels))] for name, levels in factors.items()} for _ in range(60)]
     runs = list({tuple(run.values()): run for run in runs}.values())
     return {
-        "fits": [{"status": "ok", "family": "gaussian"}],
+        "fits": [{"status": "ok", "family": "gaussian", "automatic": True, "design_formula": "y ~ x"}],
         "scales": [
             {
                 "factor": name,
@@ -62,7 +62,7 @@ def _design(factors, rng):
 
 
 def _answers(factors, groups, rng):
-    heights = dict(zip(["", *groups], rng.normal(60, 8, len(groups) + 1), strict=True))
+    heights = {group: rng.normal(60, 8) for group in ["", *groups[:40]]}
     lines = [
         (
             {"factor": name, "group": group and "language", "group_level": group, **_at(level)},

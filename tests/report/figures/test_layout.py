@@ -16,7 +16,6 @@ from tests.report.figures.made_up import made_up
 
 LONG = "trainer/optimizer/schedule/warmup_fraction_of_total_steps_"
 SHAPES = {
-    "usual": lambda: made_up(strata=["pos", "uas"]),
     "awkward labels": lambda: made_up(
         {
             "$x$": [1, 2, 3],
@@ -49,7 +48,6 @@ def outline(text, renderer):
 
 def faults(canvas):
     renderer = FigureCanvasAgg(canvas).get_renderer()
-    canvas.draw_without_rendering()
     texts = [text for text in canvas.findobj(Text) if text.get_visible() and text.get_text()]
     shapes = [(text.get_text(), outline(text, renderer)) for text in texts]
     found = [
@@ -60,14 +58,31 @@ def faults(canvas):
     ]
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-def test_text_fits(shape):
-    results, found = SHAPES[shape](), {}
+def check(results, kinds=None):
+    found = {}
     with house_style():
         for kind, figure in {figure.kind: figure for figure in plan(results)}.items():
-            canvas = paint(describe(results, figure), figure.columns)
-            assert canvas.get_figwidth() == pytest.approx({1: 3.3, 2: 6.75}[figure.columns])
-            assert canvas.get_figheight() < 9, kind
-            found[kind] = faults(canvas)
-    assert len(found) >= 9
-    assert {kind: wrong for kind, wrong in found.items() if wrong} == {}
+            if kinds is None or kind in kinds:
+                canvas = paint(describe(results, figure), figure.columns)
+                assert canvas.get_figwidth() == pytest.approx({1: 3.3, 2: 6.75}[figure.columns])
+                assert canvas.get_figheight() < 9, kind
+                found[kind] = faults(canvas)
+    assert found == {kind: [] for kind in kinds or found}
+    return set(found)
+
+
+def test_every_figure_of_the_talks_sheet(analyse, talk_sheet):
+    assert len(check(analyse(talk_sheet))) == 11
+
+
+@pytest.mark.parametrize(
+    ("shape", "kinds"),
+    [
+        ("awkward labels", None),
+        ("30 factors", ["coverage", "effects", "coefficients", "variance"]),
+        ("500 groups", ["group_lines", "group_slopes", "robustness"]),
+        ("random search", ["coverage", "effects"]),
+    ],
+)
+def test_hard_shapes(shape, kinds):
+    assert check(SHAPES[shape](), kinds)

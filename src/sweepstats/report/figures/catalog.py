@@ -96,7 +96,7 @@ def _repeats(results: Results) -> set[str]:
         for name, roles in results.roles.items()
         if name in specs
     }
-    shown = [scores[name] for name in scores if name in automatic]
+    shown = [scores[name] for name in scores if name in automatic and not specs[name].get("formula")]
     return {name for name in scores if specs[name].get("formula") and scores[name] in shown}
 
 

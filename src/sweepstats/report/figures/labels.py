@@ -26,10 +26,10 @@ def fit_label(view: View, prefix: str = "", link: bool = True) -> str:
 
 
 def short_units(view: View, rows: pd.DataFrame) -> list[str]:
-    """The `unit` column, without what the axis or the term's own name says, or a curvature's explanation."""
+    """The `unit` column, without explanations or what the axis and the term's own name already say."""
     before, units = f"{_response_unit(view)}, ", []
     for term, unit in zip(rows["term"], rows["unit"].fillna(""), strict=True):
-        unit = re.sub("^curvature:.*", "curvature", unit.removeprefix(before))
+        unit = re.sub("^curvature:.*", "curvature", unit.removeprefix(before)).partition(" (0 counts")[0]
         level = unit.partition(" vs ")[0]
         units.append(unit.removeprefix(f"{level} ") if term.endswith(f"[{level}]") else unit)
     return units

@@ -167,13 +167,13 @@ def _categories(names: Sequence[str], ends: tuple[float, float], length: float, 
 
 
 def _inside(ticks: Ticks, log: bool, length: float) -> Ticks:
-    """Widen the range until no label reaches more than half the gap beyond the panel."""
+    """Widen the range until no label reaches the middle of the gap beside the panel."""
     if not ticks.labels:
         return ticks
     place = np.log10 if log else np.asarray
     low, high = place(ticks.limits)
     first, last = place([ticks.values[0], ticks.values[-1]])
-    before, after = ((lettering.width(ticks.labels[i]) - GAP) / 2 / length for i in (0, -1))
+    before, after = ((lettering.width(ticks.labels[i]) - GAP + 4) / 2 / length for i in (0, -1))
     for _ in range(3):
         low, high = min(low, first - before * (high - low)), max(high, last + after * (high - low))
     return replace(ticks, limits=(10**low, 10**high) if log else (low, high))

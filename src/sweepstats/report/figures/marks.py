@@ -120,6 +120,11 @@ class Cloud:
             _plot(axes, *ends, color=self.colour, lw=size, alpha=0.5, solid_capstyle="round")
 
 
+def over_data(line: Line, data: Cloud) -> list[Mark]:
+    """Many dots would hide the line, and the line would hide a few."""
+    return [data, line] if len(floats(data.x)) > 100 else [line, data]
+
+
 @dataclass(frozen=True)
 class Patches:
     """Filled polygons; `x` and `y` are (polygons, corners)."""
@@ -160,8 +165,8 @@ class Rule:
     dashed: bool = False
 
     def paint(self, axes: Axes) -> None:
-        ends = ([self.x[0]] * 2, axes.get_ylim()) if len(self.x) else (axes.get_xlim(), [self.y[0]] * 2)
-        Line(*ends, colour=self.colour, width=0.6, dashed=self.dashed).paint(axes)
+        x, y = ([self.x[0]] * 2, axes.get_ylim()) if len(self.x) else (axes.get_xlim(), [self.y[0]] * 2)
+        Line(x, y, self.colour, 0.6, self.dashed).paint(axes)
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ BLUE, RED = "#0072b2", "#d55e00"
 SHADES = ("#deebf7", "#b0d2e7", "#6baed6", "#2f7ebc", "#08468b")
 
 # Okabe and Ito's colours, then some of Paul Tol's. Markers differ too, for print in grey.
-_COLOURS = (BLUE, RED, "#009e73", "#e69f00", "#cc79a7", "#56b4e9")
-_COLOURS += ("#332288", "#882255", "#999933", "#117733", "#555555", "#aa4499")
+_OKABE_ITO = (BLUE, RED, "#009e73", "#e69f00", "#cc79a7", "#56b4e9")
+_COLOURS = (*_OKABE_ITO, "#332288", "#882255", "#999933", "#117733", "#555555", "#aa4499")
 _RAMP = ("#8ed645", "#52c569", "#25ac82", "#21918c", "#2b748e", "#38588c", "#453781", "#440154")  # viridis
 _MARKERS = "osD^vPX"
 MOST_COLOURS = len(_COLOURS)

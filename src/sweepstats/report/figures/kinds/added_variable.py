@@ -3,7 +3,7 @@
 from sweepstats.report.figures.chart import Axis, Chart, Panel
 from sweepstats.report.figures.kind import Kind, Offer, View, columns_for, cut_note, split
 from sweepstats.report.figures.labels import fit_label
-from sweepstats.report.figures.marks import Cloud, Line, floats
+from sweepstats.report.figures.marks import Cloud, Line, floats, over_data
 from sweepstats.report.figures.style import BLUE
 from sweepstats.tables.checks import ADDED_VARIABLE
 from sweepstats.tables.models import COEFFICIENTS
@@ -24,7 +24,7 @@ def _chart(view: View) -> Chart:
     panels, response = [], Axis(f"{fit_label(view)} | others")
     for term, rows in split(view.rows(ADDED_VARIABLE), "term").items():
         ends = floats([rows["x"].min(), rows["x"].max()])
-        marks = [Cloud(rows["x"], rows["y"]), Line(ends, ends * rows["slope"].iloc[0], BLUE)]
+        marks = over_data(Line(ends, ends * rows["slope"].iloc[0], BLUE), Cloud(rows["x"], rows["y"]))
         panels.append(Panel(marks, Axis(f"{term}\n| others"), response, height=100))
     return Chart(panels, share_y=True)
 

@@ -51,7 +51,7 @@ def _offers(view: View) -> list[Offer]:
         wide = prod(levels[2:]) > 2 or levels[0] * prod(levels[2:]) > MOST_LEVELS
         return [Offer("The combinations of settings that were run.", 1 + wide)]
     pairs = len(levels) * (len(levels) - 1) // 2
-    caption = "The runs, by two factors at a time. A darker cell has more runs, and a white one none."
+    caption = "The runs, by two factors at a time: a dot for each, or cells that darken with their number."
     return [Offer(caption + cut_note(MOST_PAIRS, pairs, "pairs", "covered least evenly"), columns_for(pairs))]
 
 
@@ -84,12 +84,17 @@ def _cells(factors: list[_Factor], subsets: np.ndarray, failed: Bools) -> Chart:
         empty = np.ones((len(across.levels), len(up.levels)), dtype=bool)
         empty[column[here], row[here]] = False
         gaps |= bool(empty.any())
-        marks = [Dots(*np.nonzero(empty), _NOT_RUN, 4.5)]
+        marks = [_dots_at(empty, _NOT_RUN, 4.5)]
         marks += [Dots(column[here & among], row[here & among], key.look, 6) for key, among in classes]
         title = "\n".join(f"{f.name} = {f.levels[c]}" for f, c in zip(rest, facet, strict=True))
         panels.append(Panel(marks, x, y, title, height=max(14 * len(up.levels), 44)))
     legend = [key for key, among in classes if among.any()] + [Key("not run", _NOT_RUN)] * gaps
     return Chart(panels, legend, share_y=True)
+
+
+def _dots_at(cells: Bools, look: Look, size: float) -> Dots:
+    x, y = np.nonzero(cells)
+    return Dots(x, y, look, size)
 
 
 def _subset_keys(subsets: np.ndarray) -> dict[str, Key]:
@@ -108,10 +113,14 @@ def _subset_keys(subsets: np.ndarray) -> dict[str, Key]:
 
 
 def _pairs(view: View, factors: list[_Factor], failed: Bools) -> Chart:
-    pairs = sorted(combinations(factors, 2), key=lambda pair: -_unevenness(*pair, failed))[:MOST_PAIRS]
+    pairs = sorted(combinations(factors, 2), key=lambda pair: -_unevenness(pair[0], pair[1], failed))[
+        :MOST_PAIRS
+    ]
     panels = []
     for pair in pairs:
-        across, up = sorted(pair, key=lambda factor: factor.rows["value"].isna().all())
+        across, up = sorted(
+            pair, key=lambda factor: (not factor.continuous, factor.rows["value"].isna().all())
+        )
         tiles = not (across.continuous or up.continuous)
         panels.append(_tiles(across, up, failed) if tiles else _scatter(view, across, up, failed))
     legend = []
@@ -144,17 +153,27 @@ def _tiles(across: _Factor, up: _Factor, failed: Bools) -> Panel:
     for index, colour in enumerate(SHADES):
         x, y = np.nonzero(shade == index)
         marks.append(boxes(x - 0.47, x + 0.47, y - 0.47, y + 0.47, colour))
-    marks.append(Dots(*np.nonzero(_counts(across.codes, rows, failed)), _FAILED))
+    marks.append(_dots_at(_counts(across.codes, rows, failed) > 0, _FAILED, 3.6))
     return Panel(
         marks, Axis(across.name, names=across.levels), Axis(up.name, names=up.levels[::-1]), height=88
     )
 
 
 def _scatter(view: View, across: _Factor, up: _Factor, failed: Bools) -> Panel:
-    settings = [Setting.of(view, factor.name, factor.rows) for factor in (across, up)]
-    x, y = (setting.place(f.rows) for setting, f in zip(settings, (across, up), strict=True))
-    marks = [Cloud(x[~failed], y[~failed], SHADES[3]), Dots(x[failed][:300], y[failed][:300], _FAILED, 3)]
-    return Panel(marks, settings[0].axis, settings[1].axis, height=88)
+    (x, level), (y, upright) = _spread(view, across), _spread(view, up)
+    marks: list[Mark] = [
+        Cloud(x[~failed], y[~failed], SHADES[3]),
+        Dots(x[failed][:300], y[failed][:300], _FAILED, 3),
+    ]
+    return Panel(marks, level, upright, height=88)
+
+
+def _spread(view: View, factor: _Factor) -> tuple[Floats, Axis]:
+    if factor.continuous:
+        setting = Setting.of(view, factor.name, factor.rows)
+        return setting.place(factor.rows), setting.axis
+    jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(factor.codes))
+    return len(factor.levels) - 1 - factor.codes + jitter, Axis(factor.name, names=factor.levels[::-1])
 
 
 KIND = Kind("coverage", _offers, _chart)

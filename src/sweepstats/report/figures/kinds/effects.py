@@ -6,7 +6,7 @@ import pandas as pd
 from sweepstats.report.figures.chart import Axis, Chart, Panel
 from sweepstats.report.figures.kind import Kind, Offer, View, columns_for, split
 from sweepstats.report.figures.labels import response_label
-from sweepstats.report.figures.marks import Cloud, Dots, Line, Mark, band, floats, segments
+from sweepstats.report.figures.marks import Cloud, Dots, Line, Mark, band, floats, over_data, segments
 from sweepstats.report.figures.settings import Setting, factors_note, leading_factors
 from sweepstats.report.figures.style import BLUE, Look
 from sweepstats.tables.answers import CURVES, POINTS
@@ -44,9 +44,12 @@ def _marks(setting: Setting, curve: pd.DataFrame, data: pd.DataFrame) -> list[Ma
     low, estimate, high = (floats(curve[name]) for name in ("conf_low", "estimate", "conf_high"))
     if setting.categorical:
         spread = np.random.default_rng(0).uniform(-0.2, 0.2, len(at))
-        fitted = [segments(x, low, x, high, colour=BLUE), Dots(x, estimate, Look(BLUE), 4.5)]
+        fitted: list[Mark] = [segments(x, low, x, high, colour=BLUE), Dots(x, estimate, Look(BLUE), 4.5)]
         return [Cloud(at + spread, data["score"]), *fitted]
-    return [band(x, low, high, BLUE), Cloud(at, data["score"], "#555555"), Line(x, estimate, BLUE, 1.3)]
+    return [
+        band(x, low, high, BLUE),
+        *over_data(Line(x, estimate, BLUE, 1.3), Cloud(at, data["score"], "#444444")),
+    ]
 
 
 KIND = Kind("effects", _offers, _chart)

@@ -64,8 +64,8 @@ def _marks(setting: Setting, curve: pd.DataFrame, data: pd.DataFrame, looks: dic
     for name, look in looks.items():
         own = at[source == name], score[source == name]
         marks.append(Dots(*own, look, size=3.2) if few else Cloud(*own, look.colour, MOST_DOTS // len(looks)))
-    style = {"width": 0.6, "dashed": True} if setting.categorical else {"width": 1.0}
-    return marks + [Line(*line, looks[name].colour, **style) for name, line in lines.items()]
+    width, dashed = (0.6, True) if setting.categorical else (1.0, False)
+    return marks + [Line(*line, looks[name].colour, width, dashed) for name, line in lines.items()]
 
 
 KIND = Kind("group_lines", _offers, _chart)

@@ -12,7 +12,7 @@ from sweepstats.report.figures.marks import Dots, Mark, Rule, floats
 from sweepstats.report.figures.style import GREY, INK, MOST_COLOURS, PLAIN, Look
 from sweepstats.tables.models import COEFFICIENTS, GROUP_EFFECTS
 
-MOST_ROWS, MOST_PANELS, MOST_GROUPINGS = 24, 8, 3
+MOST_PANELS, MOST_GROUPINGS = 8, 3
 _SHRUNKEN = Look(INK, "|")
 
 
@@ -22,6 +22,10 @@ def _slopes(view: View) -> dict[str, pd.DataFrame]:
     return split(rows[slopes & rows["own_estimate"].notna()], "group")
 
 
+def _most_rows(terms: int) -> int:
+    return 24 if terms <= MOST_PANELS / 2 else 14
+
+
 def _offers(view: View) -> list[Offer]:
     offers = []
     for group, rows in list(_slopes(view).items())[:MOST_GROUPINGS]:
@@ -29,7 +33,7 @@ def _offers(view: View) -> list[Offer]:
         caption = (
             f"The effect on {view.roles.response} for each {group}, from its own scores, with 95% intervals. "
             f"A filled marker differs from 0 after Holm's adjustment."
-            + cut_note(MOST_ROWS, rows["level"].nunique(), "groups", "furthest from the average")
+            + cut_note(_most_rows(terms), rows["level"].nunique(), "groups", "furthest from the average")
             + cut_note(MOST_PANELS, terms, "terms", "that vary the most")
         )
         offers.append(Offer(caption, 1 if terms == 1 else columns_for(terms + 1), group))
@@ -40,13 +44,18 @@ def _chart(view: View) -> Chart:
     rows = _slopes(view)[view.part]
     average = rows.groupby("term")["own_estimate"].transform("mean")
     rows = rows.assign(distance=((rows["own_estimate"] - average) / rows["own_std_error"]).abs().fillna(0))
-    terms = rows.groupby("term", sort=False)["distance"].mean().nlargest(MOST_PANELS).index
+    variety = rows.groupby("term", sort=False)["distance"].mean()
+    terms = (
+        variety.mask(variety.index.str.endswith("^2"), variety / 2).nlargest(MOST_PANELS).index
+    )  # slopes first
     rows = rows[rows["term"].isin(terms)]
     by_term = split(rows, "term")
     distances = rows.groupby("level", sort=False)["distance"].max()
     first = next(iter(by_term.values())).set_index("level")["own_estimate"]
     names = (
-        first.reindex(distances.nlargest(MOST_ROWS).index).sort_values(ascending=False, kind="stable").index
+        first.reindex(distances.nlargest(_most_rows(len(terms))).index)
+        .sort_values(ascending=False, kind="stable")
+        .index
     )
 
     looks = group_looks(view.results, view.part) if len(distances) <= MOST_COLOURS else {}

@@ -5,7 +5,7 @@ import numpy as np
 from sweepstats.report.figures.chart import Axis, Chart, Key, Panel
 from sweepstats.report.figures.kind import Kind, Offer, View
 from sweepstats.report.figures.labels import fit_label
-from sweepstats.report.figures.marks import Dots, Line, boxes, floats
+from sweepstats.report.figures.marks import Dots, Line, Mark, boxes, floats
 from sweepstats.report.figures.style import BLUE, SHADES, Look
 from sweepstats.tables.checks import PREDICTIVE
 
@@ -22,7 +22,7 @@ def _chart(view: View) -> Chart:
     rows = view.rows(PREDICTIVE)
     left, right = floats(rows["left"]), floats(rows["right"])
     middle = (left + right) / 2
-    marks = [
+    marks: list[Mark] = [
         boxes(left, right, rows["low"], rows["high"], SHADES[1]),
         Line(np.c_[left, right].ravel(), floats(rows["simulated"]).repeat(2), BLUE, 0.8),
         Dots(middle, rows["observed"]),

@@ -48,7 +48,9 @@ def _chart(view: View) -> Chart:
 def _bars(values: pd.Series, texts: list[str], colour: str, label: str, percent: bool = False) -> Panel:
     lengths, at = floats(values), np.arange(len(values))
     longest = lengths.max() or 1.0
-    labels = [Label(x + 0.02 * longest, y, text) for x, y, text in zip(lengths, at, texts, strict=True)]
+    labels = [
+        Label(x + 0.02 * longest, float(y), text) for x, y, text in zip(lengths, at, texts, strict=True)
+    ]
     x = Axis(label, limits=(0, 1.3 * longest), percent=percent)
     return Panel(
         [boxes(0, lengths, at - 0.33, at + 0.33, colour), *labels], x, Axis(names=values.index.tolist())
