@@ -90,3 +90,10 @@ def test_predictions_take_original_units(name, request):
     assert predicted["lion"] - predicted["adam"] == pytest.approx(gap)
     with pytest.raises(ss.SweepError, match='Did you mean "adam"'):
         fit.predict(cells.assign(opt="adm"))
+
+
+def test_a_formulas_grouping_need_not_be_declared(ragged, tables, from_r):
+    found = tables(
+        ragged, Roles("score", FACTORS, (), "seed"), formula="score ~ layers + opt + (1 | language)"
+    )
+    agrees(found["coefficients"]["design_p_value"][1:], from_r["design"]["p"][1:])

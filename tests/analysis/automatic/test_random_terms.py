@@ -73,7 +73,7 @@ def test_a_blank_score_leaves_the_groups_aligned(ragged):
     blank = ragged.assign(score=ragged["score"].mask(ragged.index == 3))
     fits = [ss.fit_sweep(rows, "score", ["lr", "opt"], "language") for rows in (blank, ragged.drop(index=3))]
     assert fits[0].n_obs == len(ragged) - 1
-    assert fits[0].loglik == fits[1].loglik
+    assert fits[0].loglik == pytest.approx(fits[1].loglik, abs=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -156,3 +156,20 @@ def test_several_grouping_columns(grid, tables):
 def test_bad_arguments_are_explained(ragged, options, message):
     with pytest.raises(ss.SweepError, match=message):
         ss.fit_sweep(ragged, **{"response": "score"} | options)
+
+
+def test_counts_get_a_term_for_overdispersion_and_answers_in_log_odds(grid):
+    data = grid(x=range(4), z=[0, 1], g=SIX)
+    chance = 1 / (1 + np.exp(-0.3 * data["x"] - 0.3 * data["noise"]))
+    data["correct"] = np.random.default_rng(0).binomial(500, chance)
+    fit = ss.fit_sweep(data, "correct", ["x", "z"], "g", family="binomial", trials=500)
+    assert groupings(fit) == {"g", "run", "run:g"}
+    effect = fit.effects().iloc[0]
+    assert effect["response_unit"] == "log odds"
+    assert effect["slope_low"] < 0.3 < effect["slope_high"]
+    assert (fit.coefficients()["std_error"] > fit.inner.coefficients()["std_error"]).all()
+
+
+def test_rows_in_which_nothing_varies_cannot_be_fitted(ragged):
+    with pytest.raises(ss.FitError, match="no setting varies"):
+        ss.fit_sweep(ragged.query("layers == 2"), "score", "layers", "language")

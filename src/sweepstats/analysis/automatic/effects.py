@@ -39,7 +39,7 @@ def _describe(margins: Margins, factor: str, line: Headline) -> dict[str, Any]:
     margin, notes = found["conf_high"][0] - estimate, []
     if line.shape != "linear" and len(encoding.levels) > 2:
         margin = max(margin, error * _selected_quantile(line.test, found["df"][0], len(encoding.levels)))
-    row = {
+    row: dict[str, Any] = {
         "factor": factor,
         "shape": line.shape,
         "from_level": label(line.start),

@@ -35,8 +35,8 @@ class Headline:
 def hypothesis(margins: Margins, factor: str) -> Floats:
     """All the factor's terms, less further bends on which the groups disagree: they only blunt the test."""
     encoding, terms = margins.effects[factor].encoding, margins.terms(factor)
-    further = np.arange(2, 1 + encoding.n_bends) if isinstance(encoding, Curve) else []
-    if len(further) and margins.plan.groups.random and margins.test(terms[further]).p_value >= STRONG_P:
+    further = list(range(2, 1 + encoding.n_bends)) if isinstance(encoding, Curve) else []
+    if further and margins.plan.groups.random and margins.test(terms[further]).p_value >= STRONG_P:
         return np.delete(terms, further, axis=0)
     return terms
 

@@ -79,7 +79,7 @@ def measure_noise(y: Floats, groups: Grouping, run: Ints, x: Floats) -> Noise:
     return Noise(ratio, weights / weights.mean(), True)
 
 
-def _moderated(squares: Floats, df: Floats | Ints) -> Floats:
+def _moderated(squares: np.ndarray, df: Floats | Ints) -> Floats:
     """Each group's standard deviation, shrunk by as much as chance spreads them; all 1 if chance could."""
     known = (df > 0) & (squares > 1e-20 * squares.max())
     if known.sum() < 2 or not _differ(squares[known], df[known]):

@@ -94,7 +94,7 @@ class Curve(Encoding):
         distinct = np.unique(position)
         knots = distinct[np.linspace(0, len(distinct) - 1, degree + 1).round().astype(int)]
         curve = replace(self, knots=knots if degree > 2 else None)
-        triangle = np.linalg.qr(curve._powers(position, degree), mode="r")
+        triangle = np.linalg.qr(curve._powers(position, degree)).R
         mix = np.linalg.inv(triangle) * np.sign(triangle.diagonal()) * np.sqrt(len(position))
         return replace(curve, bends=mix[:, 2:])
 
@@ -117,7 +117,8 @@ class Curve(Encoding):
 
     def grid(self, size: int) -> Floats:
         """About `size` values across the range, evenly spaced on the factor's scale, and every knot."""
-        scaled = np.linspace(*self.scale.apply([self.levels[0], self.levels[-1]]), size)
+        low, high = self.scale.apply([self.levels[0], self.levels[-1]])
+        scaled = np.linspace(low, high, size)
         return np.union1d(self.scale.invert(scaled[1:-1]), self.knot_values())
 
     def knot_values(self) -> Floats:

@@ -41,7 +41,7 @@ class Grouping:
     def means(self, values: Floats) -> Floats:
         return np.bincount(self.codes, values) / np.bincount(self.codes)
 
-    def varies_within(self, values: Floats | Ints) -> bool:
+    def varies_within(self, values: np.ndarray) -> bool:
         return not runs.determines(self.codes, values)
 
     def deviations(self) -> Floats:

@@ -16,6 +16,7 @@ from sweepstats.design.automatic.random_terms import Slope, Term
 from sweepstats.design.layout import FEWEST_RANDOM_LEVELS
 from sweepstats.design.scales import MOST_GRID_LEVELS
 from sweepstats.formula.names import quote
+from sweepstats.formula.parse import Formula
 from sweepstats.models.problem import Problem
 from sweepstats.roles import Roles
 
@@ -35,7 +36,7 @@ class Rewritten:
 def with_design_terms(problem: Problem, roles: Roles) -> Rewritten:
     """Each of the formula's effects may differ by group, and scores of one run share its luck."""
     data, x, predictors = problem.matrices.data, problem.x, problem.matrices.formula.fixed_columns
-    roles = _widened(roles, data, predictors)
+    roles = _widened(roles, problem.matrices.formula, data)
     draft = Draft({*roles.groups, roles.replicate or ""})
     groups = choose_groups(data, roles.groups, draft)
     columns = [problem.matrices.layout.columns[at] for at in problem.aliasing.kept]
@@ -56,13 +57,13 @@ def with_design_terms(problem: Problem, roles: Roles) -> Rewritten:
     return Rewritten(formula, frame, problem.weights, problem.response.trials, groups, tuple(terms))
 
 
-def _widened(roles: Roles, data: pd.DataFrame, predictors: Sequence[str]) -> Roles:
-    """A predictor that splits a run's scores in a group is one more setting or, as labels, a grouping."""
-    for name in predictors:
+def _widened(roles: Roles, formula: Formula, data: pd.DataFrame) -> Roles:
+    """A column that splits a run's scores in a group is one more setting or, as labels, a grouping."""
+    for name in (*formula.grouping_columns, *formula.fixed_columns):
         column, cells = data[name], runs.codes(data, [*roles.factors, *roles.groups])
         if name == roles.replicate or runs.determines(cells, runs.levels(column)[0]):
             continue
-        if not runs.is_numeric(column):
+        if name in formula.grouping_columns or not runs.is_numeric(column):
             roles = replace(roles, groups=(*roles.groups, name))
         elif column.nunique() <= MOST_GRID_LEVELS:
             roles = replace(roles, factors=(*roles.factors, name))
