@@ -5,9 +5,10 @@ import pandas as pd
 
 from sweepstats.arrays import Bools
 from sweepstats.ingest import vocabulary as vocab
-from sweepstats.ingest.kinds import is_numeric, of_kind
+from sweepstats.ingest.kinds import of_kind
 from sweepstats.ingest.ledger import Ledger
 from sweepstats.ingest.rows import Rows, combinations
+from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.roles import Roles
 from sweepstats.wording import count, level

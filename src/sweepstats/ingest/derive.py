@@ -11,9 +11,8 @@ from sweepstats.errors import SweepError, located, suggest
 from sweepstats.formula import expressions
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.cells import as_text, parse
-from sweepstats.ingest.kinds import is_numeric
 from sweepstats.ingest.rows import Rows
-from sweepstats.ingest.values import whole
+from sweepstats.ingest.values import is_numeric, whole
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.wording import listing
 

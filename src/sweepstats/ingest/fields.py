@@ -29,7 +29,8 @@ def numbered_fields(names: Sequence[str]) -> Fields:
     if len({len(parts) for parts in pieces}) != 1:
         return {}
     columns = [list(column) for column in zip(*pieces, strict=True)]
-    texts, fields = columns[::2], {}
+    texts = columns[::2]
+    fields: Fields = {}
     for at, numbers in enumerate(columns[1::2]):
         if len(set(numbers)) > 1:
             name = _name_of(numbers, texts[at], texts[at + 1])

@@ -1,18 +1,22 @@
 """What each column is, from the layout's and the tracker's word, its name, its values and its place."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
+from sweepstats.arrays import Floats
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.measured import is_counter, looks_measured
 from sweepstats.ingest.rows import Rows, count_combinations, sample
 from sweepstats.ingest.status import is_status
+from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
 
 IDENTIFYING = (Kind.SETTING, Kind.GROUP, Kind.PER, Kind.REPLICATE, Kind.CHECKPOINT)
 """The kinds of column that say which score a row holds."""
 _SAMPLE = 2000
-_DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?([T _].*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?|\d+:\d\d(:\d\d(\.\d+)?)?"
+_DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?([T _].*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?|\d+:\d\d:\d\d(\.\d+)?"
 _PATH = r"(/|~/|[A-Za-z]:\\|\w+://)"
 
 
@@ -25,10 +29,6 @@ def classify(rows: Rows) -> Rows:
 
 def _some_rows(data: pd.DataFrame) -> pd.DataFrame:
     return data.take(sample(len(data), _SAMPLE)) if len(data) > _SAMPLE else data
-
-
-def is_numeric(values: pd.Series) -> bool:
-    return values.dtype.kind in "iuf"
 
 
 def varies(values: pd.Series) -> bool:
@@ -50,39 +50,50 @@ def determine(data: pd.DataFrame, columns: list[str], others: list[str]) -> bool
     return True
 
 
+def traces_curves(data: pd.DataFrame, run: list[str], counters: list[str], length: float = 1.5) -> bool:
+    """Whether runs have several checkpoints each.
+
+    The epochs at which repeats stopped are few, and unalike.
+    """
+    per_run = count_combinations(data, [*run, *counters]) / count_combinations(data, run)
+    return per_run >= 10 or per_run >= max(length, 0.5 * count_combinations(data, counters))
+
+
 def _by_itself(name: str, values: pd.Series, rows: Rows) -> Kind | None:
+    """The kind that a column's name suggests, unless its values speak against it."""
     told = rows.kinds.get(name)
-    kind = told or vocab.kind_of(name) or vocab.kind_of(name.rpartition(".")[2])
-    if is_numeric(values):
-        levels = values.unique()
-        if (
-            not told
-            and kind is Kind.SCORE
-            and name.casefold() == "precision"
-            and set(levels) <= {4, 8, 16, 32, 64}
-        ):
-            return Kind.SETTING
-        if (
-            not told
-            and len(levels)
-            and 1e9 < levels.min() <= levels.max() < 2.5e9
-            and len(levels) > 8
-            and kind is None
-        ):
-            return Kind.BOOKKEEPING  # seconds since 1970
-        return None if kind is Kind.STATUS else kind
+    named = vocab.kind_of(name) or vocab.kind_of(name.rpartition(".")[2])
+    if told is Kind.OUTCOME and named in (Kind.PRIVATE, Kind.BOOKKEEPING):
+        return named
+    kind = told or named
     if kind is Kind.STATUS:
-        return kind if is_status(values) else Kind.OUTCOME
+        return kind if is_status(values) else Kind.OUTCOME if told else None
+    if is_numeric(values):
+        return told or _of_numbers(name.casefold(), np.unique(values), kind)
     labels = pd.Series(values.unique()[:200], dtype="str")
     if kind is Kind.SCORE and name not in rows.problems:  # `loss` is also a setting, as in loss = focal
         return Kind.OUTCOME if told or labels.str.lower().isin(["true", "false"]).all() else Kind.SETTING
     if kind in (None, Kind.SETTING) and len(labels) and labels.str.fullmatch(_DATE).all():
         return Kind.BOOKKEEPING
+    return told or _of_labels(name.casefold(), labels, kind)
+
+
+def _of_numbers(name: str, levels: Floats, kind: Kind | None) -> Kind | None:
+    if kind is None and len(levels) > 8 and 1e9 < levels[0] <= levels[-1] < 2.5e9:
+        return Kind.BOOKKEEPING  # seconds since 1970
+    if name == "precision" and set(levels) <= {4, 8, 16, 32, 64}:
+        return Kind.SETTING
+    if name == "split":
+        return Kind.REPLICATE if is_counter(levels) else Kind.SETTING
+    return Kind.SCORE if name == "metric" else kind
+
+
+def _of_labels(name: str, labels: pd.Series, kind: Kind | None) -> Kind | None:
     if kind is None and len(labels) and labels.str.match(_PATH).all():
         return Kind.BOOKKEEPING
-    if kind is None or (kind is Kind.NAME and not told):
-        return Kind.GROUP if vocab.group_name(labels) else kind
-    return kind
+    if name == "metric" and Kind.SCORE not in map(vocab.kind_of, labels):
+        return Kind.SETTING  # a distance, such as cosine
+    return Kind.GROUP if kind in (None, Kind.NAME) and vocab.group_name(labels) else kind
 
 
 class _Context:
@@ -96,6 +107,7 @@ class _Context:
         }
 
     def settle(self) -> dict[str, Kind]:
+        self._rescue_settings()
         scores = self._scores()
         left = self.names[: self.names.index(scores[0])] if scores else self.names
         for name in left:
@@ -106,21 +118,34 @@ class _Context:
             named = any(name in self.told or vocab.kind_of(name) for name in scores)
             self._settle_doubtful(doubtful, key, left, has_named_score=named)
         self._settle_names()
+        self._settle_schedules()
         return {name: kind or Kind.SETTING for name, kind in self.kinds.items()}
 
     def _of(self, *kinds: Kind | None) -> list[str]:
         return [name for name in self.names if self.kinds[name] in kinds]
 
+    def _rescue_settings(self) -> None:
+        """`time_mask`, `kl_loss` or `device`, left of the scores and evenly spread over a grid, was swept."""
+        first = next(
+            (
+                at
+                for at, name in enumerate(self.names)
+                if name in self.measured and self.kinds[name] in (Kind.SCORE, None)
+            ),
+            0,
+        )
+        key = [name for name in self._of(*IDENTIFYING, None) if name not in self.measured]
+        for name in self._of(Kind.SCORE, Kind.OUTCOME, Kind.BOOKKEEPING):
+            if name in self.names[:first] and name not in self.told | self.measured:
+                counts = self.data[name].value_counts(dropna=False)
+                is_even = counts.min() >= max(2, 0.75 * counts.max()) and not re.fullmatch(
+                    _DATE, str(counts.index[0])
+                )
+                if is_even and not determine(self.data, key, [name]):
+                    self.kinds[name] = Kind.SETTING
+
     def _scores(self) -> list[str]:
         """If no name says "score", the last measured column is one."""
-        scores = self._of(Kind.SCORE)
-        if self.measured & set(scores):  # beside a real score, `value` or `y` on a grid is a setting
-            vague = [
-                name
-                for name in scores
-                if name.casefold() in {"value", "y"} and name not in self.measured | self.told
-            ]
-            self.kinds |= dict.fromkeys(vague)
         if Kind.SCORE not in self.kinds.values():
             unknown = [name for name in self._of(None) if name in self.measured]
             self.kinds |= dict.fromkeys(unknown[-1:], Kind.SCORE)
@@ -167,6 +192,20 @@ class _Context:
             ):
                 is_count = is_numeric(values) or vocab.words(name)[0] in {"run", "trial"}
                 self.kinds[name] = Kind.REPLICATE if is_count else Kind.SETTING
+
+    def _settle_schedules(self) -> None:
+        """A learning rate that is logged at every step of a curve is no setting."""
+        counters = self._of(Kind.CHECKPOINT)
+        for name in self._of(Kind.SETTING) if counters else ():
+            run = [other for other in self._of(*IDENTIFYING, Kind.NAME) if other not in [name, *counters]]
+            if (
+                name in self.told
+                or not is_numeric(self.data[name])
+                or not determine(self.data, [*run, *counters], [name])
+            ):
+                continue
+            if traces_curves(self.data, run, counters, length=5) and not determine(self.data, run, [name]):
+                self.kinds[name] = Kind.OUTCOME
 
 
 def _is_short(values: pd.Series) -> bool:

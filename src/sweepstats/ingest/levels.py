@@ -5,9 +5,9 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
-from sweepstats.ingest.kinds import IDENTIFYING, is_numeric, of_kind
+from sweepstats.ingest.kinds import IDENTIFYING, of_kind
 from sweepstats.ingest.rows import Rows, combinations
-from sweepstats.ingest.values import whole
+from sweepstats.ingest.values import is_numeric, whole
 
 _MOST_LEVELS = 200
 
@@ -17,7 +17,8 @@ def merge_levels(rows: Rows) -> Rows:
     key = of_kind(rows, *IDENTIFYING)
     for name in key:
         values = rows.data[name]
-        if values.dtype.kind == "i":
+        labels = [] if is_numeric(values) else rows.labels(name)
+        if values.dtype.kind != "f" and len(set(map(_plain, labels))) == len(labels):
             continue
         counts = values.value_counts(sort=False)
         merged = _rounded(counts) if is_numeric(values) else _cased(rows.data, name, counts, key)

@@ -8,11 +8,11 @@ import pandas as pd
 
 from sweepstats.errors import SweepError
 from sweepstats.ingest import vocabulary as vocab
-from sweepstats.ingest.kinds import IDENTIFYING, is_numeric, of_kind
+from sweepstats.ingest.kinds import IDENTIFYING, of_kind
 from sweepstats.ingest.limits import CELLS
 from sweepstats.ingest.rows import Rows, combinations, unused
 from sweepstats.ingest.trackers.marking import as_outcome
-from sweepstats.ingest.values import whole
+from sweepstats.ingest.values import is_numeric, whole
 from sweepstats.ingest.vocabulary import Kind
 
 _METRIC = {"metric", "metrics", "metricname", "measure"}
@@ -65,6 +65,6 @@ def _find_pair(data: pd.DataFrame) -> tuple[str, str] | None:
     for word, name in plain.items():
         if value and word in _METRIC | _MAYBE_METRIC and not is_numeric(data[name]):
             labels = data[name].dropna().unique()[:50]
-            if word in _METRIC or Kind.SCORE in map(vocab.kind_of, labels):
+            if (word in _METRIC and "value" in value.casefold()) or Kind.SCORE in map(vocab.kind_of, labels):
                 return name, value
     return None

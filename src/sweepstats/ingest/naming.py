@@ -12,10 +12,10 @@ from sweepstats.arrays import Ints
 from sweepstats.errors import SweepError
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.fields import Fields, compile_pattern, keyed_fields, numbered_fields
-from sweepstats.ingest.kinds import IDENTIFYING, is_numeric, of_kind, varies
+from sweepstats.ingest.kinds import IDENTIFYING, of_kind, varies
 from sweepstats.ingest.layout.keys import is_replicate
 from sweepstats.ingest.rows import Rows, combinations, unused
-from sweepstats.ingest.values import type_columns
+from sweepstats.ingest.values import is_numeric, type_columns
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.wording import listing
 

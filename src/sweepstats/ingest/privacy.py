@@ -5,8 +5,9 @@ from collections.abc import Collection
 from itertools import takewhile
 
 from sweepstats.ingest.files import HOME
-from sweepstats.ingest.kinds import is_numeric, of_kind
+from sweepstats.ingest.kinds import of_kind
 from sweepstats.ingest.rows import Rows, unused
+from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
 
 _ABSOLUTE = re.compile(r"/[^/]+/|[A-Za-z]:[/\\]")
@@ -35,7 +36,7 @@ def scrub(rows: Rows, named: Collection[str]) -> Rows:
     rows = rows.without(private + [name for name in of_kind(rows, Kind.BOOKKEEPING) if name not in named])
     changed = {}
     for name, values in rows.data.items():
-        labels = [] if is_numeric(values) else values.unique().dropna().tolist()
+        labels = [] if is_numeric(values) else rows.labels(name)
         if secret or any("/" in label or "\\" in label for label in labels):
             clean = _scrubbed(labels, secret)
             if clean != labels:

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError, suggest
 from sweepstats.ingest import vocabulary as vocab
-from sweepstats.ingest.kinds import IDENTIFYING, determine, is_numeric, of_kind, varies
-from sweepstats.ingest.rows import Rows, count_combinations
+from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, traces_curves, varies
+from sweepstats.ingest.rows import Rows
+from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.roles import Roles
 from sweepstats.wording import listing
@@ -45,11 +47,7 @@ def infer_roles(rows: Rows, spec: Reading) -> Inferred:
     folds = [name for name in free[Kind.REPLICATE] if name != replicate and _is_fold(name)]
     groups, per = _groups_and_strata(rows, spec, [*free[Kind.GROUP], *folds], free[Kind.PER], taken)
     checkpoint = _checkpoint(rows, spec, free[Kind.CHECKPOINT], responses)
-    mode = spec.curve or (
-        "all"
-        if checkpoint in (spec.factors or ()) or (checkpoint and data[checkpoint].nunique() < 3)
-        else "last"
-    )
+    mode = spec.curve or _default_curve(data, checkpoint, spec)
 
     others = [name for name in [*free[Kind.GROUP], *free[Kind.PER]] if name not in [*groups, *per]]
     settings = _settings(rows, [*free[Kind.SETTING], *others], [*groups, *per], replicate)
@@ -192,12 +190,18 @@ def _checkpoint(rows: Rows, spec: Reading, free: list[str], responses: list[str]
     if not counters:
         return None
     run = run_columns(rows, counters, responses)
-    moving = [
-        name
-        for name in counters
-        if count_combinations(data, [*run, name]) >= 1.5 * count_combinations(data, run)
-    ]
+    moving = [name for name in counters if traces_curves(data, run, [name])]
     return max(moving, key=lambda name: data[name].nunique(), default=None)
+
+
+def _default_curve(data: pd.DataFrame, checkpoint: str | None, spec: Reading) -> str:
+    """The last checkpoint, unless the user made it a factor or its levels, such as epochs 2, 3 and 4,
+    look chosen."""
+    if checkpoint is None or checkpoint in (spec.factors or ()):
+        return "all"
+    levels = np.sort(data[checkpoint].dropna().unique())
+    looks_chosen = len(levels) < 3 or (len(levels) < 6 and levels[0] > levels[1] - levels[0])
+    return "all" if looks_chosen and not spec.checkpoint else "last"
 
 
 def run_columns(rows: Rows, counters: list[str], responses: list[str]) -> list[str]:

@@ -53,6 +53,8 @@ class Rows:
     """Column -> why it cannot be read, to be raised if it is used."""
     metric_lines: Mapping[str, Ints] = field(default_factory=dict)
     """For a column made from `metric,value` pairs: each value's own row in the file, or 0."""
+    known_labels: Mapping[str, list[str]] = field(default_factory=dict)
+    """Each column's labels as found while typing it, which saves a pass over the rows."""
     tracker: str | None = None
     notes: tuple[tuple[str, str], ...] = ()
     """What was assumed, as (topic, sentence)."""
@@ -65,6 +67,10 @@ class Rows:
     @property
     def files(self) -> str:
         return listing(dict.fromkeys(source.file for source in self.sources), most=3)
+
+    def labels(self, column: str) -> list[str]:
+        """A column's distinct labels, perhaps with some whose rows are gone."""
+        return self.known_labels.get(column) or self.data[column].dropna().unique().tolist()
 
     def source_of(self, row: int) -> Source:
         return self.sources[self.source[row]]
@@ -88,10 +94,14 @@ class Rows:
         for name in columns.keys() & set(data.columns):
             data[name] = columns[name]
         added = {name: values for name, values in columns.items() if name not in data}
-        return replace(self, data=pd.concat([data, pd.DataFrame(added, index=data.index)], axis=1))
+        known = {name: labels for name, labels in self.known_labels.items() if name not in columns}
+        return replace(
+            self, data=pd.concat([data, pd.DataFrame(added, index=data.index)], axis=1), known_labels=known
+        )
 
     def without(self, columns: Sequence[str]) -> Self:
-        return replace(self, data=self.data.drop(columns=list(columns)))
+        known = {name: labels for name, labels in self.known_labels.items() if name not in columns}
+        return replace(self, data=self.data.drop(columns=list(columns)), known_labels=known)
 
     def take(self, positions: Ints) -> Self:
         return replace(
@@ -123,6 +133,7 @@ class Rows:
             aliases={old: new.get(name, name) for old, name in self.aliases.items()} | new,
             problems=rekey(self.problems),
             metric_lines=rekey(self.metric_lines),
+            known_labels=rekey(self.known_labels),
         )
 
 

@@ -14,12 +14,12 @@ from sweepstats.ingest.cells import is_missing
 from sweepstats.ingest.curves import choose_checkpoints, note_short_runs
 from sweepstats.ingest.derive import inputs
 from sweepstats.ingest.duplicates import note_repeats
-from sweepstats.ingest.kinds import is_numeric, of_kind
+from sweepstats.ingest.kinds import of_kind
 from sweepstats.ingest.ledger import Ledger
 from sweepstats.ingest.roles import Inferred, infer_roles, run_columns
 from sweepstats.ingest.rows import Rows, combinations
 from sweepstats.ingest.tidying import raise_problems, tidy
-from sweepstats.ingest.values import whole
+from sweepstats.ingest.values import is_numeric, whole
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.roles import Roles
 from sweepstats.tables.inputs import ASSUMPTIONS

@@ -56,7 +56,9 @@ def _as_spelled(rows: Rows, named: Sequence[str]) -> Rows:
     known = {
         name.casefold(): own for name, own in [*rows.aliases.items(), *zip(rows.data, rows.data, strict=True)]
     }
-    found = {known.get(name.casefold()): name for name in named if name not in rows.data}
+    found = {
+        known[name.casefold()]: name for name in named if name not in rows.data and name.casefold() in known
+    }
     return rows.renamed({own: name for own, name in found.items() if own in rows.data and own not in named})
 
 

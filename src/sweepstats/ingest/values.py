@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ import pyarrow.compute as pc
 from sweepstats.arrays import Floats, Ints
 from sweepstats.ingest import cells
 from sweepstats.ingest.cells import Mark, Number
+from sweepstats.ingest.files import HOME
 from sweepstats.ingest.rows import Rows, unused
 from sweepstats.ingest.vocabulary import Kind, kind_of, words
 
@@ -74,43 +76,49 @@ def _cast(text: pa.Array) -> Floats | None:
 
 def type_columns(rows: Rows, decimal: Mark | None, labels: Collection[str]) -> Rows:
     """Make each column numbers or labels. A column that is neither gets an entry in `problems`."""
-    columns = [
-        _Column(name, _text(rows.data[name])) for name in rows.data if not _is_numeric(rows.data[name])
-    ]
-    has_commas = any(column.plain is None and "," in "".join(column.levels[1]) for column in columns)
-    marks: set[Mark] = {"."}
-    if decimal or has_commas:
-        marks = {decimal} if decimal else set().union(*(column.marks for column in columns))
-    typed = {name: whole(rows.data[name].to_numpy()) for name in rows.data if _is_numeric(rows.data[name])}
-    problems, kinds = {}, {}
+    typed: dict[str, Any] = {
+        name: whole(values.to_numpy()) for name, values in rows.data.items() if is_numeric(values)
+    }
+    columns = [_Column(name, _text(values)) for name, values in rows.data.items() if name not in typed]
+    marks = {decimal} if decimal else _decimal_marks(columns)
+    problems, known, spreads = {}, {}, {}
     for column in columns:
-        name = column.name
-        if name in labels or (marks != {","} and _is_list(column)):
-            typed[name] = _labels(column)
-        elif column.plain is not None and (marks != {","} or column.marks):
+        name, numbers = column.name, None
+        is_labels = name in labels or (marks != {","} and _is_list(column))
+        if not is_labels and column.plain is not None and (marks != {","} or column.marks):
             typed[name] = whole(column.plain)
-        else:
-            codes, levels = column.levels
-            numbers, flaw = _numbers(
-                column, {decimal} if decimal else column.marks or marks, rows.kinds.get(name)
-            )
+            continue
+        codes, levels = column.levels
+        if not is_labels:
+            own_marks = marks if decimal or not column.marks else column.marks
+            numbers, flaw = _numbers(column, own_marks, rows.kinds.get(name))
             if flaw:
                 row = int(np.argmax(codes == flaw[0]))
                 complaint = flaw[1].replace("{column}", rows.source_of(row).header(name))
-                problems[name] = f'{rows.place(row, name)}: "{levels[flaw[0]][:60]}" {complaint}'
-            if numbers is None:
-                typed[name] = _labels(column)
-                continue
-            typed[name] = whole(np.array([number.value if number else np.nan for number in numbers])[codes])
-            spreads = np.array([number and number.spread for number in numbers], dtype=float)
-            if not np.isnan(spreads).all():
-                spread = unused(f"{name}_sd", rows.data)
-                typed[spread], kinds[spread] = spreads[codes], Kind.OUTCOME
-                rows = rows.noted(
-                    "values", f'The ± parts of "{name}" are in "{spread}"; the models ignore them.'
+                problems[name] = (
+                    f'{rows.place(row, name)}: "{HOME.sub("~", levels[flaw[0]][:60])}" {complaint}'
                 )
-    data = pd.DataFrame({name: typed[name] for name in [*rows.data.columns, *kinds]}, copy=False)
-    return replace(rows, data=data, problems=problems).marked(kinds)
+        if numbers is None:
+            tidy = [" ".join(unicodedata.normalize("NFC", level).split()) or None for level in levels]
+            typed[name] = column.text if tidy == levels else pd.array(tidy, dtype="str").take(codes)
+            known[name] = [*dict.fromkeys(filter(None, tidy))]
+            continue
+        typed[name] = whole(np.array([number.value if number else np.nan for number in numbers])[codes])
+        if any(number and number.spread is not None for number in numbers):
+            spread = unused(f"{name}_sd", rows.data)
+            spreads[spread] = np.array([number and number.spread for number in numbers], dtype=float)[codes]
+            rows = rows.noted("values", f'The ± parts of "{name}" are in "{spread}"; the models ignore them.')
+    data = pd.DataFrame({name: typed[name] for name in rows.data} | spreads, copy=False)
+    return replace(rows, data=data, problems=problems, known_labels=known).marked(
+        dict.fromkeys(spreads, Kind.OUTCOME)
+    )
+
+
+def _decimal_marks(columns: Sequence[_Column]) -> set[Mark]:
+    """The marks that the table's numbers show. Without any comma, there is nothing to decide."""
+    if not any(column.plain is None and "," in "".join(column.levels[1]) for column in columns):
+        return {"."}
+    return {mark for column in columns if not _is_list(column) for mark in column.marks}
 
 
 def whole(numbers: np.ndarray) -> np.ndarray:
@@ -124,7 +132,7 @@ def whole(numbers: np.ndarray) -> np.ndarray:
     return numbers.astype(np.int64) if is_whole else numbers
 
 
-def _is_numeric(values: pd.Series) -> bool:
+def is_numeric(values: pd.Series) -> bool:
     return values.dtype.kind in "iuf"
 
 
@@ -132,12 +140,6 @@ def _text(values: pd.Series) -> pd.Series:
     if values.dtype == object:  # numbers from one file and text from another
         values = values.map(cells.as_text, na_action="ignore").astype("str")
     return values.fillna("")
-
-
-def _labels(column: _Column) -> pd.api.extensions.ExtensionArray:
-    codes, levels = column.levels
-    tidy = [" ".join(unicodedata.normalize("NFC", level).split()) or None for level in levels]
-    return column.text.array if tidy == levels else pd.array(tidy, dtype="str").take(codes)
 
 
 def _is_list(column: _Column) -> bool:

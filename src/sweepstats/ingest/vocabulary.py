@@ -157,7 +157,7 @@ def kind_of(name: str) -> Kind | None:
         return Kind.OUTCOME if present & (SPREADS | {"rank"}) else Kind.SCORE
     subject = parts[-2] if last in {"name", "id", "code"} and len(parts) > 1 else last
     if subject in _GROUPS and (len(subject) > 1 or len(parts) == 1):
-        return Kind.SETTING if present & _TRAINING else Kind.GROUP
+        return Kind.SETTING if present & (_TRAINING | {"n", "num", "size"}) else Kind.GROUP
     if present & COSTS and not present & {"max", "limit", "budget", "steps", "size"}:
         return Kind.OUTCOME
     if {"grad", "norm"} <= present and not present & {"max", "clip"}:
@@ -197,7 +197,7 @@ def group_name(labels: Iterable[str]) -> str | None:
 
 
 def _is_among(label: tuple[str, ...], known: frozenset[str]) -> bool:
-    if "".join(label) in known or any(len(word) > 3 and word in known for word in label):
+    if "".join(label) in known or any(word in known for word in label if len(word) > 3 or known is DATASETS):
         return True
     return bool(label) and all(word in known for word in label)
 

@@ -83,7 +83,9 @@ def records_in(document: Any, source: Source, depth: int = 0) -> Iterator[Record
     if not lists:
         yield shared
         return
-    for record in records_in(shared.pop(lists[0]), source, depth + 1):
+    inner = shared.pop(lists[0])
+    CELLS.check(len(shared) * len(inner), str(source))
+    for record in records_in(inner, source, depth + 1):
         yield shared | record
 
 

@@ -1,5 +1,6 @@
 """Rows below the header that are no runs: repeated headers, headings, summaries and footnotes."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,18 +16,8 @@ from sweepstats.ingest.vocabulary import Kind
 from sweepstats.wording import listing
 
 # Under these names, `mean` and `max` are levels of a setting.
-_AGGREGATES = (
-    "pool",
-    "agg",
-    "reduc",
-    "combin",
-    "merg",
-    "fusion",
-    "imput",
-    "strategy",
-    "readout",
-    "mode",
-    "norm",
+_AGGREGATE = re.compile(
+    r"pool|agg|reduc|combin|merg|fusion|imput|strategy|readout|mode\b|norm", re.IGNORECASE
 )
 
 
@@ -106,25 +97,23 @@ def _summaries(
     header: Header, grid: Grid, stubs: list[int], numeric: list[int], measured: list[int]
 ) -> Bools:
     found = np.zeros(len(grid), dtype=bool)
+    some = np.r_[sample(len(grid), 2000), max(len(grid) - 50, 0) : len(grid)]
     for at in stubs:
         name, cells = header.name(at), grid.cells[at]
-        levels = cells.iloc[np.r_[sample(len(grid), 2000), max(len(grid) - 50, 0) : len(grid)]].unique()
+        levels = cells.iloc[some].unique()
         labels = [level for level in levels if vocab.is_summary(level)]
-        if not labels:
+        if not 0 < len(labels) < len(levels) or name.casefold() == "metric":
             continue
         flagged = cells.isin(labels).to_numpy()
         others = [other for other in stubs if other != at and header.name(other)]
-        bare = (grid.cells[others] == "").all(axis=1).to_numpy() if others else flagged & False
-        kind = vocab.kind_of(name)
-        is_level = any(word.startswith(_AGGREGATES) and word != "model" for word in vocab.words(name))
-        if at in numeric or kind in (Kind.GROUP, Kind.REPLICATE, Kind.PER) or vocab.group_name(levels[:50]):
-            found |= flagged if not flagged.all() and name.casefold() != "metric" else False
-        elif not is_level:
-            trailing = np.minimum.accumulate(flagged[::-1])[::-1]
-            certain = cells.str.casefold().str.match(r"av|std|total|overall").to_numpy()
-            found |= flagged & (bare | (trailing & (not others or certain)) | (certain & (not others)))
-        else:
-            found |= flagged & bare
+        is_setting = vocab.kind_of(name) not in (Kind.GROUP, Kind.REPLICATE, Kind.PER)
+        if at in numeric or not is_setting or vocab.group_name(levels[:50]):
+            found |= flagged
+        elif others:  # a level of a setting has the other settings filled in
+            found |= flagged & (grid.cells[others] == "").all(axis=1).to_numpy()
+        elif not _AGGREGATE.search(name):
+            is_last = np.minimum.accumulate(flagged[::-1])[::-1]
+            found |= flagged & (is_last | cells.str.lower().str.match("av|std|total|overall").to_numpy())
     return found | _unlabelled_total(grid, stubs, measured, found)
 
 

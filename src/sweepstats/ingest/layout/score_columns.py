@@ -50,8 +50,16 @@ def score_columns(header: Header, body: Grid, profiles: dict[int, Profile], spec
     if not wanted and any(name.casefold() in known for name in spec.response or ()):
         return []
     found = _sharing_a_metric(free, profiles, wanted) or _bare(free, profiles, wanted)
-    summaries = [at for at in free if found and _is_summary_of(names[at], [names[own] for own in found])]
-    return sorted({*found, *summaries}) if len(found) > 1 else []
+    if len(found) < 2:
+        return []
+    # Left of the scores, `rank` or `delta` is a setting.
+    beside = [
+        at
+        for at in free
+        if at > found[0] or (profiles[at].measured and vocab.kind_of(names[at]) is not Kind.SETTING)
+    ]
+    family = [names[at] for at in found]
+    return sorted({*found, *(at for at in beside if _is_summary_of(names[at], family))})
 
 
 def _listed(header: Header, body: Grid, listed: Collection[str]) -> list[int]:
@@ -113,7 +121,7 @@ def _bare(names: dict[int, str], profiles: dict[int, Profile], wanted: bool) -> 
     unknown = {at for at in names if kinds[at] is None} - known
     has_score = any(kinds[at] is Kind.SCORE for at in names.keys() - known)
     found = {at for at in known if profiles[at].measured or kinds[at] is None}
-    if len(found) < (3 if has_score else 2) and not (wanted and found):
+    if len(found) < 3 and sum(profiles[at].measured for at in found) < (1 if wanted else 2):
         found = {at for at in found | unknown if profiles[at].measured and at > min(profiles)}
         sizes = sorted(profiles[at].size for at in found)
         is_one_scale = len(found) > 4 or (len(found) > 2 and sizes[-1] <= 10 * sizes[0])

@@ -10,7 +10,7 @@ def as_setting(name: str) -> Kind:
     """A column known to be an input of the run, which may still be its seed, its dataset or a folder."""
     kind = kind_of(name)
     kept = (Kind.GROUP, Kind.PER, Kind.REPLICATE, Kind.BOOKKEEPING, Kind.PRIVATE, Kind.NAME)
-    return kind if kind in kept else Kind.SETTING
+    return kind if kind in kept and name not in {"metric", "split"} else Kind.SETTING
 
 
 def as_outcome(name: str) -> Kind:
@@ -33,7 +33,7 @@ def mark_prefixed(rows: Rows, settings: Iterable[str] = (), outcomes: Iterable[s
 
 def mark_named(rows: Rows, kinds: Mapping[Kind, str]) -> Rows:
     """Mark the columns that match the comma-separated names; a trailing * matches any ending."""
-    marks = {}
+    marks: dict[str, Kind] = {}
     for kind, names in kinds.items():
         listed = [name.strip().lower() for name in names.split(",")]
         prefixes = tuple(name[:-1] for name in listed if name.endswith("*"))

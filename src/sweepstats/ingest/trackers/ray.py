@@ -21,6 +21,7 @@ def tidy(rows: Rows) -> Rows:
         rows,
         {
             Kind.NAME: "trial_id",
+            Kind.STATUS: "status",
             Kind.CHECKPOINT: "training_iteration",
             Kind.OUTCOME: "time_*, iterations_since_restore, timesteps_*, episodes_total, warmup_time",
             Kind.BOOKKEEPING: "timestamp, date, done, pid, logdir, checkpoint_dir_name, should_checkpoint, "
