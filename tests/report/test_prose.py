@@ -1,9 +1,11 @@
 """What the answers say, from tables written by hand."""
 
+from math import log
+
 import pytest
 
 from sweepstats.report.document import plain
-from sweepstats.report.prose import overview
+from sweepstats.report.prose import limits, overview
 from sweepstats.report.sheets.effects import headline
 from sweepstats.report.sheets.models import subsets
 from sweepstats.report.study import Study
@@ -65,6 +67,20 @@ def test_a_curved_effect_is_never_no_effect(goal, extreme):
     )
 
 
+def test_a_change_in_log_odds_reads_as_a_ratio():
+    odds = STEPS | {
+        "response_unit": "log odds",
+        "estimate": log(2),
+        "conf_low": log(1.5),
+        "conf_high": log(3),
+    }
+    assert "multiplied the odds of acc by 2.00 (95% interval 1.50 to 3.00" in said(effects=[odds])
+
+
+def test_a_factor_that_separates_the_outcomes_mattered():
+    assert said(effects=[STEPS | {"estimate": None}]).startswith("steps mattered (p = 0.002), but the size")
+
+
 def test_inseparable_factors_are_not_credited_even_if_a_number_is_given():
     effects = [STEPS | {"shape": "inseparable"}, STEPS | {"shape": "inseparable", "factor": "tokens"}]
     tasks = tasks_of(pos={"effects": effects})
@@ -120,8 +136,8 @@ def test_only_groups_that_survive_holm_are_named():
 
 def test_with_fixed_groups_the_claims_hold_for_these_groups_only():
     fixed = {"fits": [FIT | {"formula": "acc ~ steps * language + (1 | run) + (1 | run:language)"}]}
-    assert "for these groups only" in words(overview.limits(tasks_of(pos=fixed)))
-    assert "groups only" not in words(overview.limits(tasks_of(pos={})))
+    assert "for these groups only" in words(limits.cannot_tell(tasks_of(pos=fixed)))
+    assert "groups only" not in words(limits.cannot_tell(tasks_of(pos={})))
 
 
 def test_fifty_tasks_take_a_few_sentences():
@@ -137,5 +153,5 @@ def test_fifty_tasks_take_a_few_sentences():
 
 def test_a_task_that_could_not_be_fitted_is_among_the_limits():
     tasks = tasks_of(pos={"effects": [STEPS]}, ner={"fits": [{"status": "It has one run."}]})
-    assert "Nothing could be fitted for ner: It has one run." in words(overview.limits(tasks))
+    assert "Nothing could be fitted for ner: It has one run." in words(limits.cannot_tell(tasks))
     assert "pos" in words(overview.answers(tasks))

@@ -6,7 +6,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from sweepstats import wording
-from sweepstats.report.document import Cell, Name, Span, Text, say
+from sweepstats.report.document import Cell, Name, Span, Text, join, say
 
 LEVEL = 0.05
 """A p-value below this makes an effect clear."""
@@ -84,6 +84,13 @@ def estimate(value: float, low: float, high: float, name: Name = (), size: float
         return named(f"{item:z,.{max(0, 2 - floor(log10(size)) + extra)}f}", label)
 
     return Estimate(show(value), show(low, "low"), show(high, "high"))
+
+
+def amount(size: Estimate, unit: str, p: float, name: Name) -> Text:
+    """`2.1 standard deviations (95% interval 1.0 to 3.2; p = 0.004)`."""
+    interval = say("95% interval {}", size.interval) if size.interval else ""
+    evidence = join([interval, p_phrase(p, (*name, "p"))], "; ")
+    return join([size.value, unit, say("({})", evidence) if evidence else ""])
 
 
 def estimate_cell(

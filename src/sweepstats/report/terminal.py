@@ -15,7 +15,7 @@ from sweepstats.report.document import Block, Cell, Paragraph, Section, Sheet, T
 from sweepstats.report.page import design as design_page
 from sweepstats.report.page.gallery import Gallery
 from sweepstats.report.page.parts import paragraphs, quiet
-from sweepstats.report.prose import design, overview
+from sweepstats.report.prose import design, limits, overview
 from sweepstats.report.sheets.effects import headline
 from sweepstats.report.sheets.models import subsets
 from sweepstats.report.study import Study
@@ -42,8 +42,8 @@ def print_summary(results: Results, report: Path, console: Console | None = None
         blocks.append(
             Paragraph(text(wording.listing(unfitted, 4), ". The report says why."), "not fitted", "problem")
         )
-    top = design_page.findings(overview.top_findings(study.tasks)[:_SHOWN_FINDINGS])
-    more = len(overview.findings(study.tasks)) - len(top)
+    top = design_page.findings(limits.top_findings(study.tasks)[:_SHOWN_FINDINGS])
+    more = len(limits.findings(study.tasks)) - len(top)
     blocks += section("Findings", [*top, *([quiet(f"The report has {more} more.")] if more else [])])
     console = console or Console()
     _show(console, blocks)
@@ -55,7 +55,7 @@ def print_audit(results: Results, console: Console | None = None) -> None:
     study = Study(results)
     roles = paragraphs(dict.fromkeys(overview.assumed(roles) for roles in results.roles.values()))
     notes = [quiet(note) for note in overview.tidied(study)]
-    found = design_page.findings(overview.findings(study.tasks))
+    found = design_page.findings(limits.findings(study.tasks))
     grids = design_page.grids(study.tasks, Gallery())
     blocks = [
         Section("Assumed", [*roles, *notes]),

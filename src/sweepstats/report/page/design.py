@@ -20,7 +20,7 @@ from sweepstats.report.document import (
 )
 from sweepstats.report.page.gallery import Gallery
 from sweepstats.report.page.parts import by_task, paragraphs, quiet, shortened
-from sweepstats.report.prose import design, overview
+from sweepstats.report.prose import design, limits
 from sweepstats.report.study import Row, Study, Task, titles
 from sweepstats.tables.design import COVERAGE, NEXT_RUNS, SCALES
 
@@ -29,7 +29,7 @@ _SHOWN_RUNS = 30
 
 
 def what_was_run(study: Study, gallery: Gallery) -> list[Block]:
-    found = findings(overview.findings(study.tasks))
+    found = findings(limits.findings(study.tasks))
     grave = [finding for finding in found if finding.tone][:_SHOWN_FINDINGS]
     rest = found[len(grave) :]
     return [

@@ -4,7 +4,7 @@ from sweepstats import wording
 from sweepstats.report.document import Block, Section, section
 from sweepstats.report.page.gallery import Gallery
 from sweepstats.report.page.parts import paragraphs, quiet
-from sweepstats.report.prose import overview
+from sweepstats.report.prose import limits, overview
 from sweepstats.report.sheets.effects import headline
 from sweepstats.report.study import Study
 
@@ -28,7 +28,7 @@ def answers(study: Study, gallery: Gallery) -> list[Block]:
         figure = gallery.take(tasks[0].key, "effects") if len(tasks) == 1 else gallery.rest((analysis, ""))
         own = [
             *paragraphs(overview.answers(tasks)),
-            Section("What this sweep cannot tell", paragraphs(overview.limits(tasks))),
+            Section("What this sweep cannot tell", paragraphs(limits.cannot_tell(tasks))),
             *figure,
             *headline(tasks),
         ]

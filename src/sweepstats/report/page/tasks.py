@@ -5,6 +5,7 @@ from sweepstats.report.document import Block, Paragraph, Section, Words, code, s
 from sweepstats.report.page.gallery import Gallery
 from sweepstats.report.page.parts import by_task, paragraphs, quiet
 from sweepstats.report.prose import effects, overview
+from sweepstats.report.prose.groups import by_group
 from sweepstats.report.sheets import further, models
 from sweepstats.report.sheets.effects import effects as effects_sheet
 from sweepstats.report.sheets.effects import headline
@@ -40,9 +41,7 @@ def _clear(task: Task) -> str:
     if not task.models:
         return "not fitted"
     found = task.models[0].rows(EFFECTS)
-    clear = [
-        row.factor for row in found if effects.verdict(row) in ("raised", "lowered", "mattered", "curved")
-    ]
+    clear = [row.factor for row in found if effects.verdict(row) in effects.CLEAR]
     return f"clear: {wording.listing(clear, 4)}" if clear else "no clear average effect" if found else ""
 
 
@@ -148,9 +147,7 @@ def groups(study: Study, gallery: Gallery) -> list[Block]:
 
 def _differences(model: Model) -> list[Words]:
     tested = list(dict.fromkeys(test.factor for test in model.rows(GROUP_TESTS) if test.p_value >= 0))
-    sentences = {
-        factor: effects.by_group(model, factor, text("The effect of ", strong(factor))) for factor in tested
-    }
+    sentences = {factor: by_group(model, factor, text("The effect of ", strong(factor))) for factor in tested}
     alike = [factor for factor, words in sentences.items() if not words]
     groups = wording.listing(model.roles.groups, last="or")
     return [
@@ -162,5 +159,5 @@ def _differences(model: Model) -> list[Words]:
 
 
 def _differing(task: Task) -> str:
-    factors = [f for model in task.models[:1] for f in task.roles.factors if effects.by_group(model, f)]
+    factors = [f for model in task.models[:1] for f in task.roles.factors if by_group(model, f)]
     return f"differs: {wording.listing(factors, 4)}" if factors else ""

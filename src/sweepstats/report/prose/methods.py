@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from math import isfinite
 
 from sweepstats import __version__, wording
 from sweepstats.report import numbers
 from sweepstats.report.document import Block, Paragraph, Section, Text, code, join, say, text
-from sweepstats.report.prose import design, overview
+from sweepstats.report.prose import design, limits
 from sweepstats.report.prose.references import cite
 from sweepstats.report.sheets import further
 from sweepstats.report.study import POOLED, Model, Study, Task
@@ -109,7 +110,7 @@ def _analysis(tasks: Sequence[Task]) -> Text:
             say("Tests for single groups are Holm-adjusted {}.", cite("holm1979simple"))
             if any(model.rows(GROUP_TESTS) for model in models)
             else "",
-            overview.reach(tasks, "Our conclusions"),
+            limits.reach(tasks, "Our conclusions"),
         ]
     )
 
@@ -184,16 +185,16 @@ def checklists(study: Study) -> list[Block]:
     intervals = join([estimates, _inference(model), captured(model), assumptions])
     setup = join([search(study), exclusions(study), _best(tasks)])
     software = text(f"The statistics were computed with {versions(study)}.")
-    limits = join(overview.limits(tasks))
+    bounds = join(limits.cannot_tell(tasks))
     rerun = text("The script reproduce.R refits the reported models in R from the exported scores.")
     acl = {
-        "A1 Limitations": limits,
+        "A1 Limitations": bounds,
         "C2 Experimental setup and hyperparameter search": setup,
         "C3 Descriptive statistics": intervals,
         "C4 Packages": software,
     }
     neurips = {
-        "Limitations": limits,
+        "Limitations": bounds,
         "Experimental result reproducibility": join([software, rerun]),
         "Experimental setting and details": setup,
         "Experiment statistical significance": intervals,
@@ -209,9 +210,9 @@ def _best(tasks: Sequence[Task]) -> Text:
     best = []
     for model in tasks[0].models[:1] if len(tasks) == 1 else []:
         for effect in model.rows(EFFECTS):
-            if effect.shape == "curved" and effect.optimum == effect.optimum:
+            if effect.shape == "curved" and isfinite(effect.optimum):
                 best.append(say("{} near {}", effect.factor, numbers.setting(effect.optimum)))
-            elif effect.shape != "inseparable" and effect.p_value < numbers.LEVEL:
+            elif isfinite(effect.estimate) and effect.p_value < numbers.LEVEL:
                 later = (effect.estimate > 0) == (model.roles.goal == "max")
                 best.append(text(f"{effect.factor} {effect.to_level if later else effect.from_level}"))
     return say("Within the swept ranges, the model favours {}.", join(best, ", ")) if best else ()

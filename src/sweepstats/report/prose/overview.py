@@ -1,23 +1,21 @@
-"""The opening of the report: what was assumed, the answers, and what the sweep cannot tell."""
+"""The opening of the report: what was assumed, and the answers."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from math import isfinite
 
 from sweepstats import wording
 from sweepstats.report import numbers
 from sweepstats.report.document import Text, Words, join, say, strong, text
 from sweepstats.report.prose import effects
+from sweepstats.report.prose.formulas import disagree, dissent
+from sweepstats.report.prose.groups import matters_for_some
 from sweepstats.report.sheets.further import summaries
-from sweepstats.report.study import POOLED, Model, Row, Study, Task, titles
+from sweepstats.report.study import POOLED, Model, Row, Study, Task
 from sweepstats.roles import Roles
 from sweepstats.tables.answers import EFFECTS, INTERACTIONS
-from sweepstats.tables.checks import DIAGNOSTICS
-from sweepstats.tables.design import FINDINGS
 from sweepstats.tables.inputs import ASSUMPTIONS
 from sweepstats.tables.models import FACTOR_TESTS
-from sweepstats.tables.verdicts import ROBUSTNESS
-
-SEVERITIES = ["problem", "warning", "note"]
 
 
 def assumed(roles: Roles) -> Text:
@@ -81,12 +79,8 @@ def other_answers(study: Study) -> list[Text]:
             continue
         found += _summaries(tasks)
         models = [task.models[0] for task in tasks if task.models]
-        disputed = [
-            row.factor for model in models for row in model.rows(EFFECTS) if effects.dissent(model, row)
-        ]
-        disputed += [
-            row.factor for model in models for row in model.rows(FACTOR_TESTS) if effects.disagree(row)
-        ]
+        disputed = [row.factor for model in models for row in model.rows(EFFECTS) if dissent(model, row)]
+        disputed += [row.factor for model in models for row in model.rows(FACTOR_TESTS) if disagree(row)]
         if disputed:
             factors = wording.listing(dict.fromkeys(disputed))
             verdict = "the formula as written and the test that allows for how the runs were made disagree"
@@ -115,7 +109,7 @@ def _tally(factor: str, found: Sequence[tuple[Model, Row]]) -> Text:
     by_verdict: dict[str, list[tuple[Model, Row]]] = {kind: [] for kind in claims}
     for model, effect in found:
         kind = effects.verdict(effect)
-        for_some = kind == "unclear" and effects.matters_for_some(model, factor)
+        for_some = kind == "unclear" and matters_for_some(model, factor)
         by_verdict["for some" if for_some else kind].append((model, effect))
     sentences = [
         say(
@@ -127,7 +121,7 @@ def _tally(factor: str, found: Sequence[tuple[Model, Row]]) -> Text:
         for kind, some in by_verdict.items()
         if some
     ]
-    if disputed := [model for model, effect in found if effects.dissent(model, effect)]:
+    if disputed := [model for model, effect in found if dissent(model, effect)]:
         sentences.append(
             text(
                 f"In {_where(disputed, len(found))} the formula as written says otherwise; "
@@ -147,113 +141,21 @@ def _where(models: Sequence[Model], total: int) -> str:
 
 def _example(kind: str, found: Sequence[tuple[Model, Row]]) -> Text:
     """The sizes behind a claim about several tasks."""
-    if kind == "curved" and (peaks := [e.optimum for _, e in found if e.optimum == e.optimum]):
+    if kind == "curved" and (peaks := [effect.optimum for _, effect in found if isfinite(effect.optimum)]):
         ends = dict.fromkeys(numbers.setting(value) for value in (min(peaks), max(peaks)))
         where = "" if len(peaks) == len(found) else f" in {len(peaks)} of them"
         return say(", with the best value near {}{}", join(ends, " to "), where)
-    if kind in ("for some", "inseparable", "unknown"):
+    if kind == "unclear" and (limited := [effect for _, effect in found if isfinite(effect.detectable)]):
+        widest = max(limited, key=lambda effect: effect.detectable)
+        return say(", though a change of up to {} could have been missed", effects.detectable(widest))
+    known = [(model, effect) for model, effect in found if isfinite(effect.estimate)]
+    if kind not in effects.CLEAR or not known:
         return ()
-    if kind == "unclear":
-        limits = [e.detectable for _, e in found if e.detectable < float("inf")]
-        if not limits:
-            return ()
-        size = join([numbers.number(max(limits), digits=2), found[0][1].response_unit])
-        return say(", though a change of up to {} could have been missed", size)
-    known = sorted(
-        (pair for pair in found if abs(pair[1].estimate) >= 0), key=lambda pair: abs(pair[1].estimate)
-    )
-    if not known:
-        return ()
-    model, effect = known[-1]
-    shown = effects.change(model, effect)
+    model, effect = max(known, key=lambda pair: abs(pair[1].estimate))
     return say(
-        "{}going from {} to {} changed it by {} (95% interval {})",
+        "{}going from {} to {} {}",
         f"; the largest change is in {model.task.stratum}, where " if len(known) > 1 else ": ",
         effect.from_level,
         effect.to_level,
-        join([shown.value, effect.response_unit]),
-        shown.interval,
+        effects.moved(model, effect),
     )
-
-
-def findings(tasks: Sequence[Task]) -> list[tuple[Row, str]]:
-    """Each distinct finding, the gravest and commonest first, with its tasks unless that is all."""
-    places: dict[str, list[Task]] = defaultdict(list)
-    first: dict[str, Row] = {}
-    for task in tasks:
-        for finding in task.rows(FINDINGS):
-            first.setdefault(finding.message, finding)
-            places[finding.message].append(task)
-    return [
-        (finding, titles(places[finding.message], tasks))
-        for finding in sorted(
-            first.values(), key=lambda f: (SEVERITIES.index(f.severity), -len(places[f.message]))
-        )
-    ]
-
-
-def top_findings(tasks: Sequence[Task]) -> list[tuple[Row, str]]:
-    """The first finding of each kind."""
-    kinds: dict[str, tuple[Row, str]] = {}
-    for finding, where in findings(tasks):
-        kinds.setdefault(finding.kind, (finding, where))
-    return list(kinds.values())
-
-
-def limits(tasks: Sequence[Task], most: int = 3) -> list[Text]:
-    """What the sweep cannot tell: the gravest findings, and the reach of the claims."""
-    shown = [
-        text(f"In {where}: " if where else "", finding.message)
-        for finding, where in top_findings(tasks)
-        if finding.severity != "note" and finding.kind != "few_groups"
-    ][:most]
-    if unfitted := [task for task in tasks if not task.models]:
-        reason = unfitted[0].failures[0].status
-        shown.insert(
-            0, text(f"Nothing could be fitted for {titles(unfitted, tasks) or 'these runs'}: {reason}")
-        )
-    return [*shown, *_doubts(tasks), reach(tasks)]
-
-
-def _doubts(tasks: Sequence[Task]) -> list[Text]:
-    doubts = []
-    fragile = [(task, row) for task in tasks for row in task.rows(ROBUSTNESS) if row.survives is False]
-    if fragile:
-        where = titles([task for task, _ in fragile], tasks)
-        factors = wording.listing(dict.fromkeys(row.factor for _, row in fragile))
-        variants = "; ".join(list(dict.fromkeys(row.variant or row.check for _, row in fragile))[:3])
-        opening = f"In {where}, the" if where else "The"
-        doubts.append(
-            text(f"{opening} conclusion about {factors} does not hold in every other analysis ({variants}).")
-        )
-    failed = [
-        (task, row)
-        for task in tasks
-        for model in task.models[:1]
-        for row in model.rows(DIAGNOSTICS)
-        if row.verdict == "problem"
-    ]
-    if failed:
-        where = titles([task for task, _ in failed], tasks)
-        checks = wording.listing(dict.fromkeys(row.check for _, row in failed), 4)
-        doubts.append(
-            text("Checks of the model found a problem", f" in {where}" if where else "", f": {checks}.")
-        )
-    return doubts
-
-
-def reach(tasks: Sequence[Task], subject: str = "The answers") -> Text:
-    """What the claims extend to."""
-    models = [task.models[0] for task in tasks if task.models]
-    fixed = [model for model in models if set(model.roles.groups) - set(model.random_groups)]
-    sentences = [f"{subject} hold within the ranges that were swept."]
-    if fixed:
-        groups = dict.fromkeys(
-            g for model in fixed for g in model.roles.groups if g not in model.random_groups
-        )
-        where = titles([model.task for model in fixed], [model.task for model in models])
-        sentences.append(
-            f"{f'In {where}, they' if where else 'They'} hold for these groups only: "
-            f"the model says nothing about another {wording.listing(groups, last='or')}."
-        )
-    return text(" ".join(sentences))

@@ -7,13 +7,12 @@ from statistics import mode
 
 from sweepstats.report import numbers
 from sweepstats.report.document import Cell, Column, Sheet, cell, join, say, text
-from sweepstats.report.prose.effects import magnitude, verdict
+from sweepstats.report.prose.effects import magnitude
 from sweepstats.report.study import Model, Row, Task
 from sweepstats.tables.answers import EFFECTS
 from sweepstats.tables.models import FACTOR_TESTS
 
 BOLD = "Bold: p < 0.05."
-_NO_NUMBER = {"inseparable": "not separable", "unknown": "not estimable"}
 
 
 def caption(model: Model, words: str) -> str:
@@ -99,8 +98,8 @@ def _move(effect: Row) -> str:
 
 
 def _change(model: Model, effect: Row) -> Cell:
-    if verdict(effect) in _NO_NUMBER:
-        return cell(_NO_NUMBER[verdict(effect)])
+    if effect.shape == "inseparable" or isnan(effect.estimate):
+        return cell("not separable" if effect.shape == "inseparable" else "not estimable")
     name = (*model.key, effect.factor, "effect")
     return numbers.estimate_cell(
         effect.estimate, effect.conf_low, effect.conf_high, effect.p_value, name, magnitude(model)

@@ -6,7 +6,7 @@ from math import isnan
 
 from sweepstats.report import numbers
 from sweepstats.report.document import Cell, Column, Name, Sheet, cell, text
-from sweepstats.report.prose.effects import trusted
+from sweepstats.report.prose.formulas import trusted
 from sweepstats.report.sheets.effects import caption
 from sweepstats.report.sheets.generic import sheet
 from sweepstats.report.study import Model, Row, Task
