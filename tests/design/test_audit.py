@@ -141,6 +141,10 @@ def test_many_findings_of_a_kind_are_cut_short_but_name_everything():
     assert set(",".join(found.variables).split(",")) == set(data)
 
 
+def test_factors_that_never_vary():
+    assert ss.audit(grid(lr=[1], seed=[1, 2]), ["lr"], replicate="seed").kind.tolist() == ["constant"]
+
+
 def test_any_column_name_works():
     names = {"steps": "run", "vocab": "vocab size", "alpha": "β₁", "language": "stratum"}
     found = ss.audit(ragged(language=LANGUAGES).rename(columns=names), ["run", "vocab size", "β₁"], "stratum")

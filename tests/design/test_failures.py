@@ -33,6 +33,11 @@ def test_blank_scores_at_the_highest_level_of_a_small_grid():
     assert clusters(ss.audit(data, ["lr", "batch"], response="y")).variables.tolist() == ["lr"]
 
 
+def test_a_run_with_one_blank_score_has_not_failed():
+    data = grid(lr=RATES, g=list("abcde")).assign(y=[np.nan, *range(200, 224)])
+    assert set(ss.audit(data, ["lr"], ["g"], response="y").kind) == {"shared_run", "partial_groups"}
+
+
 def test_failures_at_random_are_counted_and_seldom_flagged():
     kinds = [set(ss.audit((d := search(seed))[6:], list(d), failed=d[:6]).kind) for seed in range(40)]
     assert sum("failed_runs" in found for found in kinds) >= 36

@@ -19,6 +19,7 @@ from sweepstats.tables.design import ESTIMABLE
 MOST_COLUMNS = 200
 """Effects with more terms than this are not checked."""
 MOST_PAIRS = 28
+_SPARSE = "too few combinations of their levels were run"
 _ZERO = 1e-11
 
 
@@ -146,7 +147,7 @@ def _interactions(free: Sequence[Factor], main: Span) -> Iterator[dict[str, Any]
     lost = [row for row in rows if not row["estimable"]]
     yield from lost[:MOST_PAIRS]
     if lost[MOST_PAIRS:]:
-        yield _row(wording.count(len(lost) - MOST_PAIRS, "more pair"), False, "not estimable, or not checked")
+        yield _row(wording.count(len(lost) - MOST_PAIRS, "more pair"), False, _SPARSE)
     if len(lost) < len(rows):
         yield _row(wording.count(len(rows) - len(lost), "other pair"), True, "each beside the main effects")
 
@@ -159,8 +160,8 @@ def _interaction(first: Factor, second: Factor, main: Span) -> dict[str, Any]:
     if first.stepped and second.stepped:
         filled = runs.n_levels(runs.combine([first.codes, second.codes], len(left)))
         if filled < (cells := len(first.levels) * len(second.levels)):
-            only = f"only {filled} of their {cells} combinations were run"
-            row["reason"] = f"as one trend, since {only}" if row["estimable"] else only
+            trend = f"as one trend, since only {filled} of their {cells} combinations were run"
+            row["reason"] = trend if row["estimable"] else _SPARSE
     return row
 
 

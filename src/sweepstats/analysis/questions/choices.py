@@ -77,7 +77,7 @@ def normalization(design: SweepFit) -> Iterator[Answer]:
     elif not variant.outcomes:
         answer = f"{units} A log scale can change it. {variant.note}"
     elif changes := _changes(design, variant):
-        answer = f"Yes, log or linear does. {variant.note.removesuffix('.')}, {changes}. {units}"
+        answer = f"Log or linear does. {variant.note.removesuffix('.')}, {changes}. {units}"
     else:
         answer = f"{units} {variant.note.removesuffix('.')}, every conclusion stays the same too."
     if wide := models.wide_factors(design):
@@ -126,5 +126,6 @@ def _changes(design: SweepFit, variant: Variant) -> str:
                 if found
                 else "has no clear effect"
             )
-            changes.append(f"{name} {what} ({p_equals(outcome.p_value)})")
+            reported = wording.p_value(line.test.p_value)
+            changes.append(f"{name} {what} ({p_equals(outcome.p_value)}, against {reported} as reported)")
     return wording.listing(changes, most=4)

@@ -51,9 +51,13 @@ def _failed_runs(data: pd.DataFrame, roles: Roles, failed: pd.DataFrame) -> Iter
     if failed.empty or not known:
         return
     trial = [*known, *(name for name in [roles.replicate] if name and name in failed)]
-    several_rows_each = any(group in failed for group in roles.groups)
-    lost = runs.distinct(failed, trial) if several_rows_each else failed
     done = runs.distinct(data, [*roles.factors, *filter(None, [roles.replicate])])
+    lost = failed
+    if any(group in failed for group in roles.groups):  # A run that lacks only some scores has not failed.
+        both = pd.concat([done[trial], failed[trial]], ignore_index=True).infer_objects()
+        first = runs.first_rows(runs.codes(both, trial))
+        if (lost := both.take(first[first >= len(done)])).empty:
+            return
     tried = pd.concat([lost[known], done[known]], ignore_index=True).infer_objects()
     layout = Layout.of(tried, known, {})
     factors = [replace(factor, codes=factor.codes[layout.run]) for factor in layout.varying]
@@ -79,7 +83,7 @@ def _missing_runs(
     """
     factors, share = layout.varying, _missing_share(data, roles, layout)
     covered = np.any([subgrid.mask(layout.settings) for subgrid in subgrids], axis=0)
-    if layout.is_grid and not layout.conditions and np.mean(covered) < 1:
+    if layout.axes and layout.is_grid and not layout.conditions and np.mean(covered) < 1:
         holes = _holes(layout, gaps)
         axes = zip(layout.axes, holes, strict=True)
         factors = [replace(axis, codes=np.concatenate([axis.codes, more])) for axis, more in axes]
