@@ -155,13 +155,14 @@ def _level(axis: Axis, ends: tuple[float, float], length: float, left: float) ->
 def _categories(names: Sequence[str], ends: tuple[float, float], length: float, left: float) -> Ticks:
     slot = length / len(names)
     labels = lettering.shorten_all(names, float("inf"))
-    if max(map(lettering.width, labels)) <= slot - 2:
+    widths = np.array([0, *map(lettering.width, labels), 0])
+    if (widths[1:] + widths[:-1]).max() / 2 <= slot - 2.5 and widths.max() <= slot + 5:
         return Ticks(ends, range(len(names)), labels)
     # The flattest angle at which the names fit without reaching far to the panel's left.
     for slant in _SLANTS:
         room = min(_SLANTED_ROOM, (min(left, 34) + slot / 2 - 2 * EDGE) / np.cos(np.radians(slant)))
         step = ceil(LINE_HEIGHT / np.sin(np.radians(slant)) / slot / 1.1)
-        if step == 1 and max(map(lettering.width, labels)) <= room:
+        if step == 1 and widths.max() <= room:
             break
     return Ticks(ends, range(0, len(names), step), lettering.shorten_all(names, room)[::step], slant)
 
