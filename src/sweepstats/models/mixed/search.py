@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sweepstats.arrays import Bools, Floats
+from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.models.mixed.likelihood import Evaluation, Likelihood, Point, take
 from sweepstats.models.mixed.products import Responses
 from sweepstats.models.mixed.steps import Cone, cones, inverse_curvature, propose
@@ -19,7 +19,9 @@ _POLISHED_GAIN = 3e-6
 _ACCEPTED_GAIN = 1e-5
 _MOST_ROUNDING = 0.05
 _NEAR = 0.3  # after a step this short, the observed Hessian is a better guide than the expected one
-_RESTARTS = (1e-3, 30.0, 1.0)
+_RESTARTS = (0.0, 0.03, 30.0, 1000.0)
+_FEW_LEVELS = 30
+_UNEQUAL = 4
 
 
 class Optimum(NamedTuple):
@@ -50,23 +52,43 @@ class Search:
         return gamma
 
     def minimize(self, responses: Responses, start: Floats | None = None) -> Optimum:
-        """start: (m,). Whatever fails the verdict is searched again from other starts."""
+        """start: (m,). What fails the verdict, or may have a rival optimum, is searched from other starts."""
         starts = np.tile(self.identity if start is None else start, (len(responses.square), 1))
         rough = self.likelihood.products.structure.costly
         optimum = self.judge(responses, self.descend(responses, starts, exact=not rough))
         if rough and not (optimum.gain < _POLISHED_GAIN).all():
             optimum = self.judge(responses, self.descend(responses, optimum.evaluation.point))
-        doubted = np.flatnonzero(~optimum.converged & (responses.square > 0))
-        if not len(doubted):
-            return optimum
-        point, some = optimum.evaluation.point, take(responses, doubted)
-        gamma, best = point.gamma.copy(), point.deviance[doubted] + _ACCEPTED_GAIN
-        for size in _RESTARTS:
-            found = self.descend(some, np.tile(size * self.identity, (len(doubted), 1)))
-            deviance = self.likelihood.evaluate(found, some, exact=False).point.deviance
-            better = deviance < best
-            gamma[doubted[better]], best[better] = found[better], deviance[better]
-        return self.judge(responses, gamma)
+        rivals = start is None and not rough and self._may_have_rivals()
+        doubted = np.flatnonzero((~optimum.converged | rivals) & (responses.square > 0))
+        return self._restart(responses, optimum, doubted) if len(doubted) else optimum
+
+    def _may_have_rivals(self) -> bool:
+        """The likelihood can have several peaks when there are few rows, or a few very unequal levels."""
+        products = self.likelihood.products
+        structure = products.structure
+        if structure.n_rows < 15 * (structure.n_parameters + structure.n_fixed):
+            return structure.n_parameters > 0
+        columns = products.rows.reshape(structure.u.shape[1], -1)[
+            np.arange(structure.u.shape[1]), structure.places
+        ]
+        weights = np.concatenate([products.counts[products.classes], columns])
+        few = (weights[term.effects] for term in structure.terms if len(term.used) <= _FEW_LEVELS)
+        return any((levels.max(axis=0) > _UNEQUAL * levels.min(axis=0)).any() for levels in few)
+
+    def _restart(self, responses: Responses, optimum: Optimum, doubted: Ints) -> Optimum:
+        point, passed = optimum.evaluation.point, optimum.converged[doubted]
+        gamma, best = point.gamma.copy(), point.deviance[doubted] + np.where(passed, -1, 1) * _ACCEPTED_GAIN
+        together = not self.likelihood.products.structure.costly
+        for sizes in np.array_split(_RESTARTS, 1 if together else len(_RESTARTS)):
+            some = take(responses, np.tile(doubted, len(sizes)))
+            found = self.descend(some, np.outer(np.repeat(sizes, len(doubted)), self.identity))
+            deviances = self.likelihood.evaluate(found, some, exact=False).point.deviance
+            for ends, deviance in zip(
+                np.split(found, len(sizes)), np.split(deviances, len(sizes)), strict=True
+            ):
+                better = deviance < best
+                gamma[doubted[better]], best[better] = ends[better], deviance[better]
+        return optimum if np.array_equal(gamma, point.gamma) else self.judge(responses, gamma)
 
     def descend(self, responses: Responses, start: Floats | Point, exact: bool = True) -> Floats:
         """Damped steps from `start`: (batch, m), or a point near the minimum. Finished members drop out."""
@@ -90,13 +112,17 @@ class Search:
             if not going.any():
                 break
             if not going.all():
-                active, damping = active[going], damping[going]
+                active, observed, damping = active[going], observed[going], damping[going]
                 point, responses, step = take(point, going), take(responses, going), take(step, going)
             trial = self.likelihood.evaluate(step.target, responses, exact).point
             better = trial.deviance <= point.deviance + point.rounding
             point = trial if better.all() else _choose(better, trial, point)
-            observed, before = better & (step.length < _NEAR), step.gain
-            damping = np.where(better, damping / 8 * (damping > 1e-2), np.maximum(5 * damping, 0.2))
+            raised = np.maximum(4 * damping, np.where(observed, 0.01, 0.3))
+            observed, before = (
+                np.where(better, step.length < np.where(observed, 1, _NEAR), observed),
+                step.gain,
+            )
+            damping = np.where(better, damping / 4 * (damping > 2e-3), raised)
         return found
 
     def judge(self, responses: Responses, gamma: Floats) -> Optimum:

@@ -56,7 +56,7 @@ class Scale:
         for family, mix in self.mixes:
             part = a[:, :, family.columns]
             mixed = mix[:, None] @ part.reshape(*a.shape[:2], family.count, family.k, -1)
-            product[:, :, family.columns] = mixed.reshape(part.shape)
+            product[:, :, family.columns] = mixed.reshape(-1, *part.shape[1:])
         return product
 
     def around(self, a: Floats, overwrite: bool = False) -> Floats:
@@ -75,7 +75,7 @@ class Scale:
         for family, mix in self.mixes:
             part = a[..., family.columns]
             mixed = mix.mT[:, None, None] @ part.reshape(*a.shape[:3], family.count, family.k, -1)
-            product[..., family.columns] = mixed.reshape(part.shape)
+            product[..., family.columns] = mixed.reshape(-1, *part.shape[1:])
         return product
 
 
