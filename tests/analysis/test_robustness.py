@@ -41,6 +41,14 @@ def test_an_effect_in_one_group_does_not_survive_without_it():
     assert rows.survives[["without a", "without b", "without c"]].tolist() == [False, True, True]
 
 
+def test_losing_only_power_is_no_verdict():
+    scores = [51, 52, 55, 56, 60, 63, 63, 66, 70, 71, 74, 77]
+    rows = table(grid(g=list("abc"), x=[1, 2, 3, 4]).assign(y=scores), ["x"], ["g"]).loc["x"]
+    assert rows.p_value["without b"] > 0.05
+    assert rows.estimate["without b"] == pytest.approx(3 * (1.8 + 2.4) / 2)
+    assert rows.survives.isna()["without b"]
+
+
 def test_many_groups_are_left_out_without_refits():
     data = grid(x=[1, 2], z=[1, 2, 3], w=range(5), g=range(300))
     data = scored(data, 40 + data.x * np.where(data.g == 7, 10, 1) + data.g / 10)

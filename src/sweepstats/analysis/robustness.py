@@ -12,6 +12,9 @@ from sweepstats.analysis.sweep_fit import SweepFit
 from sweepstats.analysis.variants import Variant, exclusions, models
 from sweepstats.tables.verdicts import ROBUSTNESS
 
+KEPT_SHARE = 0.75
+"""An effect that keeps this much of its size has lost only power when scores are left out."""
+
 
 def robustness(cases: Sequence[Case]) -> pd.DataFrame:
     """cases: one stratum's, the pooled one first and then its sub-grids."""
@@ -45,14 +48,8 @@ def _row(design: SweepFit, factor: str, variant: Variant, fewer: bool) -> dict[s
         return row if is_explained else row | {"note": "These scores cannot give this effect."}
     outcome, line = variant.outcomes[factor], design.headlines[factor]
     survives = outcome.agrees(line, design.beta)
-    if (
-        fewer
-        and survives is False
-        and outcome.p_value >= ALPHA
-        and outcome.estimate / (line.row @ design.beta) > 0.75
-    ):
-        survives, row["note"] = (
-            None,
-            f"{variant.note} About as large, but too few scores are left to be sure.".strip(),
-        )
+    faded = fewer and survives is False and outcome.p_value >= ALPHA
+    if faded and outcome.estimate / (line.row @ design.beta) > KEPT_SHARE:
+        survives = None
+        row["note"] = f"{variant.note} About as large, but no longer significant.".strip()
     return row | asdict(outcome) | {"survives": survives}
