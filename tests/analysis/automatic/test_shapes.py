@@ -151,3 +151,13 @@ def test_points_lie_around_their_curves(ragged, tables):
     assert (both["score"] - both["estimate"]).std() < 1.5
     by_language = found["points"].query("factor == 'opt' and group_level != ''").groupby("group_level")
     assert_allclose(by_language["score"].mean(), ragged.groupby("language")["score"].mean(), atol=0.6)
+
+
+@pytest.mark.parametrize("most_scores", [200_000, 300])
+def test_an_interaction_is_found_on_all_runs_or_a_sample(grid, monkeypatch, most_scores):
+    monkeypatch.setattr("sweepstats.analysis.automatic.interactions.MOST_REFITTED_SCORES", most_scores)
+    data = grid(x=range(10), z=range(10), w=range(5))
+    data["y"] = 0.1 * data["x"] * data["z"] + data["noise"]
+    found = ss.fit_sweep(data, "y", ["x", "w", "z"]).answer_tables(figures=True)["interactions"]
+    assert found.query("p_holm < 1e-6")[["factor", "other"]].to_numpy().tolist() == [["x", "z"]]
+    assert found["df"].max() == (500 if most_scores > 500 else 150) - 8

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from sweepstats.analysis.automatic.by_group import RUNS_PER_TERM
 from sweepstats.analysis.automatic.margins import Margins, honest_method, level_columns, stacked
 from sweepstats.analysis.case import Tables
 from sweepstats.arrays import Floats, Ints
@@ -63,9 +64,21 @@ def interaction_tables(design: SweepFit, left: Floats) -> Tables:
 def pair_test(design: SweepFit, factor: str, other: str) -> Test:
     """The test that two factors interact; empty where the runs cannot tell. Each pair is fitted once."""
     if (pair := frozenset([factor, other])) not in design.pair_tests:
-        products = _products(design.margins, factor, other) if pair <= design.margins.effects.keys() else None
-        design.pair_tests[pair] = Test() if products is None else _test(design, products)
+        tested = _affordable(design)
+        margins = tested.margins
+        products = _products(margins, factor, other) if pair <= margins.effects.keys() else None
+        design.pair_tests[pair] = Test() if products is None else _test(tested, products)
     return design.pair_tests[pair]
+
+
+def _affordable(design: SweepFit) -> SweepFit:
+    """Of a huge sweep, the model of a random sample of the runs: two whole ones would double the memory."""
+    run, fewest = design.plan.fixed.run, RUNS_PER_TERM * len(design.terms)
+    size = max(run.n_levels * MOST_REFITTED_SCORES // 2 // design.n_obs, fewest)
+    if design.n_obs <= MOST_REFITTED_SCORES or size >= run.n_levels:
+        return design
+    sample = np.random.default_rng(0).choice(run.n_levels, size, replace=False)
+    return design.refit(design.data[np.isin(run.codes, sample)])
 
 
 def _products(margins: Margins, factor: str, other: str) -> Floats | None:
