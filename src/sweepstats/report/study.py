@@ -15,6 +15,7 @@ from sweepstats import wording
 from sweepstats.formula.names import quote
 from sweepstats.report.document import Name
 from sweepstats.roles import Roles
+from sweepstats.tables.answers import EFFECTS
 from sweepstats.tables.design import COVERAGE
 from sweepstats.tables.models import FITS, GROUP_EFFECTS
 from sweepstats.tables.results import Results
@@ -163,6 +164,15 @@ class Model:
     def subject(self) -> str:
         """The response as a sentence names it: `raised accuracy`, but `raised the score`."""
         return f"the {self.response}" if self.response in ("score", "value", "result") else self.response
+
+    @property
+    def response_unit(self) -> str:
+        """What the design's model measures changes in, unless that is the response's own unit."""
+        return next((row.response_unit for row in self.rows(EFFECTS)), "")
+
+    @property
+    def standardized(self) -> bool:
+        return self.response_unit == "standard deviations"
 
     @property
     def heading(self) -> str:

@@ -1,13 +1,14 @@
 """The document as LaTeX. Prose uses the macros; a table holds its numbers, so it can be pasted alone."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from sweepstats.report.document import Block, Cell, Name, Paragraph, Picture, Sheet, Span, Text, cell, plain
 from sweepstats.report.formats.tex_text import escape
 
 _HEADINGS = ["section", "subsection", "subsubsection", "paragraph"]
 _LINES_PER_FLOAT = 44
+_PAGE_CHARACTERS = 150
 _COLUMN_CHARACTERS = 48
 """About what fits in one column of a two-column paper, in a small font."""
 
@@ -47,50 +48,59 @@ def literal(span: Span) -> str:
 
 
 def table(sheet: Sheet, label: str) -> str:
-    """A booktabs float, continued in further floats when it is longer than a page."""
+    """A booktabs float, continued in further floats when it is longer or wider than a page."""
     step = _LINES_PER_FLOAT // (2 if any(entry.detail for row in sheet.rows for entry in row) else 1)
-    starts = range(0, max(len(sheet.rows), 1), step)
+    parts = []
+    for panel in _panels(sheet):
+        for start in range(0, max(len(panel.rows), 1), step):
+            footer = () if start + step < len(panel.rows) else panel.footer
+            parts.append(_tabular(replace(panel, rows=panel.rows[start : start + step], footer=footer)))
+    captions = [rf"\caption{{{inline(sheet.caption)}}}\label{{tab:{label}}}"]
+    captions += [rf"\caption{{Table~\ref{{tab:{label}}}, continued.}}"] * (len(parts) - 1)
     return "\n".join(
-        _float(
-            sheet,
-            sheet.rows[start : start + step],
-            sheet.footer if start == starts[-1] else (),
-            rf"\caption{{Table~\ref{{tab:{label}}}, continued.}}"
-            if start
-            else rf"\caption{{{inline(sheet.caption)}}}\label{{tab:{label}}}",
-        )
-        for start in starts
+        f"\\begin{{table}}\n\\centering\\small\n{tabular}\n{caption}\n\\end{{table}}\n"
+        for tabular, caption in zip(parts, captions, strict=True)
     )
 
 
-def _float(
-    sheet: Sheet, rows: Sequence[Sequence[Cell]], footer: Sequence[Sequence[Cell]], caption: str
-) -> str:
+def _panels(sheet: Sheet) -> Iterator[Sheet]:
+    """The sheet's columns, in as many sheets as they need. Each repeats the first column."""
+    widths = [min(width, _COLUMN_CHARACTERS) for width in _characters(sheet)]
+    panels = [[0]]
+    for position in range(1, len(widths)):
+        if len(panels[-1]) > 1 and sum(widths[at] for at in (*panels[-1], position)) > _PAGE_CHARACTERS:
+            panels.append([0])
+        panels[-1].append(position)
+    for panel in panels:
+        rows, footer = ([[row[at] for at in panel] for row in part] for part in (sheet.rows, sheet.footer))
+        yield replace(sheet, columns=[sheet.columns[at] for at in panel], rows=rows, footer=footer)
+
+
+def _tabular(sheet: Sheet) -> str:
     widths = _characters(sheet)
-    wraps = [
-        column.kind == "prose" or width > _COLUMN_CHARACTERS
+    kinds = [
+        "r"
+        if column.kind == "number"
+        else "p"
+        if column.kind == "prose" or width > _COLUMN_CHARACTERS
+        else "l"
         for column, width in zip(sheet.columns, widths, strict=True)
     ]
-    paragraph = rf"p{{{0.45 / max(sum(wraps), 1):.2f}\linewidth}}"
-    kinds = [
-        paragraph if wrap else "r" if column.kind == "number" else "l"
-        for column, wrap in zip(sheet.columns, wraps, strict=True)
-    ]
-    tabular = [
-        rf"\begin{{tabular}}{{{''.join(kinds)}}}",
+    layout = "".join(kinds).replace("p", f"p{{{20 // max(kinds.count('p'), 1) + 2}em}}")
+    lines = [
+        rf"\begin{{tabular}}{{{layout}}}",
         r"\toprule",
         *_lines([cell(*column.heading.split("\n", 1)) for column in sheet.columns]),
         r"\midrule",
-        *(line for row in rows for line in _lines(row)),
-        *([r"\midrule"] if footer else []),
-        *(line for row in footer for line in _lines(row)),
+        *(line for row in sheet.rows for line in _lines(row)),
+        *([r"\midrule"] if sheet.footer else []),
+        *(line for row in sheet.footer for line in _lines(row)),
         r"\bottomrule",
         r"\end{tabular}",
     ]
-    if sum(widths) > _COLUMN_CHARACTERS:
-        fit = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
-        tabular = [fit, *tabular[:-1], tabular[-1] + "}"]
-    return "\n".join([r"\begin{table}", r"\centering\small", *tabular, caption, r"\end{table}", ""])
+    tabular = "\n".join(lines)
+    fit = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
+    return f"{fit}{{%\n{tabular}}}" if sum(widths) > _COLUMN_CHARACTERS else tabular
 
 
 def _lines(row: Sequence[Cell]) -> list[str]:

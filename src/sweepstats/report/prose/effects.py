@@ -89,7 +89,8 @@ def _overall(model: Model, effect: Row) -> Text:
     if kind == "unknown":
         return say("The effect of {} could not be estimated.", factor)
     if kind == "curved":
-        curve = say("The effect of {} is curved{}", factor, say(" ({})", test) if test else "")
+        doubt = ", though its average is uncertain" * (effect.p_value >= LEVEL)
+        curve = say("The effect of {} is curved{}{}", factor, doubt, say(" ({})", test) if test else "")
         ends = say(" Going {} {}.", move, moved(model, effect)) if isfinite(effect.estimate) else ""
         return say("{}{}.{}", curve, _optimum(model, effect), ends)
     if isnan(effect.estimate):

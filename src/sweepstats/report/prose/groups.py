@@ -1,17 +1,18 @@
 """For which groups a factor mattered."""
 
+from math import isfinite
 
 from sweepstats import wording
 from sweepstats.report import numbers
 from sweepstats.report.document import Text, Words, join, say, text
 from sweepstats.report.numbers import LEVEL
 from sweepstats.report.study import Model, Row
-from sweepstats.tables.answers import GROUP_TESTS
+from sweepstats.tables.answers import EFFECTS, GROUP_TESTS
 
 
 def matters_for_some(model: Model, factor: str) -> bool:
-    """Whether the groups differ, and some have a clear effect of their own."""
-    return any(_which(model, test) for test in _differing(model, factor))
+    """Effects that differ between groups cannot all be zero."""
+    return bool(_differing(model, factor))
 
 
 def by_group(model: Model, factor: str, subject: Words = "The effect") -> Text:
@@ -28,6 +29,8 @@ def _differing(model: Model, factor: str) -> list[Row]:
 
 
 def _which(model: Model, test: Row) -> Text:
+    if any(row.factor == test.factor and isfinite(row.optimum) for row in model.rows(EFFECTS)):
+        return ()  # a slope says little about a factor with a peak
     own = model.group_effects.get((test.group, test.factor), [])
     clear = sorted((row for row in own if row.own_p_holm < LEVEL), key=lambda row: -abs(row.own_estimate))
     sides = {

@@ -40,7 +40,7 @@ def top_findings(tasks: Sequence[Task]) -> list[tuple[Row, str]]:
 def cannot_tell(tasks: Sequence[Task], most: int = 3) -> list[Text]:
     """The gravest findings, and the reach of the claims."""
     shown = [
-        text(f"In {where}: " if where else "", finding.message)
+        text(f"In {where}: " if where else "", _without_remedy(finding.message))
         for finding, where in top_findings(tasks)
         if finding.severity != "note" and finding.kind != "few_groups"
     ][:most]
@@ -50,6 +50,11 @@ def cannot_tell(tasks: Sequence[Task], most: int = 3) -> list[Text]:
             0, text(f"Nothing could be fitted for {titles(unfitted, tasks) or 'these runs'}: {reason}")
         )
     return [*shown, *_doubts(tasks), reach(tasks)]
+
+
+def _without_remedy(message: str) -> str:
+    """A finding says what was seen, what it costs, and last what to do, which the design section keeps."""
+    return message.rpartition(". ")[0] + "." if message.count(". ") >= 2 else message
 
 
 def _doubts(tasks: Sequence[Task]) -> list[Text]:

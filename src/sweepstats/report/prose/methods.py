@@ -118,9 +118,7 @@ def _analysis(tasks: Sequence[Task]) -> Text:
 def _adjustments(models: Sequence[Model]) -> list[str]:
     """What the design's model did to the scores, which its formula does not show."""
     made = {
-        "standardized within each group": [
-            any(row.response_unit == "standard deviations" for row in model.rows(EFFECTS)) for model in models
-        ],
+        "standardized within each group": [model.standardized for model in models],
         "weighted by their group's noise": [
             any(row.term == "weights" and row.kept for row in model.rows(MODEL_TERMS)) for model in models
         ],

@@ -65,6 +65,8 @@ def task_answers(model: Model) -> list[Text]:
         *(effects.answers(model) if model.rows(EFFECTS) or not further else []),
         f"The factors do not simply add up: the effect of {wording.listing(pairs, 3)}. "
         "The effects above are averages over the other factors." * bool(pairs),
+        "The groups' scores differ widely in scale, so each is measured in its own standard deviations."
+        * model.standardized,
         *further,
         model.fit.note,
     ]

@@ -10,7 +10,7 @@ from sweepstats.report.study import Model, Row
 from sweepstats.tables.answers import GROUP_TESTS
 from sweepstats.tables.models import COEFFICIENTS, GROUP_EFFECTS
 
-_MOST_TERMS = 12
+_MOST_TERMS = 16
 
 
 def group_sheets(model: Model, most: int) -> list[Sheet]:
@@ -26,17 +26,27 @@ def _sheet(model: Model, group: str, levels: dict[str, dict[str, Row]], most: in
     terms = list(dict.fromkeys(term for rows in levels.values() for term in rows))
     own = [t for t in terms if any(t in rows and not isnan(rows[t].own_estimate) for rows in levels.values())]
     slopes = [term for term in own if term != "Intercept"]
-    terms = (slopes or terms)[:_MOST_TERMS]
+    every = slopes or terms
+    terms = sorted(every, key=lambda term: term not in model.roles.factors)[:_MOST_TERMS]
+    terms.sort(key=every.index)
     shown = list(levels)
     if len(shown) > most:
         shown = sorted(shown, key=lambda level: _evidence(levels[level], terms))[:most]
 
-    units = {row.term: row.unit.partition(":")[0] for row in model.rows(COEFFICIENTS) if row.factor}
+    units = {
+        row.term: row.unit.removeprefix(f"{model.response_unit}, ").partition(":")[0]
+        for row in model.rows(COEFFICIENTS)
+        if row.factor
+    }
     columns = [Column(f"{term}\n{units.get(term, '')}".strip()) for term in terms]
     cells = [_column(model, [levels[level].get(term) for level in shown], bool(slopes)) for term in terms]
     rows = [[cell(level), *entries] for level, *entries in zip(shown, *cells, strict=True)]
     tests = {test.factor: test.p_value for test in model.rows(GROUP_TESTS) if test.group == group}
-    differ = [numbers.p_cell(tests.get(t, nan), (*model.key, t, "by", group, "p")) for t in terms]
+    owners = {row.term: row.factor for row in model.rows(COEFFICIENTS)}
+    factors = [owners.get(term, term) for term in terms]
+    differ = [
+        numbers.p_cell(tests.pop(factor, nan), (*model.key, factor, "by", group, "p")) for factor in factors
+    ]
     words = (
         f"Each {group}'s slope from its own scores, with 95% intervals. "
         "Bold: p < 0.05 after Holm's adjustment for testing every one of them."
@@ -45,6 +55,10 @@ def _sheet(model: Model, group: str, levels: dict[str, dict[str, Row]], most: in
     )
     if len(shown) < len(levels):
         words += f" The {most} clearest of {len(levels):,}; tables/group_effects.csv has all."
+    if len(terms) < len(every):
+        words += f" {len(terms)} of {len(every)} terms are shown."
+    if model.response_unit and model.is_its_own_design:
+        words += f" Changes are in {model.response_unit}."
     footer = [[cell("They differ: p"), *differ]] if any(entry.text for entry in differ) else []
     return Sheet(
         (*model.key, "by", group),
