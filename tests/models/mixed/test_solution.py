@@ -173,3 +173,20 @@ def test_a_failed_search_is_restarted(monkeypatch):
     other = sweep(*BARS, seed=1).solve()
     monkeypatch.setattr(search.Search, "descend", stall_once)
     assert_same_fit(design.solve(start=other), fit, rtol=1e-4)
+
+
+@pytest.mark.parametrize(("groups", "other"), [(6, False), (40, False), (200, False), (200, True)])
+def test_a_variance_that_only_the_noisy_groups_show_is_found(groups, other):
+    """Zero is a local optimum here, held by the precise groups. A search that starts there must leave."""
+    random = np.random.default_rng(0)
+    group, slope = np.arange(groups * 8) // 8, np.tile([-1.0, 1.0], groups * 4)
+    noisy = group >= groups // 3
+    noise = random.normal(size=(groups, 4)).repeat(2, axis=1).ravel() * np.tile([1, 1, -1, -1], groups * 2)
+    weights, terms = np.where(noisy, 1, 1e4), [term(group, slope), *[term(group)] * other]
+    flat = Design(np.c_[slope**2, slope], terms, noise / weights**0.5, weights)
+    design = replace(flat, y=flat.y + noisy * slope * 3 * (-1) ** group)
+    start = flat.solve()
+    fit = design.solve(start=start)
+    assert start.covariances[0][0, 0] == 0
+    assert 3 < fit.covariances[0][0, 0] < 9
+    assert_allclose(start.refit([flat.y, design.y]).loglik, [start.loglik, fit.loglik])

@@ -114,7 +114,7 @@ class Problem:
     @cached_property
     def _least_squares(self) -> Floats:
         products, fixed = self.likelihood.products, slice(self.structure.remainder.n_random, None)
-        return np.linalg.inv(products.arrow(products.rows[None]).d[0, 0, fixed, fixed])
+        return np.asarray(np.linalg.inv(products.arrow(products.rows[None]).d[0, 0, fixed, fixed]), float)
 
     def optimize(self, y: Floats, start: Floats | None) -> tuple[Optimum, Floats]:
         """The optimum for each response, (batch, n), and its effects.

@@ -9,6 +9,7 @@ import numpy as np
 from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.models.mixed.likelihood import Evaluation, Likelihood, Point, take
 from sweepstats.models.mixed.products import Responses
+from sweepstats.models.mixed.rivals import may_have_rivals, rivals
 from sweepstats.models.mixed.steps import Cone, cones, inverse_curvature, propose
 
 MAX_STEPS = 150
@@ -20,8 +21,7 @@ _ACCEPTED_GAIN = 1e-5
 _MOST_ROUNDING = 0.05
 _NEAR = 0.3  # after a step this short, the observed Hessian is a better guide than the expected one
 _RESTARTS = (0.0, 0.03, 30.0, 1000.0)
-_FEW_LEVELS = 30
-_UNEQUAL = 4
+_MOST_CHALLENGES = 10
 
 
 class Optimum(NamedTuple):
@@ -51,44 +51,57 @@ class Search:
             gamma[cone.index] = cone.form.pack(np.eye(k) / k)
         return gamma
 
+    @cached_property
+    def wary(self) -> bool:
+        return may_have_rivals(self.likelihood.products)
+
     def minimize(self, responses: Responses, start: Floats | None = None) -> Optimum:
-        """start: (m,). What fails the verdict, or may have a rival optimum, is searched from other starts."""
-        starts = np.tile(self.identity if start is None else start, (len(responses.square), 1))
-        rough = self.likelihood.products.structure.costly
-        optimum = self.judge(responses, self.descend(responses, starts, exact=not rough))
-        if rough and not (optimum.gain < _POLISHED_GAIN).all():
-            optimum = self.judge(responses, self.descend(responses, optimum.evaluation.point))
-        rivals = start is None and not rough and self._may_have_rivals()
-        doubted = np.flatnonzero((~optimum.converged | rivals) & (responses.square > 0))
-        return self._restart(responses, optimum, doubted) if len(doubted) else optimum
+        """start: (m,). What fails the verdict, or may have a rival, is searched again from elsewhere."""
+        structure, batch = self.likelihood.products.structure, len(responses.square)
+        starts = np.tile(self.identity if start is None else start, (batch, 1))
+        optimum = self._settle(responses, self.descend(responses, starts, exact=not structure.costly))
+        correlated = structure.n_parameters > len(structure.terms)
+        in_doubt = start is None and correlated and not structure.costly and self.wary
+        doubted = np.flatnonzero((~optimum.converged | in_doubt) & (responses.square > 0))
+        if len(doubted):
+            starts = np.outer(np.repeat(_RESTARTS, len(doubted)), self.identity)
+            optimum = self._challenge(responses, optimum, np.tile(doubted, len(_RESTARTS)), starts)
+        for _ in range(_MOST_CHALLENGES * self.wary):
+            holder = optimum
+            optimum = self._challenge(
+                responses, holder, *rivals(self.likelihood, holder.evaluation), near=True
+            )
+            if optimum is holder:
+                break
+        return optimum
 
-    def _may_have_rivals(self) -> bool:
-        """The likelihood can have several peaks when there are few rows, or a few very unequal levels."""
-        products = self.likelihood.products
-        structure = products.structure
-        if structure.n_rows < 15 * (structure.n_parameters + structure.n_fixed):
-            return structure.n_parameters > 0
-        columns = products.rows.reshape(structure.u.shape[1], -1)[
-            np.arange(structure.u.shape[1]), structure.places
-        ]
-        weights = np.concatenate([products.counts[products.classes], columns])
-        few = (weights[term.effects] for term in structure.terms if len(term.used) <= _FEW_LEVELS)
-        return any((levels.max(axis=0) > _UNEQUAL * levels.min(axis=0)).any() for levels in few)
+    def _settle(self, responses: Responses, gamma: Floats) -> Optimum:
+        """The verdict, after exact steps if approximate ones have left something to gain."""
+        optimum = self.judge(responses, gamma)
+        if self.likelihood.products.structure.costly and not (optimum.gain < _POLISHED_GAIN).all():
+            return self.judge(responses, self.descend(responses, optimum.evaluation.point))
+        return optimum
 
-    def _restart(self, responses: Responses, optimum: Optimum, doubted: Ints) -> Optimum:
-        point, passed = optimum.evaluation.point, optimum.converged[doubted]
-        gamma, best = point.gamma.copy(), point.deviance[doubted] + np.where(passed, -1, 1) * _ACCEPTED_GAIN
-        together = not self.likelihood.products.structure.costly
-        for sizes in np.array_split(_RESTARTS, 1 if together else len(_RESTARTS)):
-            some = take(responses, np.tile(doubted, len(sizes)))
-            found = self.descend(some, np.outer(np.repeat(sizes, len(doubted)), self.identity))
+    def _challenge(
+        self, responses: Responses, holder: Optimum, members: Ints, starts: Floats, near: bool = False
+    ) -> Optimum:
+        """Search from each start on behalf of its member, and keep whatever does better."""
+        point, costly = holder.evaluation.point, self.likelihood.products.structure.costly
+        gamma, best = point.gamma.copy(), point.deviance + np.where(holder.converged, -1, 1) * _ACCEPTED_GAIN
+        together = len(gamma) if costly else max(len(gamma), len(_RESTARTS))
+        for first in range(0, len(members), together):
+            own, begin = members[first : first + together], starts[first : first + together]
+            some = take(responses, own)
+            found = self.descend(
+                some,
+                self.likelihood.evaluate(begin, some).point if near else begin,
+                exact=not (costly and near),
+            )
             deviances = self.likelihood.evaluate(found, some, exact=False).point.deviance
-            for ends, deviance in zip(
-                np.split(found, len(sizes)), np.split(deviances, len(sizes)), strict=True
-            ):
-                better = deviance < best
-                gamma[doubted[better]], best[better] = ends[better], deviance[better]
-        return optimum if np.array_equal(gamma, point.gamma) else self.judge(responses, gamma)
+            for member, end, deviance in zip(own, found, deviances, strict=True):
+                if deviance < best[member]:
+                    gamma[member], best[member] = end, deviance
+        return holder if np.array_equal(gamma, point.gamma) else self._settle(responses, gamma)
 
     def descend(self, responses: Responses, start: Floats | Point, exact: bool = True) -> Floats:
         """Damped steps from `start`: (batch, m), or a point near the minimum. Finished members drop out."""

@@ -1,7 +1,7 @@
 """Fit a linear mixed model, and all that can be asked of the fit."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -145,7 +145,7 @@ class Solution:
                 tuple(modes[:, :levels].copy() for modes, levels in zip(both, kept, strict=True))
                 for both in (part.modes, self.problem.structure.modes(effects))
             )
-            parts.append(Bootstrap(**vars(part) | {"modes": modes}, simulated=simulated).select(wanted))
+            parts.append(Bootstrap(**vars(replace(part, modes=modes)), simulated=simulated).select(wanted))
             done += wanted.stop - wanted.start
             if progress:
                 progress(done)

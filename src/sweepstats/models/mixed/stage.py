@@ -101,12 +101,16 @@ class Stage:
         self.shares = np.where(self.rows == self.columns, 1, np.sqrt(0.5))
         self._starts = np.searchsorted(self.owners, np.arange(parameter + 1))
 
+    def principal_axes(self, family: Family, gamma: Floats) -> tuple[Floats, Floats]:
+        """The eigenvalues (batch, count, k) and eigenvectors of a family's covariances."""
+        packed = gamma[:, self.parameters][:, family.parameters].reshape(len(gamma), family.count, -1)
+        return eigen(packing(family.k).unpack(packed))
+
     def roots(self, gamma: Floats) -> tuple[Scale, Scale]:
         """Λ with ΛΛ' = G, and its inverse. gamma: (batch, all parameters)"""
         roots, inverses = [], []
         for family in self.families:
-            packed = gamma[:, self.parameters][:, family.parameters].reshape(len(gamma), family.count, -1)
-            values, vectors = eigen(packing(family.k).unpack(packed))
+            values, vectors = self.principal_axes(family, gamma)
             lengths = np.sqrt(np.maximum(values, _LEAST_VARIANCE))[..., None, :]
             roots.append(vectors * lengths)
             inverses.append((vectors / lengths).mT)

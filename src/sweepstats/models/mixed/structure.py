@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,7 @@ _COSTLY_FROM = 5_000_000  # multiplications in one product with the remainder
 _ROWS_AT_ONCE = 8192
 _WIDE = 24  # fixed columns
 
-Matrix = Floats | sparse.sparray
+Matrix: TypeAlias = Any  # an ndarray or a scipy.sparse array
 
 
 @dataclass(frozen=True)
@@ -143,14 +144,14 @@ def find_structure(x: Matrix, given: Sequence[RandomTerm]) -> Structure:
     width = blocks.n_blocks * blocks.size + remainder.size
     others = [(terms[i], bases[i], effects[i] - n_cells) for i in effects if i != ordering.cell]
     u, cells, varying = _rows(others, fixed, width), None, None
-    if (i := ordering.cell) is not None:
-        cells = _rows([(terms[i], bases[i], effects[i])], np.empty((x.shape[0], 0)), n_cells).T
+    if (cell := ordering.cell) is not None:
+        cells = _rows([(terms[cell], bases[cell], effects[cell])], np.empty((x.shape[0], 0)), n_cells).T
         if (
             sparse.issparse(u)
             and not sparse.issparse(fixed)
-            and (terms[i].values == terms[i].values[0]).all()
+            and (terms[cell].values == terms[cell].values[0]).all()
         ):
-            varying = _varying(u, terms[i])
+            varying = _varying(u, terms[cell])
     log_det = -2 * float(np.log(np.abs(np.diag(fixed_basis))).sum())
     in_order = tuple(placed[i] for i in range(len(terms)))
     return Structure(in_order, cells, u, varying, blocks, remainder, fixed_basis, log_det)
