@@ -1,0 +1,33 @@
+# Rscript engine_lme4.R FILE FORMULA TASK SECONDS: one turn of lme4 in engine.py. See engine_contenders.py.
+suppressMessages(library(lmerTest))
+arguments <- commandArgs(TRUE)
+data <- read.csv(arguments[1], stringsAsFactors = TRUE)
+formula <- as.formula(arguments[2])
+invisible(summary(lmer(Reaction ~ Days + (Days | Subject), sleepstudy)))
+refits <- 20
+
+work <- switch(arguments[3],
+  table = function() {
+    fit <- lmer(formula, data)
+    coef(summary(fit))
+    fit
+  },
+  "kenward-roger" = function() {
+    fit <- lmer(formula, data)
+    coef(summary(fit, ddf = "Kenward-Roger"))
+    fit
+  },
+  bootstrap = {
+    fit <- lme4::lmer(formula, data)
+    function() {
+      bootMer(fit, fixef, nsim = refits, seed = 0)
+      fit
+    }
+  }
+)
+times <- c()
+while (sum(times) < as.numeric(arguments[4])) {
+  times <- c(times, sum(system.time(fit <- suppressMessages(suppressWarnings(work())), gcFirst = FALSE)[1:2]))
+}
+seconds <- median(times) * if (arguments[3] == "bootstrap") 1000 / refits else 1
+cat(sprintf('{"seconds": %.6f, "loglik": %.6f}\n', seconds, as.numeric(logLik(fit))))
