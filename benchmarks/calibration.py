@@ -77,7 +77,7 @@ def true_model(design, rows):
     formula = f"score ~ {' + '.join([*fixed, *terms])}"
     if design.trials:
         return ss.fit(formula, frame, family="binomial", trials="trials")
-    return ss.fit(formula, frame, weights=design.noise()[pd.factorize(rows["group"], sort=True)[0]] ** -2.0)
+    return ss.fit(formula, frame, weights=design.noise()[rows["group"]] ** -2.0)
 
 
 def usual_models(design, rows):
@@ -87,7 +87,7 @@ def usual_models(design, rows):
     if design.n_groups == 1:
         return {"ols": ss.fit(fixed, rows)}
     slope = "inert" if "inert" in design.factors else "1"
-    formulas = {"talk": f"{fixed} + ({slope} | group)", "ols": f"{fixed} + group"}
+    formulas = {"talk": f"{fixed} + ({slope} | group)", "ols": f"{fixed} + C(group)"}
     return {name: ss.fit(formula, rows, **family) for name, formula in formulas.items()}
 
 

@@ -46,7 +46,7 @@ class Design:
     def layout(self):
         """One row per score, without the score."""
         run, group, seed = np.indices((len(self.settings), self.n_groups, self.n_seeds)).reshape(3, -1)
-        rows = self.settings.take(run).assign(config=run, group=[f"g{g:02}" for g in group], seed=seed)
+        rows = self.settings.take(run).assign(config=run, group=group, seed=seed)
         kept = np.random.default_rng(0).random(len(rows)) >= self.missing
         return rows[kept].assign(trials=self.trials).reset_index(drop=True)
 
@@ -57,7 +57,7 @@ class Design:
     def scores(self, rows, rng):
         """One simulated score for each row of the layout."""
         truth, run, seed = self.truth, rows["config"].to_numpy(), rows["seed"].to_numpy()
-        group = pd.factorize(rows["group"], sort=True)[0]
+        group = rows["group"].to_numpy()
         shape = (len(self.settings), self.n_groups, self.n_seeds)
         mean = (
             rng.normal(0, truth.group, self.n_groups)[group]
@@ -107,7 +107,7 @@ def designs():
         replace(study, name="no seeds, 15% missing", n_seeds=1, missing=0.15, effect=1.7),
         replace(study, name="3 groups", n_groups=3, n_seeds=3, effect=0.67),
         replace(study, name="50 groups", n_groups=50, n_seeds=1, effect=0.55),
-        replace(study, name="noise differs 10-fold", n_seeds=3, noise_ratio=10, effect=1.6),
+        replace(study, name="noise differs 10-fold, 6 groups", n_seeds=3, noise_ratio=10, effect=1.6),
         replace(
             study, name="noise differs 10-fold, 3 groups", n_groups=3, n_seeds=1, noise_ratio=10, effect=1.7
         ),
