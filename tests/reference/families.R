@@ -45,20 +45,21 @@ out$multinom <- list(
 )
 
 # summary.manova tests terms in sequence, so each is tested in last place.
-pillai <- function(data, terms, others = NULL) {
+tests <- function(data, terms, others = NULL) {
   sapply(terms, simplify = FALSE, function(term) {
     formula <- reformulate(c(others, setdiff(terms, term), term), quote(cbind(pos, uas, las)))
     fit <- manova(formula, data)
-    row <- summary(fit)$stats[term, ]
+    wilks <- summary(fit, test = "Wilks")$stats[term, ]
+    pillai <- summary(fit)$stats[term, ]
     list(
-      pillai = row[[2]], statistic = row[[3]], df_num = row[[4]], df = row[[5]], p_value = row[[6]],
-      wilks = summary(fit, test = "Wilks")$stats[term, 2]
+      wilks = wilks[[2]], statistic = wilks[[3]], df_num = wilks[[4]], df = wilks[[5]], p_value = wilks[[6]],
+      pillai = pillai[[2]], pillai_p_value = pillai[[6]]
     )
   })
 }
-out$manova <- pillai(d, c("lr", "steps", "opt"), "language")
+out$manova <- tests(d, c("lr", "steps", "opt"), "language")
 means <- aggregate(cbind(pos, uas, las) ~ run + lr + steps + opt, d, mean)
-out$manova_of_run_means <- pillai(means, c("lr", "steps", "opt"))
+out$manova_of_run_means <- tests(means, c("lr", "steps", "opt"))
 out$mlm <- c(coef(lm(cbind(pos, uas, las) ~ lr + steps + opt + language, d)))
 
 x <- model.matrix(~ lr + steps + decay + opt, d)[, -1]

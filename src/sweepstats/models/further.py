@@ -16,6 +16,7 @@ from sweepstats.formula import values
 from sweepstats.formula.layout import group_columns
 from sweepstats.models.base import DEFAULT_DF, Fit, Progress
 from sweepstats.models.estimates import Estimates, Refits
+from sweepstats.models.inference import Test
 from sweepstats.models.problem import Problem
 from sweepstats.tables.models import FACTOR_TESTS
 
@@ -40,11 +41,15 @@ class FurtherFit(Fit):
         return other
 
     def hypotheses(self) -> dict[str, Floats]:
-        found: dict[str, list[Floats]] = {}
-        for column, rows in super().hypotheses().items():
-            factor = self.owners.get(column, column)
-            found.setdefault(factor, []).append(rows[:0] if factor in self.unresolved else rows)
-        return {factor: np.vstack(rows) for factor, rows in found.items()}
+        """With `owners`, as in the automatic model: each factor's terms, less their products with groups."""
+        if not self.owners:
+            return super().hypotheses()
+        sources = [column.data_columns for column in self.problem.matrices.layout.columns]
+        factors = np.array([self.owners.get(own[0]) if len(own) == 1 else None for own in sources])
+        return {
+            factor: np.eye(len(sources))[(factors == factor) & (factor not in self.unresolved)]
+            for factor in dict.fromkeys(self.owners.values())
+        }
 
     def coefficients(self, df: str = DEFAULT_DF) -> pd.DataFrame:
         table = super().coefficients(df)
@@ -93,6 +98,11 @@ class StackedFit(FurtherFit):
 
     def contrast(self, rows: Floats, df: str = DEFAULT_DF) -> dict[str, Floats]:
         self.lacks("contrasts as a whole: ask one of its `parts`")
+
+    def joint_test(self, rows: Floats, df: str = DEFAULT_DF) -> Test:
+        """The test that these contrasts of one outcome's terms are zero for every outcome."""
+        testable = self.problem.aliasing.testable(next(iter(self.parts.values()))._contrasts(rows))
+        return self.joint(testable, df) if len(testable) else Test()
 
     def factor_tests(self, df: str = DEFAULT_DF) -> pd.DataFrame:
         """For each factor, the test that it has no effect on any outcome."""

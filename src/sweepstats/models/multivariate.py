@@ -1,8 +1,11 @@
-"""Several responses at once: one ordinary fit each, and Pillai's test of all of them together.
+"""Several responses at once: one ordinary fit each, and Wilks's test of all of them together.
 
 MANOVA compares a factor's effects on the responses with a matrix of errors. Here that matrix is the
 covariance that the model gives those effects, so with random terms it comes from the runs or groups that
 are the evidence about the factor. Without them, and in a balanced design with them, it is the classical test.
+
+Pillai's trace is given too, but does not lead: when the responses move together, as scores do, and the df
+are few, no effect is large enough to make it significant.
 """
 
 from dataclasses import asdict, dataclass, field, replace
@@ -29,10 +32,11 @@ from sweepstats.wording import listing
 
 
 @dataclass(frozen=True)
-class Pillai:
+class Manova:
     test: Test = field(default_factory=Test)
-    pillai: float = np.nan
     wilks: float = np.nan
+    pillai: float = np.nan
+    pillai_p_value: float = np.nan
     note: str | None = None
 
 
@@ -73,12 +77,12 @@ class MultivariateFit(StackedFit):
         return MultivariateFit(self.formula, data, self.problem.options).with_units(self.units)
 
     def joint(self, rows: Floats, method: str) -> Test:
-        return self._pillai(rows).test
+        return self._manova(rows).test
 
     def multivariate_tests(self) -> pd.DataFrame:
         rows = []
         for factor, contrasts in self.hypotheses().items():
-            found = asdict(self._pillai(self.problem.aliasing.testable(contrasts)))
+            found = asdict(self._manova(self.problem.aliasing.testable(contrasts)))
             rows.append({"factor": factor, **found.pop("test"), **found, "responses": listing(self.parts)})
         return MULTIVARIATE_TESTS.frame(rows)
 
@@ -120,20 +124,33 @@ class MultivariateFit(StackedFit):
             between[i, j] = between[j, i] = (both - apart) / 4
         return fits, between
 
-    def _pillai(self, rows: Floats) -> Pillai:
+    def _manova(self, rows: Floats) -> Manova:
         """rows: (q, p), independent and estimable."""
         if not len(rows):
-            return Pillai(note="These runs cannot separate it from the other terms.")
+            return Manova(note="These runs cannot separate it from the other terms.")
         (fits, between), q = self._blends, len(rows)
-        k, df = len(fits), min(fit.joint(rows, DEFAULT_DF).df for fit in fits)
+        k, df = len(fits), 1 / float(np.mean([1 / fit.joint(rows, DEFAULT_DF).df for fit in fits]))
         shape = np.linalg.inv(sum(rows @ fit.estimates.vcov @ rows.T for fit in fits))
         effects = np.column_stack([rows @ fit.estimates.beta for fit in fits])
         weights = rows.T @ shape @ rows
         errors = df / q * np.array([[np.sum(weights * between[i, j]) for j in range(k)] for i in range(k)])
         if not df > k - 0.5 or np.linalg.eigvalsh(errors)[0] <= 0:
-            return Pillai(note=f"Too few runs or groups ({df:.1f} df) for a test of {k} responses at once.")
+            return Manova(note=f"Too few runs or groups ({df:.1f} df) for a test of {k} responses at once.")
         roots = eigh(effects.T @ shape @ effects, errors, eigvals_only=True).clip(0)
-        trace, rank = float(np.sum(roots / (1 + roots))), min(k, q)
-        df_num, df_error = k * q, rank * (df - k + rank)
-        statistic = df_error / df_num * trace / (rank - trace)
-        return Pillai(f_test(statistic, df_num, df_error), trace, float(np.prod(1 / (1 + roots))))
+        return _tests(roots, q, df)
+
+
+def _tests(roots: Floats, q: int, df: float) -> Manova:
+    """From the eigenvalues (k,) of effects over errors, with the F approximations that R uses."""
+    k, wilks, trace = len(roots), float(np.prod(1 / (1 + roots))), float(np.sum(roots / (1 + roots)))
+    power = np.sqrt(((k * q) ** 2 - 4) / (k**2 + q**2 - 5)) if k**2 + q**2 > 5 else 1
+    wilks_df = (df - (k - q + 1) / 2) * power - (k * q - 2) / 2
+    rank = min(k, q)
+    pillai_df = rank * (df - k + rank)
+    pillai = f_test(pillai_df / (k * q) * trace / max(rank - trace, 1e-300), k * q, pillai_df)
+    return Manova(
+        f_test((wilks ** (-1 / power) - 1) * wilks_df / (k * q), k * q, wilks_df),
+        wilks,
+        trace,
+        pillai.p_value,
+    )

@@ -6,9 +6,9 @@ _BAND = {"estimate": REAL, "conf_low": REAL, "conf_high": REAL}
 
 MULTIVARIATE_TESTS = Table(
     "multivariate_tests",
-    "Whether each factor moves any of the responses: Pillai's trace, with its F test.",
-    {"factor": TEXT, "pillai": REAL, "wilks": REAL, **TEST, "design_p_value": REAL, "responses": TEXT}
-    | {"note": TEXT},
+    "Whether each factor moves any of the responses: Wilks's lambda, with its F test.",
+    {"factor": TEXT, "wilks": REAL, **TEST, "design_p_value": REAL, "pillai": REAL}
+    | {"pillai_p_value": REAL, "responses": TEXT, "note": TEXT},
 )
 RESPONSE_EFFECTS = Table(
     "response_effects",

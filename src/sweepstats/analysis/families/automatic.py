@@ -11,7 +11,7 @@ from sweepstats.design.automatic import factors
 from sweepstats.design.automatic.balance import standardize
 from sweepstats.design.automatic.draft import Draft
 from sweepstats.design.automatic.encoding import Curve
-from sweepstats.design.automatic.fixed_part import choose_fixed, enter
+from sweepstats.design.automatic.fixed_part import enter
 from sweepstats.design.automatic.groups import Grouping, Groups, choose_groups
 from sweepstats.design.automatic.new_rows import matching_rows, prepare_rows
 from sweepstats.design.automatic.plan import Plan, plan_model
@@ -23,6 +23,8 @@ from sweepstats.formula.parse import parse
 def planned(job: Job, plan: Plan | None = None) -> Model:
     """The automatic model itself."""
     plan = plan or job.plan
+    if not plan.fixed.effects:
+        raise FitError(next(iter(plan.fixed.unresolved.values()), "No factor varies in these rows."))
     options = replace(job.options, weights=plan.weights)
     model = Model.of_effects(plan.formula, plan.frame, options, plan.fixed.effects, plan.fixed.unresolved)
     return replace(model, notes=_in_deviations([job.roles.response] * bool(plan.standardized), plan.groups))
@@ -100,17 +102,15 @@ def every_factor(job: Job) -> tuple[Model, list[str]]:
 def for_outcomes(job: Job) -> Model:
     """For the multinomial: the design's factors, a few groups as terms, the commonest outcome first."""
     data, roles = job.data.dropna(subset=job.roles.response), job.roles
-    draft = Draft(set(data.columns))
-    groups = choose_groups(data, roles.groups, draft)
-    fixed = choose_fixed(data, roles.factors, job.scales, groups, None, draft)
-    columns = [column for effect in fixed.effects.values() for column in effect.columns]
-    columns += [groups.fixed.name] if groups.fixed else []
     counts = data[roles.response].value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    outcome = pd.Categorical(data[roles.response], categories=counts.index)
-    frame = data.assign(**draft.columns, **{roles.response: outcome})
-    return Model.of_effects(
-        _additive(quote(roles.response), columns), frame, job.options, fixed.effects, fixed.unresolved
-    )
+    usual = data.assign(**{roles.response: data[roles.response].isin(counts.index[:1]).astype(float)})
+    plan = plan_model(usual, roles, job.scales, job.spec.model_copy(update={"family": "binomial"}))
+    columns = [column for effect in plan.fixed.effects.values() for column in effect.columns]
+    columns += [plan.groups.fixed.name] if plan.groups.fixed else []
+    outcome = pd.Series(pd.Categorical(data[roles.response], categories=counts.index), index=data.index)
+    frame = data.assign(**{**plan.frame, roles.response: outcome})
+    text = _additive(quote(roles.response), columns)
+    return Model.of_effects(text, frame, job.options, plan.fixed.effects, plan.fixed.unresolved)
 
 
 def _additive(left: str, columns: list[str]) -> str:

@@ -66,7 +66,7 @@ def bayes(job: Job) -> Fit:
     return model.describe(BayesFit(model.problem, job.spec.bayes, job.seed))
 
 
-def imputed(job: Job) -> Fit:
+def imputed(job: Job) -> ImputedFit:
     impute, within = job.spec.impute, []
     assert impute
     if job.spec.formula:

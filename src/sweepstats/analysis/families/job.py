@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 import pandas as pd
 
@@ -20,6 +21,7 @@ from sweepstats.models.problem import Options, Problem, prepare
 from sweepstats.roles import Roles
 
 FEWEST_RUNS = 10
+Further = TypeVar("Further", bound=FurtherFit)
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,7 @@ class Model:
     def problem(self) -> Problem:
         return prepare(self.formula, self.frame, self.options)
 
-    def describe(self, fit: FurtherFit) -> FurtherFit:
+    def describe(self, fit: Further) -> Further:
         fit = fit.with_units(self.units).with_factors(self.owners, self.unresolved)
         fit.notes += self.notes
         return fit

@@ -4,21 +4,21 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 
 import numpy as np
+import pandas as pd
 
 from sweepstats.analysis.automatic.curves import curve_tables, leftovers
-from sweepstats.analysis.automatic.effects import effects_table, headline
-from sweepstats.analysis.automatic.margins import contrasts, marginal_means
+from sweepstats.analysis.automatic.margins import honest_method
 from sweepstats.analysis.case import Case, Tables
 from sweepstats.analysis.design_tests import fill_design_columns, fit_rewritten
 from sweepstats.analysis.families.fitting import clustered_outcomes, imputed
 from sweepstats.analysis.families.job import Job, Model
+from sweepstats.analysis.sweep_fit import SweepFit
 from sweepstats.checks.diagnose import SIMULATION
 from sweepstats.checks.predictive import predictive_check
 from sweepstats.design.automatic.draft import Draft
 from sweepstats.design.automatic.written import with_design_terms
 from sweepstats.errors import FitError
 from sweepstats.formula.parse import parse
-from sweepstats.models.base import Fit
 from sweepstats.models.imputation.fit import ImputedFit
 from sweepstats.models.imputation.pooled import PooledFit
 from sweepstats.models.multinomial import MultinomialFit
@@ -34,7 +34,9 @@ _DESIGN_COLUMNS = ("p_value", "conf_low", "conf_high")
 
 
 def tabulate(case: Case) -> Tables:
-    fit, method = case.fit, case.spec.df
+    fit, method = case.fit, str(case.spec.df)
+    if isinstance(fit, ImputedFit) and not case.spec.formula:
+        method = honest_method(fit.fits[0], method)
     groups = [*case.roles.groups] if not case.spec.formula else None
     tables = {
         COEFFICIENTS.name: fit.coefficients(method),
@@ -62,7 +64,7 @@ def tabulate(case: Case) -> Tables:
     return tables
 
 
-def _pooled_answers(case: Case, fit: Fit) -> Tables:
+def _pooled_answers(case: Case, fit: PooledFit) -> Tables:
     """What each factor did, by the automatic model: pooled, as the complete rows alone may mislead."""
     if (design := case.design) is None or case.spec.impute is None:
         return {}
@@ -73,14 +75,15 @@ def _pooled_answers(case: Case, fit: Fit) -> Tables:
         fit = imputed(
             replace(Job.of(case), spec=case.spec.model_copy(update={"formula": None, "impute": impute}))
         )
-    margins = replace(design.margins, fit=fit)
-    lines = {name: headline(margins, name) for name in margins.effects}
+    fit = PooledFit(fit.fits, rows_of=design.inner)
+    pooled = SweepFit(design.plan, fit, design.scales, design.spec)
+    pooled.margins = replace(design.margins, fit=fit)
     return {
-        MODEL_TERMS.name: design.model_terms(),
-        EFFECTS.name: effects_table(margins, lines, design.response_unit),
-        MARGINAL_MEANS.name: marginal_means(margins),
-        CONTRASTS.name: contrasts(margins),
-        **curve_tables(margins, leftovers(design.margins)),
+        MODEL_TERMS.name: pooled.model_terms(),
+        EFFECTS.name: pooled.effects(),
+        MARGINAL_MEANS.name: pooled.marginal_means(),
+        CONTRASTS.name: pooled.contrasts(),
+        **curve_tables(pooled.margins, leftovers(design.margins)),
     }
 
 
@@ -97,13 +100,14 @@ def _add_design_tests(case: Case, tables: Tables) -> None:
     fit = case.fit
     if case.spec.formula and isinstance(fit, ImputedFit):
         copies = [fit_rewritten(one, with_design_terms(one.problem, case.roles)) for one in fit.fits]
-        fill_design_columns(fit, PooledFit(copies), tables, case.spec.df)
+        fill_design_columns(fit, PooledFit(copies), tables, honest_method(copies[0], case.spec.df))
     elif case.spec.formula and isinstance(fit, MultivariateFit):
         _add_multivariate(fit, case, tables)
     elif case.spec.formula and isinstance(fit, MultinomialFit):
-        _copy_tests(clustered_outcomes(Job.of(case), Model.written(Job.of(case))), tables)
+        tested = clustered_outcomes(Job.of(case), Model.written(Job.of(case)))
+        _copy_tests(tested.coefficients(), tested.factor_tests(), tables)
     elif fit.model != "Bayesian":
-        _copy_tests(fit, tables)
+        _copy_tests(tables[COEFFICIENTS.name], tables[FACTOR_TESTS.name], tables)
 
 
 def _add_multivariate(fit: MultivariateFit, case: Case, tables: Tables) -> None:
@@ -125,9 +129,8 @@ def _add_multivariate(fit: MultivariateFit, case: Case, tables: Tables) -> None:
     ]
 
 
-def _copy_tests(tested: Fit, tables: Tables) -> None:
+def _copy_tests(coefficients: pd.DataFrame, tests: pd.DataFrame, tables: Tables) -> None:
     """From a fit with the same terms, whose tests allow for the design."""
-    coefficients = tested.coefficients()
     for name in _DESIGN_COLUMNS:
         tables[COEFFICIENTS.name][f"design_{name}"] = coefficients[name]
-    tables[FACTOR_TESTS.name]["design_p_value"] = tested.factor_tests()["p_value"]
+    tables[FACTOR_TESTS.name]["design_p_value"] = tests["p_value"]

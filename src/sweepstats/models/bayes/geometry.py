@@ -47,7 +47,7 @@ class Standardized(NamedTuple):
 def term_axes(x: Floats, terms: Sequence[RandomTerm], precision: Floats) -> tuple[TermAxes, ...]:
     """x: (n, p); precision: (n,), roughly how much each row says about its linear predictor."""
     weighted = x * precision[:, None]
-    inverse = np.linalg.pinv(x.T @ weighted, hermitian=True)
+    inverse = np.linalg.pinv(x.T @ weighted, hermitian=True).astype(float)
     return tuple(_axes(term, weighted, inverse, precision) for term in terms)
 
 

@@ -34,7 +34,7 @@ class MultinomialFit(StackedFit):
         back, y = conditioning(problem.x), problem.y.astype(np.intp)
         best = maximize(problem.x @ back, y)
         if problem.clusters is None:
-            self._spread = Uncertainty(np.linalg.inv(best.information))
+            self._spread = Uncertainty(np.linalg.inv(best.information).astype(float))
         else:
             by_group = unit_codes(problem.matrices.data, groups, "groups") if groups else None
             self._spread = clustered(problem.x @ back, y, best, problem.clusters, by_group)

@@ -102,7 +102,7 @@ def clustered(x: Floats, y: Ints, best: Maximum, runs: Ints, groups: Ints | None
     if groups is None:
         return Uncertainty(by_run, runs_df)
     cells = np.unique(runs * (groups.max() + 1) + groups, return_inverse=True)[1]
-    sums = np.column_stack([np.bincount(cells, column) for column in scores.T])
+    sums = np.array([np.bincount(cells, column) for column in scores.T], dtype=float).T
     return Uncertainty(
         by_run, runs_df, root.T @ beyond(jackknife(groups), sums.T @ sums) @ root, groups.max()
     )

@@ -17,7 +17,7 @@ _LEAST_SUCCESS = 0.8
 
 def effect_rows(structure: Structure, arrows: Floats, n_runs: int) -> Iterator[dict[str, Any]]:
     """For each pair of variables that an indirect route joins. arrows: (1 + resamples, v, v)."""
-    failed = np.isnan(arrows).any(axis=(1, 2))
+    failed = np.isnan(arrows.sum(axis=(1, 2)))
     regressions = np.zeros(arrows.shape[1:])
     regressions[tuple(np.array(structure.regressions, dtype=int).reshape(-1, 2).T)] = 1
     direct, identity = arrows[~failed] * regressions, np.eye(len(regressions))

@@ -36,7 +36,7 @@ def estimate(structure: Structure, moments: Floats) -> Estimates:
     if usable[0]:
         solver = _least_squares if structure.is_least_squares else _semopy
         arrows[usable], errors[usable] = solver(structure, moments[usable])
-        given = np.ix_(usable, structure.given, structure.given)
+        given = np.ix_(np.flatnonzero(usable).tolist(), structure.given, structure.given)
         errors[given] = moments[given]
     return Estimates(arrows, errors)
 

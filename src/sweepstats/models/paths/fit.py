@@ -112,7 +112,7 @@ class PathFit(FurtherFit):
             raise _too_few(len(names), len(data))
         runs, by_group = unit_codes(data, run), unit_codes(data, groups, "groups") if groups else None
         means = np.column_stack([run_means(one, runs, by_group) for one in self.coded.numbers(data, names).T])
-        whole = ~np.isnan(means).any(axis=1)
+        whole = ~np.isnan(means.sum(axis=1))
         if whole.sum() < len(names) + 3:
             raise _too_few(len(names), int(whole.sum()))
         means = means[whole]

@@ -26,9 +26,10 @@ class Coded:
     @classmethod
     def of(cls, links: tuple[Link, ...], data: pd.DataFrame) -> "Coded":
         values.require(data, observed_names(links), "In the paths")
-        for name in set(latent_names(links)) & set(data.columns):
+        for name in (name for name in latent_names(links) if name in data):
             raise SweepError(f'The latent factor "{name}" has the name of a column. Give it another.')
-        labels, spelled = {}, {}
+        labels: dict[str, tuple[str, object, object]] = {}
+        spelled = {}
         for name in observed_names(links):
             if data[name].dtype.kind in "iufb":
                 continue
@@ -57,7 +58,7 @@ class Coded:
 
     def numbers(self, data: pd.DataFrame, names: Sequence[str]) -> Floats:
         """(rows, names), NaN where blank."""
-        values.require(data, map(self.column, names), "In the paths")
+        values.require(data, [self.column(name) for name in names], "In the paths")
         table = np.empty((len(data), len(names)))
         for at, name in enumerate(names):
             column = data[self.column(name)]

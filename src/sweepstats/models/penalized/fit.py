@@ -11,7 +11,7 @@ from sweepstats.config.families import Penalty, read_options, require_extra
 from sweepstats.errors import FitError, SweepError, suggest
 from sweepstats.formula.parse import Formula
 from sweepstats.models.aliasing import Aliasing
-from sweepstats.models.base import Fit
+from sweepstats.models.base import DEFAULT_DF, Fit
 from sweepstats.models.estimates import Estimates
 from sweepstats.models.folds import run_folds
 from sweepstats.models.further import Columns, FurtherFit, unit_codes
@@ -19,6 +19,7 @@ from sweepstats.models.inference import Test
 from sweepstats.models.penalized.path import GLUM_FAMILIES, Net, Validation, path, strengths, validate
 from sweepstats.models.problem import Options, PerRow, Problem, prepare
 from sweepstats.tables.families import PENALTY_ERROR, PENALTY_PATH, SELECTION
+from sweepstats.tables.models import FACTOR_TESTS
 from sweepstats.wording import listing
 
 _UNTESTED = "Penalized estimates are shrunken on purpose, so they have no standard errors or p-values."
@@ -68,14 +69,17 @@ class PenalizedFit(FurtherFit):
         beta = self.path[self.chosen]
         mean = net.mean(beta)
         pearson = net.size @ ((net.y - mean) ** 2 / problem.distribution.variance(mean, 1.0))
-        used = np.count_nonzero(beta)
+        used = int(np.count_nonzero(beta))
         noise = pearson / max(len(mean) - used, 1) if problem.distribution.has_dispersion else 1.0
         unknown = np.full((len(beta),) * 2, np.nan)
         super().__init__(problem, Estimates(beta, unknown, np.nan, used, np.nan, noise, notes=(_UNTESTED,)))
-        self.method = {0: "ridge", 1: "lasso"}.get(penalty.l1_ratio, "elastic net")  # type: ignore[call-overload]
+        self.method = {0.0: "ridge", 1.0: "lasso"}.get(penalty.l1_ratio, "elastic net")
 
     def joint(self, rows: Floats, method: str) -> Test:
         return Test()
+
+    def factor_tests(self, df: str = DEFAULT_DF) -> pd.DataFrame:
+        return FACTOR_TESTS.frame()
 
     def solve(self, problem: Problem) -> Fit:
         return PenalizedFit(problem, self.penalty, self.run, self.seed)

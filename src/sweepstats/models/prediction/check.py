@@ -190,7 +190,9 @@ def _scored(entries: Sequence[Entry], trees: Floats, target: Floats, runs: Ints)
         own, pulls = error(entry.predicted)
         row = {"error": own, "std_error": np.linalg.norm(pulls), "n_obs": used.sum(), "n_runs": n_runs}
         if entry.predicted is not trees:
-            gap = t_tests(np.array(own - reference), np.sum((pulls - its_pulls) ** 2), np.array(n_runs - 1))
+            gap = t_tests(
+                np.array(own - reference), np.array(np.sum((pulls - its_pulls) ** 2)), np.array(n_runs - 1)
+            )
             row |= {
                 "excess": own - reference,
                 "excess_low": float(gap["conf_low"]),

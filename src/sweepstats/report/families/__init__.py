@@ -12,7 +12,7 @@ EXTRAS = (
         "Several responses at once",
         {
             "factor": "Factor",
-            "pillai": "Pillai's trace",
+            "wilks": "Wilks's lambda",
             "statistic": "F",
             "df_num": "Terms' df",
             "df": "Error df",
@@ -20,7 +20,7 @@ EXTRAS = (
         | {"p_value": "p", "design_p_value": "Design-based p", "note": "Note"},
         summaries.multivariate,
         ("responses",),
-        "Several responses were tested at once by Pillai's trace, against the covariance that the model "
+        "Several responses were tested at once by Wilks's lambda, against the covariance that the model "
         "gives each factor's effects.",
     ),
     Extra(

@@ -145,8 +145,8 @@ def _chart(view: View) -> Chart:
     latent = set(arrows.loc[arrows["kind"] == "loading", "source"])
     marks += [_Node(across[at], heights[name], name, half, name in latent) for name, at in depths.items()]
     reach = max(heights.values()) + _HALF_HEIGHT + 3
-    x, y = Axis(hidden=True, limits=(-2, width + 2)), Axis(hidden=True, limits=(-reach, reach))
-    return Chart([Panel([*marks, *tags], x, y, height=2 * reach)])
+    wide, tall = Axis(hidden=True, limits=(-2, width + 2)), Axis(hidden=True, limits=(-reach, reach))
+    return Chart([Panel([*marks, *tags], wide, tall, height=2 * reach)])
 
 
 def _arrow(corners: Floats, unclear: bool) -> list[Mark]:
@@ -155,8 +155,8 @@ def _arrow(corners: Floats, unclear: bool) -> list[Mark]:
     side = 0.4 * back[::-1] * [1, -1]
     head = np.array([tip + back + side, tip, tip + back - side])
     return [
-        Line(*corners.T, colour=colour, width=0.8, dashed=unclear),
-        Line(*head.T, colour=colour, width=0.8),
+        Line(corners[:, 0], corners[:, 1], colour=colour, width=0.8, dashed=unclear),
+        Line(head[:, 0], head[:, 1], colour=colour, width=0.8),
     ]
 
 

@@ -34,7 +34,7 @@ def _chart(view: View) -> Chart:
     legend += [Key("other terms", Look(PALE), "line")] * bool(others)
 
     strength, error, margin = errors["strength"], errors["error"], errors["std_error"]
-    curve = [band(strength, error - margin, error + margin), chosen, Line(strength, error)]
+    curve: list[Mark] = [band(strength, error - margin, error + margin), chosen, Line(strength, error)]
     x = Axis("strength of the penalty", log=True)
     panels = [
         Panel(marks, x, Axis("coefficient per SD"), height=120),

@@ -109,7 +109,7 @@ def prediction(rows: pd.DataFrame) -> str:
         return "The model could not be refitted without some of the runs, so its predictions are unchecked."
     verdict = "."
     if own["excess_low"] > 0:
-        verdict = ", so the model misses some structure, such as a curve or an interaction."
+        verdict = ", which suggests that the model misses a curve or an interaction."
     elif own["error"] >= errors[MEAN_ONLY]:
         verdict = ", so the model's settings do not help to predict a new run."
     return (
