@@ -80,12 +80,8 @@ def _texts(column: pd.Series) -> list[str]:
     ]
 
 
-def plot(
-    tables: Mapping[str, pd.DataFrame], response: str, kind: str | None = None, group: str | None = None
-) -> Figure:
-    """One of the report's figures, from one fit's tables: by default, the first that they allow of the
-    effects, the coefficients and the residuals. `group` chooses among several groupings.
-    """
+def plot(tables: Mapping[str, pd.DataFrame], response: str, kind: str | None = None) -> Figure:
+    """One of the report's figures: by default the effects where the tables have them, or the coefficients."""
     from sweepstats.report.figures.catalog import KINDS, offered
     from sweepstats.report.figures.drawing import ShownFigure, describe, house_style
     from sweepstats.report.figures.kind import View
@@ -96,17 +92,12 @@ def plot(
     results = Results(keyed, {"fit": Roles(response, ())})
     figures = list(offered(View(results, "fit", "all"), KINDS.values()))
     kinds = list(dict.fromkeys(figure.kind for figure in figures))
-    kind = kind or next(
-        (name for name in ("effects", "coefficients", "residuals") if name in kinds), "coefficients"
-    )
+    kind = kind or ("effects" if "effects" in kinds else "coefficients")
     if kind not in kinds:
         hint = suggest(kind, kinds) if kinds else "It has no term to show."
         if kind in ("residuals", "added_variable", "predictive"):
             hint = f'Use sweepstats.diagnose(fit).plot("{kind}").'
         raise SweepError(f'This fit has no "{kind}" figure. {hint}')
-    parts = {figure.part: figure for figure in figures if figure.kind == kind}
-    if group is not None and group not in parts:
-        raise SweepError(f'There is no "{kind}" figure for "{group}". {suggest(group, parts)}')
-    figure = parts[next(iter(parts)) if group is None else group]
+    figure = next(figure for figure in figures if figure.kind == kind)
     with house_style():
         return paint(describe(results, figure), figure.columns, kind=ShownFigure)

@@ -145,7 +145,9 @@ def _level(axis: Axis, ends: tuple[float, float], length: float, left: float) ->
     if len(axis.names):
         ticks = _categories(axis.names, ends, length, left)
     else:
-        ticks = _inside(numeric_ticks(axis, ends, length, lettering.width), axis.log, length)
+        for _ in range(2):  # making room for the outer labels brings the inner ones closer
+            ticks = _inside(numeric_ticks(axis, ends, length, lettering.width), axis.log, length)
+            ends = ticks.limits
     depth = LINE_HEIGHT
     if ticks.slant:
         depth = max(map(lettering.width, ticks.labels)) * np.sin(np.radians(ticks.slant)) + 0.8 * LINE_HEIGHT

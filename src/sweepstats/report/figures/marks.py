@@ -114,9 +114,10 @@ class Cloud:
         # A short stroke with round ends is a dot. A path of them is written many times faster than
         # markers, in half the bytes; a few paths let overlaps show.
         low, high = axes.get_ylim()
+        nudged = y * (high / low) ** 1e-4 if axes.get_yscale() == "log" else y + 1e-4 * (high - low)
+        across, up = np.c_[x, x, np.full_like(x, np.nan)], np.c_[y, nudged, y]
         for part in range(3):
-            across, up = x[part::3], y[part::3]
-            ends = _in_turn(across, across, np.nan), _in_turn(up, up + 1e-4 * (high - low), np.nan)
+            ends = across[part::3].ravel(), up[part::3].ravel()
             _plot(axes, *ends, color=self.colour, lw=size, alpha=0.5, solid_capstyle="round")
 
 

@@ -35,7 +35,7 @@ def _chart(view: View) -> Chart:
     rows = _variants(view)
     many = rows.groupby("check")["variant"].transform("nunique")
     # Hundreds of groups left out in turn share one row, where their intervals merge.
-    shared = rows["check"] + " (" + many.astype(str) + " variants)"
+    shared = rows["check"] + " (×" + many.astype(str) + ")"
     rows = rows.assign(row=rows["variant"].where(many <= MOST_VARIANTS, shared))
     rows = rows.assign(at=rows.groupby(["check", "row"], sort=False).ngroup())
     names = Axis(names=rows.drop_duplicates("at")["row"].tolist())
