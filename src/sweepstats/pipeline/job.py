@@ -14,6 +14,9 @@ from sweepstats.pipeline.messages import ERROR, describe, say
 
 KEY_FILE = "key"
 
+# Each script imports this module first. Imports are most of a job, and a tenth of them is garbage collection.
+gc.set_threshold(100_000)
+
 
 @contextmanager
 def running(snakemake: Any) -> Iterator[Path]:
