@@ -149,6 +149,7 @@ def test_fifty_tasks_take_a_few_sentences():
     assert "10 of 50 tasks" in answer
     assert "t39" in answer
     assert len(answer) < 400
+    assert "about 1 in 20" in words(limits.cannot_tell(tasks_of(**strata)))
 
 
 def test_a_task_that_could_not_be_fitted_is_among_the_limits():

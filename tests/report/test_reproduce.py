@@ -6,6 +6,7 @@ import subprocess
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from sweepstats.report.paper import write_paper
@@ -54,7 +55,10 @@ def paper(analyse, tmp_path_factory):
     data = data.assign(w=rng.uniform(0.5, 2, len(data)), n=40)
     folder = tmp_path_factory.mktemp("paper") / "Ana's runs (v2)"
     roles = {"response": "acc", "factors": ["lr", "opt name"], "groups": "язык", "replicate": "seed"}
-    results = analyse(data, **roles, analyses=ANALYSES)
+    with pytest.MonkeyPatch.context() as patch:  # their many refits are no part of the export
+        for stage in ("questions", "robustness", "next_runs"):
+            patch.setattr(f"sweepstats.analysis.stratum.{stage}", lambda *_: pd.DataFrame())
+        results = analyse(data, **roles, analyses=ANALYSES)
     # The design's model beside each formula would only take R time: one such is enough.
     exports = results.tables["exports"].loc[lambda rows: rows.reported | (rows.analysis == "slopes")]
     write_paper(replace(results, tables={**results.tables, "exports": exports}), folder)

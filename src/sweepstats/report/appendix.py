@@ -49,7 +49,7 @@ def _task(task: Task, gallery: Gallery) -> list[Block]:
         *paragraphs([*overview.task_answers(main), subgrids if len(task.models) > 1 else ""]),
         *effects(main),
         *gallery.take(task.key, "effects"),
-        *(models.subsets(task) if len(task.models) > 1 else []),
+        *models.subsets(task),
         *(sheet for model in task.models for sheet in models.coefficients(model)),
         *models.variance(main),
         *gallery.take(task.key, "group_slopes"),

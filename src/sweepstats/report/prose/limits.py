@@ -10,6 +10,7 @@ from sweepstats.tables.checks import DIAGNOSTICS
 from sweepstats.tables.design import FINDINGS
 from sweepstats.tables.verdicts import ROBUSTNESS
 
+_MANY_TESTS = 10
 SEVERITIES = ["problem", "warning", "note"]
 
 
@@ -48,6 +49,10 @@ def cannot_tell(tasks: Sequence[Task], most: int = 3) -> list[Text]:
         reason = unfitted[0].failures[0].status
         shown.insert(
             0, text(f"Nothing could be fitted for {titles(unfitted, tasks) or 'these runs'}: {reason}")
+        )
+    if len(tasks) >= _MANY_TESTS:
+        shown.append(
+            text("Each task is tested alone: a factor that does nothing looks clear in about 1 in 20.")
         )
     return [*shown, *_doubts(tasks), reach(tasks)]
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from math import isfinite
 
-from sweepstats import __version__, wording
+from sweepstats import wording
 from sweepstats.report import numbers
 from sweepstats.report.document import Block, Paragraph, Section, Text, code, join, say, text
 from sweepstats.report.prose import design, limits
@@ -69,7 +69,7 @@ def versions(study: Study) -> str:
         f"{name} {version}" for name, version in record.get("packages", {}).items() if name in _NUMERICAL
     ]
     support = ", ".join(([f"Python {record['python']}"] if "python" in record else []) + packages)
-    return f"sweepstats {record.get('version', __version__)}" + (f" ({support})" if support else "")
+    return f"sweepstats {record.get('version', '')}".strip() + (f" ({support})" if support else "")
 
 
 def _analysis(tasks: Sequence[Task]) -> Text:
