@@ -66,6 +66,14 @@ def test_a_file_for_each_seed_or_language(sweep, write):
     assert roles("results_en", "results_fi").groups == ("language",)
 
 
+def test_ids_and_dates_in_file_names_are_no_settings(sweep, write):
+    runs = [
+        write(f"lr,acc\n{at // 2},7{at}.1", f"{name}.csv") for at, name in enumerate(["ax", "qk", "zf", "wm"])
+    ]
+    days = [write(f"lr,acc\n1,7{day}.1\n2,6{day}.3", f"runs 2024-05-0{day}.csv") for day in (1, 2)]
+    assert sweep(*runs).roles[0].factors == sweep(*days).roles[0].factors == ("lr",)
+
+
 def test_settings_in_run_names(sweep):
     text = "Name,acc\nlr0.1_seed1,70.1\nlr0.1_seed2,70.9\nlr0.2_seed1,72.3\nlr0.2_seed2,72.8"
     assert sweep(text).roles[0].columns == ["lr", "seed", "acc"]

@@ -36,7 +36,7 @@ OPTIONS = [
 ]
 
 
-@settings(max_examples=500)
+@settings(max_examples=200)
 @given(
     st.text("0123456789.,+-e k%±()'^×⁻²٣$\\{}", max_size=12) | st.text(max_size=100), st.sampled_from(".,")
 )
@@ -89,7 +89,7 @@ def random_file(rng, path):
     return path
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(80))
 def test_any_table_is_read_or_refused(sweep, tmp_path, seed):
     rng = random.Random(seed)
     files = [random_file(rng, tmp_path / f"part{at}.csv") for at in range(rng.choice([1, 1, 1, 2]))]

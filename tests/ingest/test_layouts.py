@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 import sweepstats as ss
@@ -115,11 +116,16 @@ def test_groups_down_the_side_and_settings_across(sweep):
     assert rows(crossed.scores, "batch", "lr", "score")[1] == [16, 0.001, 72.3]
 
 
-def test_a_pandas_pivot_table(write):
-    data = ss.read(
-        write("corpus,a,a,b,b\nseed,1,2,1,2\nlr,,,,\n0.1,70.1,70.3,60.5,60.7\n0.2,71.2,71.4,61.6,61.8")
-    )
-    assert rows(data, "lr", "corpus", "seed", "score")[2] == [0.1, "b", 1, 60.5]
+@pytest.mark.parametrize("save", ["to_csv", "to_excel"])
+@pytest.mark.parametrize("index", [["lr"], ["optimizer", "lr"]])
+def test_a_pandas_pivot_table(tmp_path, save, index):
+    levels = {"optimizer": ["adam", "sgd"], "lr": [0.1, 0.2], "corpus": ["a", "b"], "shots": [5, 20]}
+    names = [*index, "corpus", "shots"]
+    long = pd.MultiIndex.from_product([levels[name] for name in names], names=names).to_frame(index=False)
+    long["score"] = 60.13 + long.index * 1.25
+    path = tmp_path / ("pivot.csv" if save == "to_csv" else "pivot.xlsx")
+    getattr(long.pivot(index=index, columns=["corpus", "shots"], values="score"), save)(path)
+    pd.testing.assert_frame_equal(ss.read(path), long)
 
 
 def test_a_spanning_label_that_is_not_above_its_first_column_is_refused(write):

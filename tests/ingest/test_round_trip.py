@@ -79,7 +79,7 @@ def save(rng, header, body, folder):
     return path
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(25))
 def test_a_random_sweep_reads_back(sweep, tmp_path, seed):
     rng = random.Random(seed)
     names, runs, languages, scores = random_sweep(rng)

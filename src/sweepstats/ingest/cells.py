@@ -51,6 +51,7 @@ _POWERS = {"k": 3, "m": 6, "b": 9, "g": 9, "t": 12}
 _PLAIN = str.maketrans({"−": "-", "–": "-", "’": "'", "\u00a0": " ", "\u202f": " ", "\u2009": " "})
 _PLAIN |= {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # full-width digits and signs
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+_ORDINARY = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _WRAPPED = re.compile(r"(?:tensor|np\.(?:float|int)\d+)\(([^,()]+)(?:,.*)?\)|=\"(.*)\"|'(.*)")
 _EMPHASIS = re.compile(r"\\(?:textbf|mathbf|underline|textit|bf)|[*†‡${}\\]")
 _SPREAD = re.compile(r"(.+?) ?_?(?:\(? ?(?:±|\+/?-|pm) ?([^()]+?) ?\)?|\(([^()+-]+)\))")
@@ -74,6 +75,8 @@ def parse(text: str, mark: Mark = ".") -> Number | None:
     """`32k`, `1,234.5`, `74.5%` (which is 74.5), `63.8±0.3` and the like; None for anything else."""
     if len(text) > _LONGEST:
         return None
+    if mark == "." and _ORDINARY.fullmatch(text):
+        return Number(float(text))
     text = text.translate(_PLAIN).strip().lower()
     if wrapped := _WRAPPED.fullmatch(text):
         text = wrapped[wrapped.lastindex or 0]

@@ -21,7 +21,7 @@ def drop_duplicates(ledger: Ledger) -> None:
         if shared[scores].any():
             scores = [name for name in scores if shared[name]]
             key = [name for name in key if shared[name] or rows.kinds[name] is not Kind.NAME]
-    cells = count_combinations(rows.data, key)
+    cells = count_combinations(rows.coded(), key)
     if cells == len(rows.data):
         ledger.key = key
         return

@@ -25,7 +25,7 @@ def keyed_fields(names: Sequence[str]) -> Fields:
 
 def numbered_fields(names: Sequence[str]) -> Fields:
     """The numbers that vary between names that are otherwise alike, each named by the word before it."""
-    pieces = [re.split(f"({_NUMBER})", _DATE.sub("", name[:_LONGEST])) for name in names]
+    pieces = [re.split(f"({_NUMBER})", without_dates(name[:_LONGEST])) for name in names]
     if len({len(parts) for parts in pieces}) != 1:
         return {}
     columns = [list(column) for column in zip(*pieces, strict=True)]
@@ -45,6 +45,10 @@ def numbered_fields(names: Sequence[str]) -> Fields:
             "_".join(word for word in own if word not in shared) or "plain" for own in tokens
         ]
     return fields
+
+
+def without_dates(name: str) -> str:
+    return _DATE.sub("", name)
 
 
 def _name_of(numbers: list[str], before: list[str], after: list[str]) -> str | None:

@@ -11,8 +11,8 @@ import pandas as pd
 from sweepstats.arrays import Ints
 from sweepstats.errors import SweepError
 from sweepstats.ingest import vocabulary as vocab
-from sweepstats.ingest.fields import Fields, compile_pattern, keyed_fields, numbered_fields
-from sweepstats.ingest.kinds import IDENTIFYING, of_kind, varies
+from sweepstats.ingest.fields import Fields, compile_pattern, keyed_fields, numbered_fields, without_dates
+from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, varies
 from sweepstats.ingest.layout.keys import is_replicate
 from sweepstats.ingest.rows import Rows, combinations, unused
 from sweepstats.ingest.values import is_numeric, type_columns
@@ -70,10 +70,17 @@ def _from_sources(rows: Rows, what: str, found: Names, wanted: Sequence[str]) ->
     if len(names) < 2 or not _only_names_differ(rows, codes):
         return rows
     fields = _fields(names)
-    restated = (pd.factorize(rows.data[name])[0] for name in _run_names(rows))
-    if not fields and any(np.array_equal(own, pd.factorize(codes)[0]) for own in restated):
-        return rows
-    return _with_fields(rows, fields or {_plain_name(names, what): names}, codes, f"the {what} names")
+    file = unused("file", rows.data)
+    data = rows.data.assign(**{file: codes})
+    settings = [name for name in of_kind(rows, Kind.SETTING) if varies(data[name])]
+    if settings and determine(data, [file], settings):  # a file for each run, whose name may be a mere id
+        fields = {name: values for name, values in fields.items() if vocab.kind_of(name) in IDENTIFYING}
+    elif not fields and len(set(map(without_dates, names))) > 1:
+        restated = any(
+            determine(data, [file], [name]) and determine(data, [name], [file]) for name in _run_names(rows)
+        )
+        fields = {} if restated else {_plain_name(names, what): names}
+    return _with_fields(rows, fields, codes, f"the {what} names") if fields else rows
 
 
 def _run_names(rows: Rows) -> list[str]:

@@ -9,6 +9,7 @@ from sweepstats.ingest.kinds import of_kind
 from sweepstats.ingest.rows import Rows, unused
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
+from sweepstats.wording import listing
 
 _ABSOLUTE = re.compile(r"/[^/]+/|[A-Za-z]:[/\\]")
 
@@ -34,6 +35,9 @@ def scrub(rows: Rows, named: Collection[str]) -> Rows:
         else None
     )
     rows = rows.without(private + [name for name in of_kind(rows, Kind.BOOKKEEPING) if name not in named])
+    if private:
+        shown = listing(f'"{name}"' for name in private)
+        rows = rows.noted("privacy", f"Left out as names of machines or people: {shown}.")
     changed = {}
     for name, values in rows.data.items():
         labels = [] if is_numeric(values) else rows.labels(name)

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError, suggest
 from sweepstats.ingest import vocabulary as vocab
-from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, traces_curves, varies
+from sweepstats.ingest.curves import default_curve, find_checkpoint
+from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, varies
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
@@ -16,7 +16,6 @@ from sweepstats.roles import Roles
 from sweepstats.wording import listing
 
 _MANY_TASKS = 5
-_ROW_NUMBERS = {"id", "ID", "row", "no", "No"}
 _SIZES = {"params", "parameters", "param", "flops"}
 
 
@@ -46,8 +45,8 @@ def infer_roles(rows: Rows, spec: Reading) -> Inferred:
     )
     folds = [name for name in free[Kind.REPLICATE] if name != replicate and _is_fold(name)]
     groups, per = _groups_and_strata(rows, spec, [*free[Kind.GROUP], *folds], free[Kind.PER], taken)
-    checkpoint = _checkpoint(rows, spec, free[Kind.CHECKPOINT], responses)
-    mode = spec.curve or _default_curve(data, checkpoint, spec)
+    checkpoint = find_checkpoint(rows, spec, free[Kind.CHECKPOINT], responses)
+    mode = spec.curve or default_curve(data, checkpoint, spec)
 
     others = [name for name in [*free[Kind.GROUP], *free[Kind.PER]] if name not in [*groups, *per]]
     settings = _settings(rows, [*free[Kind.SETTING], *others], [*groups, *per], replicate)
@@ -178,41 +177,6 @@ def _groups_and_strata(
         if name in per or (name in tasks and data[name].notna().all())
     ]
     return groups, list(spec.per if spec.per is not None else (name for name in chosen if name not in groups))
-
-
-def _checkpoint(rows: Rows, spec: Reading, free: list[str], responses: list[str]) -> str | None:
-    """The counter that takes several values within one run; of `epoch` and `step`, the finer one."""
-    if spec.checkpoint:
-        return spec.checkpoint
-    data = rows.data
-    named = [name for name in spec.factors or () if rows.kinds[name] is Kind.CHECKPOINT]
-    counters = named or [name for name in free if is_numeric(data[name])]
-    if not counters:
-        return None
-    run = run_columns(rows, counters, responses)
-    moving = [name for name in counters if traces_curves(data, run, [name])]
-    return max(moving, key=lambda name: data[name].nunique(), default=None)
-
-
-def _default_curve(data: pd.DataFrame, checkpoint: str | None, spec: Reading) -> str:
-    """The last checkpoint, unless the user made it a factor or its levels, such as epochs 2, 3 and 4,
-    look chosen."""
-    if checkpoint is None or checkpoint in (spec.factors or ()):
-        return "all"
-    levels = np.sort(data[checkpoint].dropna().unique())
-    looks_chosen = len(levels) < 3 or (len(levels) < 6 and levels[0] > levels[1] - levels[0])
-    return "all" if looks_chosen and not spec.checkpoint else "last"
-
-
-def run_columns(rows: Rows, counters: list[str], responses: list[str]) -> list[str]:
-    """The columns that tell learning curves apart. A number for every row is no run's name."""
-    kinds = (Kind.SETTING, Kind.GROUP, Kind.PER, Kind.REPLICATE, Kind.NAME)
-    names = [name for name in of_kind(rows, *kinds) if name not in [*counters, *responses]]
-    return [
-        name
-        for name in names
-        if not (rows.kinds[name] is Kind.NAME and name in _ROW_NUMBERS and rows.data[name].is_unique)
-    ]
 
 
 def _settings(rows: Rows, names: list[str], strata: list[str], replicate: str | None) -> list[str]:

@@ -53,8 +53,8 @@ class Rows:
     """Column -> why it cannot be read, to be raised if it is used."""
     metric_lines: Mapping[str, Ints] = field(default_factory=dict)
     """For a column made from `metric,value` pairs: each value's own row in the file, or 0."""
-    known_labels: Mapping[str, list[str]] = field(default_factory=dict)
-    """Each column's labels as found while typing it, which saves a pass over the rows."""
+    known_labels: Mapping[str, tuple[Ints, list[str]]] = field(default_factory=dict)
+    """A column's codes and distinct labels as found while typing it, which saves passes over the rows."""
     tracker: str | None = None
     notes: tuple[tuple[str, str], ...] = ()
     """What was assumed, as (topic, sentence)."""
@@ -69,8 +69,12 @@ class Rows:
         return listing(dict.fromkeys(source.file for source in self.sources), most=3)
 
     def labels(self, column: str) -> list[str]:
-        """A column's distinct labels, perhaps with some whose rows are gone."""
-        return self.known_labels.get(column) or self.data[column].dropna().unique().tolist()
+        known = self.known_labels.get(column)
+        return known[1] if known else self.data[column].dropna().unique().tolist()
+
+    def coded(self) -> pd.DataFrame:
+        """The table with numbers in place of labels where they are at hand, for counting combinations."""
+        return self.with_columns({name: codes for name, (codes, _) in self.known_labels.items()}).data
 
     def source_of(self, row: int) -> Source:
         return self.sources[self.source[row]]
@@ -109,6 +113,7 @@ class Rows:
             data=self.data.take(positions).reset_index(drop=True),
             source=self.source[positions],
             line=self.line[positions],
+            known_labels={},
             metric_lines={name: lines[positions] for name, lines in self.metric_lines.items()},
         )
 
@@ -198,8 +203,8 @@ def _packed(data: pd.DataFrame, columns: Sequence[str]) -> tuple[Ints, int]:
 
 
 def _codes(values: pd.Series) -> tuple[Ints, int]:
-    if values.dtype.kind == "i" and len(values) and 0 <= values.min() <= values.max() < 256:
-        return values.to_numpy(), int(values.max()) + 1
+    if values.dtype.kind == "i" and len(values) and values.min() >= 0 and (most := int(values.max())) < 1000:
+        return values.to_numpy(), most + 1
     codes, levels = pd.factorize(values)
     return codes + 1, len(levels) + 1
 

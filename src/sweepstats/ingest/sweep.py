@@ -11,12 +11,12 @@ from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError
 from sweepstats.ingest import status
 from sweepstats.ingest.cells import is_missing
-from sweepstats.ingest.curves import choose_checkpoints, note_short_runs
+from sweepstats.ingest.curves import choose_checkpoints, note_short_runs, run_columns
 from sweepstats.ingest.derive import inputs
 from sweepstats.ingest.duplicates import note_repeats
 from sweepstats.ingest.kinds import of_kind
 from sweepstats.ingest.ledger import Ledger
-from sweepstats.ingest.roles import Inferred, infer_roles, run_columns
+from sweepstats.ingest.roles import Inferred, infer_roles
 from sweepstats.ingest.rows import Rows, combinations
 from sweepstats.ingest.tidying import raise_problems, tidy
 from sweepstats.ingest.values import is_numeric, whole

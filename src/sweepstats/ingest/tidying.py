@@ -30,7 +30,7 @@ def tidy(files: Sequence[Path], spec: Reading, base: Path) -> Ledger:
     if spec.pattern:
         rows = apply_pattern(rows, spec.pattern)
     rows = merge_levels(infer_from_names(rows, named))
-    ledger = Ledger(derive(scrub(rows, named), spec))
+    ledger = Ledger(derive(scrub(rows, [*named, *spec.labels]), spec))
     drop_duplicates(ledger)
     if spec.where:
         with located("where"):

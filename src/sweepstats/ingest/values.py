@@ -20,6 +20,7 @@ from sweepstats.ingest.rows import Rows, unused
 from sweepstats.ingest.vocabulary import Kind, kind_of, words
 
 _EITHER_MARK = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
+_USUAL_BLANKS = ["", "NA", "N/A", "n/a", "None", "null", "-", "?"]
 _LISTS = frozenset(
     {"layers", "sizes", "dims", "hidden", "units", "channels", "filters", "kernel", "arch", "ids"}
 )
@@ -64,7 +65,7 @@ class _Column:
 
 
 def _without_blanks(text: pa.Array) -> pa.Array:
-    return pc.if_else(pc.is_in(text, pa.array(["", "NA"], text.type)), None, text)
+    return pc.if_else(pc.is_in(text, pa.array(_USUAL_BLANKS, text.type)), None, text)
 
 
 def _cast(text: pa.Array) -> Floats | None:
@@ -100,8 +101,10 @@ def type_columns(rows: Rows, decimal: Mark | None, labels: Collection[str]) -> R
                 )
         if numbers is None:
             tidy = [" ".join(unicodedata.normalize("NFC", level).split()) or None for level in levels]
-            typed[name] = column.text if tidy == levels else pd.array(tidy, dtype="str").take(codes)
-            known[name] = [*dict.fromkeys(filter(None, tidy))]
+            if tidy == levels:
+                typed[name], known[name] = column.text, column.levels
+            else:
+                typed[name] = pd.array(tidy, dtype="str").take(codes)
             continue
         typed[name] = whole(np.array([number.value if number else np.nan for number in numbers])[codes])
         if any(number and number.spread is not None for number in numbers):

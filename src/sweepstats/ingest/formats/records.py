@@ -165,7 +165,9 @@ def expand_dict_cells(rows: Rows) -> Rows:
     """A column whose cells are Python or JSON dicts becomes a column for each key."""
     for name in list(rows.data.columns):
         cells = rows.data[name]
-        if cells.dtype != "str" or not cells.iloc[:50].str.match(r"\{\s*['\"]").any():
+        if cells.dtype != "str" or not any(
+            str(cell).startswith(("{'", '{"')) for cell in cells.array[:50].tolist()
+        ):
             continue
         codes, texts = pd.factorize(cells.fillna(""))
         dicts = [_literal(text) for text in texts]

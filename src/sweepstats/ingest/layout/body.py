@@ -73,7 +73,8 @@ def _lone_texts(grid: Grid) -> Bools:
     """Rows that hold nothing but a text at the left, or one text merged across the table."""
     cells, first = grid.cells, grid.cells.iloc[:, 0]
     last = cells.iloc[:, -1]
-    lone = (is_blank(last) | (last == first).to_numpy()) & (cells.shape[1] > 1)
+    is_merged = (last == first).to_numpy() if grid.source.sheet else False
+    lone = (is_blank(last) | is_merged) & (cells.shape[1] > 1)
     if not lone.any():
         return lone
     rest = cells[lone]

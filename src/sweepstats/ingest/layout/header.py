@@ -48,8 +48,8 @@ def split_header(grid: Grid, one_row: bool = False) -> tuple[Header, Grid]:
         if _holds_units(head[at]):
             end = at + 1
         elif _names_the_index(written, head[at], numeric):
-            written[-1] = [below or above for above, below in zip(written[-1], head[at], strict=True)]
-            end = at + 1
+            written, end = [*written, head[at]], at + 1
+            break
         elif len(written) < (1 if one_row else _MOST_ROWS) and _continues(written, head[at], numeric):
             written, end = [*written, head[at]], at + 1
         elif _filled(head[at]) != [0]:  # a remark may stand between two header rows
@@ -113,8 +113,8 @@ def _continues(header: list[list[str]], row: list[str], numeric: list[bool]) -> 
         return (named > 1 and (spanned > 0 or named == len(cells))) or (
             not row[0] and named == len(cells) > 0
         )
-    written = _filled(cells)
-    is_full = len(written) > 1 and len(written) == written[-1] - written[0] + 1
+    values = [at for at, cell in enumerate(cells) if parse_either(cell)]
+    is_full = len(values) > 1 and all(cells[values[0] : values[-1]])
     corner = {upper[0] for upper in header}
     in_corner = not row[0] or (is_word(row[0]) and (corner <= {"", row[0]} or kind_of(row[0]) is not None))
     return spanned >= max(1, len(over) / 4) and is_full and in_corner and not _is_data(["", *cells])

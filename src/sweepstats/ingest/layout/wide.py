@@ -76,24 +76,25 @@ def _keys(header: Header, body: Grid, positions: list[int], spec: Reading) -> li
             "Put each spanning label above the first of its columns, or merge its cells."
         )
     if spec.header:
-        if len(spec.header) != header.depth:
+        levels = [labels for labels in levels if any(labels)]
+        if len(spec.header) != len(levels):
             raise SweepError(
-                f"header: {body.source} has {count(header.depth, 'header row')}. Give one name for each."
+                f"header: {body.source} has {count(len(levels), 'header row')}. Give one name for each."
             )
         return [
             Key(name, labels, Kind.SCORE if name == "metric" else None)
             for name, labels in zip(spec.header, levels, strict=True)
         ]
     keys: list[Key] = []
-    corner = header.labels[min(header.labels)]
+    stubs = [labels for at, labels in header.labels.items() if at < positions[0]]
     for level, labels in enumerate(levels):
         found = unpack(labels) if any(labels) else []
         if len(found) == 1 and found[0].name is None and found[0].kind is None:
             above = keys[-1].values if keys and keys[-1].kind is not Kind.SCORE else [""]
             if len(set(above)) == 1 and above[0] and _names_a_variable(above[0], labels):
                 found, keys = [Key(above[0], labels)], keys[:-1]
-            elif level < header.depth - 1 and corner[level] not in {"", corner[-1]} and corner[-1]:
-                found = [Key(corner[level], labels)]
+            elif corner := [own[level] for own in stubs if own[level] not in {"", own[-1]} and own[-1]]:
+                found = [Key(corner[-1], labels)]  # as pandas names the levels of a header
         keys += found
     return keys
 
