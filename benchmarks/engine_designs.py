@@ -56,7 +56,10 @@ def awkward(seed):
         (by, t.split()) for by, options in choices.items() for t in options[random.integers(len(options))]
     ]
     weights = random.uniform(0.2, 5, len(run)) if random.random() < 0.25 else np.ones(len(run))
-    score = columns["a"] + random.standard_t(random.choice([4, 100]), len(run)) / np.sqrt(weights)
+    spread = np.ones(len(run))
+    if seed % 8 == 7:  # groups whose noise and effects differ widely in scale
+        spread = 10 ** np.random.default_rng([2, seed]).uniform(-1, 1, groups)[group]
+    score = random.standard_t(random.choice([4, 100]), len(run)) / np.sqrt(weights)
     bars = []
     for by, effects in terms or [("run", ["1"])]:
         k = len(effects)
@@ -65,7 +68,9 @@ def awkward(seed):
         score += (drawn[levels[by]] * np.column_stack([columns[name] for name in effects])).sum(axis=1)
         bars.append(f"({'' if '1' in effects else '0 + '}{' + '.join(effects)} | {by})")
     labels = {by: [f"{by}{code}" for code in codes] for by, codes in levels.items()}
-    table = pd.DataFrame(labels | columns | {"score": score, "w": weights}).drop(columns="1")
+    table = pd.DataFrame(
+        labels | columns | {"score": columns["a"] + spread * score, "w": weights / spread**2}
+    ).drop(columns="1")
     kept = random.random(len(run)) < random.choice([1, 0.9, 0.6])
     kept &= (random.random(runs * groups) < random.choice([1, 1, 0.7]))[levels["cell"]]
     return table[kept], f"score ~ a + b + z + {' + '.join(bars)}", bool(random.random() < 0.7)

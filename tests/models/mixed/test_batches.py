@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import fdtrc
 
-from sweepstats.models.mixed import batches, bootstrap_lrt, search
+from sweepstats.models.mixed import batches, bootstrap_lrt, descent
 from tests.models.mixed.designs import one_way, sweep
 
 BARS = ("1 a | group", "1 | run", "1 | cell")
@@ -83,7 +83,7 @@ def test_the_bootstrap_ratio_test_agrees_with_the_exact_f_test():
 
 def test_failed_refits_are_counted(monkeypatch, short_chunks):
     small, large = sweep(*BARS[1:]).solve(), sweep(*BARS).solve()
-    monkeypatch.setattr(search, "MAX_STEPS", 1)
+    monkeypatch.setattr(descent, "MAX_STEPS", 0)
     assert large.bootstrap(5, seed=0).failed == 5
     test = bootstrap_lrt(small, large, 5, seed=0)
     assert (test.failed, test.p_value) == (5, 1)

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize, sparse
 
 from sweepstats.errors import FitError
-from sweepstats.models.mixed import RandomTerm, search, solve, structure
+from sweepstats.models.mixed import RandomTerm, descent, search, solve, structure
 from tests.models.mixed.designs import Design, one_way, sweep, term
 
 BARS = ("1 a | group", "1 | run", "1 | cell", "1 | trial")
@@ -156,7 +156,7 @@ def test_an_exact_fit_is_refused(y):
 
 
 def test_a_search_cut_short_is_a_failure_without_numbers(monkeypatch):
-    monkeypatch.setattr(search, "MAX_STEPS", 1)
+    monkeypatch.setattr(descent, "MAX_STEPS", 0)
     fit = sweep(*BARS).solve()
     assert not fit.converged
     assert np.isnan([*fit.beta, fit.loglik, *fit.satterthwaite(np.eye(4))]).all()
@@ -164,14 +164,13 @@ def test_a_search_cut_short_is_a_failure_without_numbers(monkeypatch):
 
 def test_a_failed_search_is_restarted(monkeypatch):
     design = sweep(*BARS)
-    fit, descend, calls = design.solve(), search.Search.descend, []
+    fit, other, calls = design.solve(), sweep(*BARS, seed=1).solve(), []
 
-    def stall_once(self, responses, start, exact=True):
-        calls.append(start)
-        return start if len(calls) == 1 else descend(self, responses, start, exact)
+    def stall_twice(*arguments):
+        calls.append(arguments)
+        return calls[0][3] if len(calls) <= 2 else descent.descend(*arguments)
 
-    other = sweep(*BARS, seed=1).solve()
-    monkeypatch.setattr(search.Search, "descend", stall_once)
+    monkeypatch.setattr(search, "descend", stall_twice)
     assert_same_fit(design.solve(start=other), fit, rtol=1e-4)
 
 

@@ -23,8 +23,7 @@ _GRID = np.r_[0, np.logspace(-6, 7, 40)]
 _EXACT_UP_TO = 60  # levels; with more, the diagonal of Z'PZ stands in for its eigenvalues
 _WITHIN = 3.0  # a dip this much worse may still win once the other variances adjust
 _TRIED = 3
-_UNEQUAL = 4
-_ROWS_PER_PARAMETER = 15
+_ROWS_PER_PARAMETER = 10
 
 
 class _Lines(NamedTuple):
@@ -42,15 +41,17 @@ class _Lines(NamedTuple):
     squares: Floats
 
 
-def may_have_rivals(products: Products) -> bool:
-    """Whether there are few rows, or some term's levels are very unequal."""
+def imbalance(products: Products) -> float:
+    """The largest ratio between the weights of two levels of one term; inf when rows are few."""
     structure, width = products.structure, products.structure.u.shape[1]
-    if structure.n_rows < _ROWS_PER_PARAMETER * (structure.n_parameters + structure.n_fixed):
-        return structure.n_parameters > 0
+    if structure.n_parameters and structure.n_rows < _ROWS_PER_PARAMETER * (
+        structure.n_parameters + structure.n_fixed
+    ):
+        return np.inf
     columns = products.rows.reshape(width, -1)[np.arange(width), structure.places]
-    weights = np.concatenate([products.counts[products.classes], columns])
+    weights = np.concatenate([products.counts[products.classes], columns]) + 1e-12
     by_term = (weights[term.effects] for term in structure.terms)
-    return any((levels.max(axis=0) > _UNEQUAL * levels.min(axis=0)).any() for levels in by_term)
+    return max(((levels.max(axis=0) / levels.min(axis=0)).max() for levels in by_term), default=1)
 
 
 def rivals(likelihood: Likelihood, at: Evaluation) -> tuple[Ints, Floats]:
