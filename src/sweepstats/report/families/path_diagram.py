@@ -99,14 +99,18 @@ def _depths(arrows: pd.DataFrame) -> dict[str, int]:
 
 
 def _heights(columns: list[list[Hashable]], routes: Sequence[list[Hashable]]) -> dict[Hashable, float]:
-    """Each place in turn moves to the mean of its neighbours', which untangles most crossings."""
-    links = [pair for route in routes for pair in pairwise(route)]
-    links += [(second, first) for first, second in links]
+    """Sweeping right and left, each column is sorted by its neighbours in the last, to untangle them."""
+    forward = [pair for route in routes for pair in pairwise(route)]
+    backward = [(second, first) for first, second in forward]
     heights: dict[Hashable, float] = {}
-    for turn in range(5):
-        for column in columns:
-            if turn:
-                column.sort(key=lambda place: float(np.mean([heights[b] for a, b in links if a == place])))
+    for links, order in [
+        ([], columns),
+        *[(forward, columns), (backward, columns[::-1])] * 3,
+        (forward, columns),
+    ]:
+        for column in order:
+            pulls = {place: [heights[other] for other, own in links if own == place] for place in column}
+            column.sort(key=lambda place: -float(np.mean(pulls[place] or [heights.get(place, 0)])))
             heights |= {place: ((len(column) - 1) / 2 - at) * _ROW for at, place in enumerate(column)}
     return heights
 
