@@ -79,3 +79,11 @@ def test_a_binomial_model_is_close_to_its_refit():
     (fresh,) = cases(data[data.g != "b"], **options)
     estimate = table(data, **options).estimate["x", "without b"]
     assert estimate == pytest.approx(fresh.fit.effects().estimate[0], abs=0.005)
+
+
+def test_an_effect_on_these_groups_alone_does_not_overturn_an_unclear_one():
+    data = grid(x=[1, 2], z=[1, 2, 3], w=[1, 2], g=list("abcdef"))
+    slopes = data.g.map(dict(zip("abcdef", [30, 20, 10, 0, -10, -20], strict=True)))  # mean 5, SE 7.6
+    row = table(scored(data, data.x * slopes), factors=["x", "z", "w"], groups=["g"]).loc["x"]
+    assert row.p_value["mean over the groups"] < 0.05
+    assert row.survives.isna()["mean over the groups"]

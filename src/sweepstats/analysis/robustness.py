@@ -52,4 +52,7 @@ def _row(design: SweepFit, factor: str, variant: Variant, fewer: bool) -> dict[s
     if faded and outcome.estimate / (line.row @ design.beta) > KEPT_SHARE:
         survives = None
         row["note"] = f"{variant.note} About as large, but no longer significant.".strip()
+    if variant.check == models.RANDOM and survives is False and line.test.p_value >= ALPHA:
+        survives = None  # a narrower question, whose yes does not contradict the reported no
+        row["note"] = "Clear for the average of these groups, which says nothing about another group."
     return row | asdict(outcome) | {"survives": survives}
