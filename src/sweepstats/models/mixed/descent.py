@@ -10,6 +10,7 @@ from sweepstats.models.mixed.products import Responses
 from sweepstats.models.mixed.steps import Cone, Step, propose
 
 MAX_STEPS = 150
+MOST_ROUNDING = 0.05  # of the deviance; it grows as the residual variance nears zero
 _ROUGH_STEPS = 12
 _NEAR = 0.3  # after a step this short, the observed Hessian is a better guide than the expected one
 
@@ -42,14 +43,15 @@ def descend(
             step.gain < point.rounding
         )
         found[active] = np.where(arrived[:, None], step.target, point.gamma)
-        going = ~arrived & (damping < 1e6)
+        going = ~arrived & (damping < 1e6) & (point.rounding < MOST_ROUNDING)
         if not going.any():
             break
         if not going.all():
             active, observed, damping = active[going], observed[going], damping[going]
             point, responses, step = take(point, going), take(responses, going), take(step, going)
         trial = likelihood.evaluate(step.target, responses, pace.exact).point
-        better = trial.deviance <= point.deviance + point.rounding
+        doubt = np.where(trial.rounding < MOST_ROUNDING, -point.rounding, 1 + trial.rounding)
+        better = trial.deviance + doubt <= point.deviance
         point, last_gain = trial if better.all() else _choose(better, trial, point), step.gain
         raised = np.maximum(4 * damping, np.where(observed, 0.01, 0.3))
         damping = np.where(better, damping / 4 * (damping > 2e-3), raised)

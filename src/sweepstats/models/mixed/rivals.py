@@ -6,7 +6,7 @@ for a large one, and each gets a peak. Adding δ to the variance of one effect Z
 its eigenvectors. So one fit gives the deviance along the whole line.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -100,7 +100,11 @@ def _all_lines(at: Evaluation, reml: bool) -> Iterator[_Lines]:
 
 
 def _family_lines(
-    at: Evaluation, stage: Stage, family: Family, scores: Floats, parts: list[tuple[Floats, Absorbed | None]]
+    at: Evaluation,
+    stage: Stage,
+    family: Family,
+    scores: Floats,
+    parts: Sequence[tuple[Floats, Absorbed | None]],
 ) -> _Lines:
     """parts: the stage's precision and, for the blocks, the remainder that comes after them."""
     gamma, form, columns = at.point.gamma, packing(family.k), family.columns

@@ -7,14 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sweepstats.arrays import Bools, Floats, Ints
-from sweepstats.models.mixed.descent import Pace, descend
+from sweepstats.models.mixed.descent import MOST_ROUNDING, Pace, descend
 from sweepstats.models.mixed.likelihood import Evaluation, Likelihood, Point, take
 from sweepstats.models.mixed.products import Responses
 from sweepstats.models.mixed.rivals import imbalance, rivals
 from sweepstats.models.mixed.steps import Cone, cones, inverse_curvature, propose
 
 _ACCEPTED_GAIN = 1e-5  # of deviance
-_MOST_ROUNDING = 0.05
 _EXACT = Pace(goal=1e-9)
 _ROUGH = Pace(goal=3e-6, exact=False)
 _CAUTIOUS = Pace(goal=1e-4, damping=1.0)  # full steps would leap into the basin already known
@@ -63,7 +62,8 @@ class Search:
         starts = np.tile(self.identity if start is None else start, (len(responses.square), 1))
         optimum = self._settle(responses, self._descend(responses, starts, _ROUGH if self.costly else _EXACT))
         lopsided = start is None and self.imbalance > _RESTART_FROM and not self.costly
-        doubted = np.flatnonzero((~optimum.converged | lopsided) & (responses.square > 0))
+        exact_fit = (np.abs(optimum.evaluation.point.rounding) > MOST_ROUNDING) | ~(responses.square > 0)
+        doubted = np.flatnonzero((~optimum.converged | lopsided) & ~exact_fit)
         if len(doubted):
             starts = np.outer(np.repeat(_RESTARTS, len(doubted)), self.identity)
             optimum = self._challenge(responses, optimum, np.tile(doubted, len(_RESTARTS)), starts)
@@ -112,6 +112,6 @@ class Search:
         step, local, bend = propose(self.shapes, point, sound, undamped, self.likelihood.profiling)
         gain = step.gain - 10 * point.rounding
         upward = (bend.values > -1e-3).all(axis=1)
-        converged = sound & (gain < _ACCEPTED_GAIN) & upward & (point.rounding < _MOST_ROUNDING)
+        converged = sound & (gain < _ACCEPTED_GAIN) & upward & (point.rounding < MOST_ROUNDING)
         singular = (local.freedom == 0).any(axis=1)
         return Optimum(evaluation, gain, converged, singular, inverse_curvature(local, bend))

@@ -178,9 +178,9 @@ def solve(
 def _solve(problem: Problem, y: Floats, start: Floats | None = None) -> Solution:
     optimum, effects = problem.optimize(y[None], start)
     point = optimum.evaluation.point
-    if not optimum.converged[0] and not point.rounding[0] < 1e-4:
+    if not optimum.converged[0] and not 0 < point.rounding[0] < 1e-4:
         raise FitError(
-            "The model reproduces the scores exactly, so no noise is left to judge effects against. "
+            "The model reproduces the scores (almost) exactly, so no noise is left to judge effects against. "
             "Check for a constant score or for repeats that are copies of each other, or use fewer terms."
         )
     fit = problem.solutions(optimum, effects)
