@@ -34,6 +34,13 @@ def test_a_footer_under_one_column_of_labels(write, footer):
     assert data["model"].tolist() == [*"aabbcc"]
 
 
+def test_a_total_that_also_sums_the_settings(write):
+    assert ss.read(write("model,epochs,acc\na,3,70.1\nb,5,72.3\nTotal,8,142.4"))["model"].tolist() == [
+        "a",
+        "b",
+    ]
+
+
 def test_mean_and_max_can_be_levels(write):
     data = ss.read(write("pooling,en,de\ncls,70.1,60.3\nmean,72.3,61.9\nmax,74.5,63.1"))
     assert data["pooling"].unique().tolist() == ["cls", "mean", "max"]

@@ -126,23 +126,12 @@ class _Context:
 
     def _rescue_settings(self) -> None:
         """`time_mask`, `kl_loss` or `device`, left of the scores and evenly spread over a grid, was swept."""
-        first = next(
-            (
-                at
-                for at, name in enumerate(self.names)
-                if name in self.measured and self.kinds[name] in (Kind.SCORE, None)
-            ),
-            0,
-        )
+        scores = [name for name in self._of(Kind.SCORE, None) if name in self.measured]
+        left = set(self.names[: self.names.index(scores[0])] if scores else ()) - self.told - self.measured
         key = [name for name in self._of(*IDENTIFYING, None) if name not in self.measured]
         for name in self._of(Kind.SCORE, Kind.OUTCOME, Kind.BOOKKEEPING):
-            if name in self.names[:first] and name not in self.told | self.measured:
-                counts = self.data[name].value_counts(dropna=False)
-                is_even = counts.min() >= max(2, 0.75 * counts.max()) and not re.fullmatch(
-                    _DATE, str(counts.index[0])
-                )
-                if is_even and not determine(self.data, key, [name]):
-                    self.kinds[name] = Kind.SETTING
+            if name in left and _is_even(self.data[name]) and not determine(self.data, key, [name]):
+                self.kinds[name] = Kind.SETTING
 
     def _scores(self) -> list[str]:
         """If no name says "score", the last measured column is one."""
@@ -167,12 +156,10 @@ class _Context:
             if name in left:  # measured, with an unknown name: drawn at random, or logged
                 has_repeats = per_run and values.nunique() < len(values) / 2 + 1
                 is_setting = is_random_search or not is_complete or has_repeats
-            elif (
-                per_run and not is_random_search and is_numeric(values)
-            ):  # a size worked out from the settings?
-                is_setting = _is_short(values) and (
-                    self.kinds[name] is Kind.SETTING or name not in self.measured
-                )
+            elif per_run and not is_random_search and is_numeric(values):
+                # A model's size in MB follows from the settings, and has more digits than one would type.
+                may_be_chosen = self.kinds[name] is Kind.SETTING or name not in self.measured
+                is_setting = may_be_chosen and _is_short(values)
             elif self.kinds[name] is Kind.SETTING:
                 is_setting = per_run or not is_complete or values.nunique() <= 6
             else:
@@ -206,6 +193,12 @@ class _Context:
                 continue
             if traces_curves(self.data, run, counters, length=5) and not determine(self.data, run, [name]):
                 self.kinds[name] = Kind.OUTCOME
+
+
+def _is_even(values: pd.Series) -> bool:
+    """Whether each level recurs about equally often. The days on which runs were made do not count."""
+    counts = values.value_counts(dropna=False)
+    return counts.min() >= max(2, 0.75 * counts.max()) and not re.fullmatch(_DATE, str(counts.index[0]))
 
 
 def _is_short(values: pd.Series) -> bool:

@@ -21,6 +21,7 @@ from sweepstats.ingest.vocabulary import Kind, kind_of, words
 
 _EITHER_MARK = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
 _USUAL_BLANKS = ["", "NA", "N/A", "n/a", "None", "null", "-", "?"]
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _LISTS = frozenset(
     {"layers", "sizes", "dims", "hidden", "units", "channels", "filters", "kernel", "arch", "ids"}
 )
@@ -100,7 +101,7 @@ def type_columns(rows: Rows, decimal: Mark | None, labels: Collection[str]) -> R
                     f'{rows.place(row, name)}: "{HOME.sub("~", levels[flaw[0]][:60])}" {complaint}'
                 )
         if numbers is None:
-            tidy = [" ".join(unicodedata.normalize("NFC", level).split()) or None for level in levels]
+            tidy = [_tidy_label(level) for level in levels]
             if tidy == levels:
                 typed[name], known[name] = column.text, column.levels
             else:
@@ -143,6 +144,11 @@ def _text(values: pd.Series) -> pd.Series:
     if values.dtype == object:  # numbers from one file and text from another
         values = values.map(cells.as_text, na_action="ignore").astype("str")
     return values.fillna("")
+
+
+def _tidy_label(text: str) -> str | None:
+    """Without a terminal's colour codes and runs of spaces, and with accents in one form."""
+    return " ".join(unicodedata.normalize("NFC", _COLOUR.sub("", text)).split()) or None
 
 
 def _is_list(column: _Column) -> bool:

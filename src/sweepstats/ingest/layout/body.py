@@ -15,6 +15,7 @@ from sweepstats.ingest.rows import sample
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.wording import listing
 
+_NEVER_MEAN = (Kind.GROUP, Kind.REPLICATE, Kind.PER)
 # Under these names, `mean` and `max` are levels of a setting.
 _AGGREGATE = re.compile(
     r"pool|agg|reduc|combin|merg|fusion|imput|strategy|readout|mode\b|norm", re.IGNORECASE
@@ -107,14 +108,17 @@ def _summaries(
             continue
         flagged = cells.isin(labels).to_numpy()
         others = [other for other in stubs if other != at and header.name(other)]
-        is_setting = vocab.kind_of(name) not in (Kind.GROUP, Kind.REPLICATE, Kind.PER)
-        if at in numeric or not is_setting or vocab.group_name(levels[:50]):
+        kind = vocab.kind_of(name)
+        if at in numeric or kind in _NEVER_MEAN or vocab.group_name(levels[:50]):
             found |= flagged
-        elif others:  # a level of a setting has the other settings filled in
+            continue
+        if others:  # a level of a setting has the other settings filled in
             found |= flagged & (grid.cells[others] == "").all(axis=1).to_numpy()
-        elif not _AGGREGATE.search(name):
-            is_last = np.minimum.accumulate(flagged[::-1])[::-1]
-            found |= flagged & (is_last | cells.str.lower().str.match("av|std|total|overall").to_numpy())
+        if not _AGGREGATE.search(name):
+            is_last = np.minimum.accumulate(flagged[::-1])[::-1] & (flagged.sum() == len(labels))
+            is_plain = cells.str.lower().str.match("av|std|total|overall").to_numpy()
+            is_alone = not others or kind in (Kind.NAME, Kind.BOOKKEEPING)
+            found |= flagged & ((is_last | is_plain) if is_alone else (is_last & is_plain))
     return found | _unlabelled_total(grid, stubs, measured, found)
 
 
