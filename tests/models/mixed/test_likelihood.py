@@ -27,6 +27,7 @@ STORAGES = {
         (products, "_FILL_UP_TO", 0),
         (stage, "_PLAIN_MATRIX_UP_TO", 0),
         (stacks, "_TRIANGULAR_FROM", 2),
+        (stacks, "_PANEL", 5),
     ],
     "sparse": [(structure, "_DENSE_UP_TO", 0)],
 }

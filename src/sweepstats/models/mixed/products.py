@@ -67,11 +67,11 @@ class Products:
         """Σ_c factor_c u_c u_c', flat. (batch, counts) -> (batch, entries)"""
         if isinstance(self.pooled, np.ndarray):
             return factors @ self.pooled
-        if self.pooled is not None:
-            return np.stack([self.pooled.T @ factor for factor in factors])
-        return np.stack(
-            [_flat_products(self.structure, self.sums, factor[self.classes]) for factor in factors]
-        )
+        if self.pooled is None:
+            each = [_flat_products(self.structure, self.sums, factor[self.classes]) for factor in factors]
+        else:
+            each = [self.pooled.T @ factor for factor in factors]
+        return each[0][None] if len(each) == 1 else np.stack(each)
 
     def arrow(self, flat: Floats) -> Arrow:
         """Views of flat cross-products, which are stored as (columns of U, places)."""

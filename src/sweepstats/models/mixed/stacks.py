@@ -7,6 +7,7 @@ from sweepstats.arrays import Floats
 
 _VECTORISED_UP_TO = 12  # wider matrices are quicker one LAPACK call at a time
 _TRIANGULAR_FROM = 300  # from here on it pays to skip the zeros
+_PANEL = 64
 
 
 def times(a: Floats, b: Floats) -> Floats:
@@ -63,12 +64,14 @@ def triangle_square(lower: Floats) -> Floats:
     """lower' @ lower"""
     if lower.shape[-1] < _TRIANGULAR_FROM:
         return times(lower.mT, lower)
-    halves = lower.copy()
-    for half in halves.reshape(-1, *lower.shape[-2:]):
-        lapack.dlauum(half.T, lower=False, overwrite_c=True)
-    square = halves + halves.mT
-    diagonal(square)[:] /= 2
-    return square
+    squares = lower.copy()
+    for square in squares.reshape(-1, *lower.shape[-2:]):
+        lapack.dlauum(square.T, lower=False, overwrite_c=True)
+        for first in range(0, len(square), _PANEL):  # mirror the lower half, a cache-sized part at a time
+            own, later = slice(first, first + _PANEL), slice(first + _PANEL, None)
+            square[own, later] = square[later, own].T
+            square[own, own] += np.tril(square[own, own], -1).T
+    return squares
 
 
 def _eliminate_together(a: Floats) -> Floats:
