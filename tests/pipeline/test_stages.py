@@ -60,3 +60,9 @@ def test_the_resolved_config_gives_the_same_tables(analyse, talk_sheet):
 def test_an_analysis_that_can_never_work_is_an_error_even_beside_one_that_does(analyse, small_sweep):
     with pytest.raises(ss.SweepError, match=r"analyses\.bad: .*link"):
         analyse(small_sweep, **ROLES, analyses={"good": "y ~ x", "bad": {"formula": "y ~ x", "link": "lg"}})
+
+
+def test_an_analysiss_own_response_has_its_own_goal(analyse, small_sweep):
+    analyses = {"score": {}, "mistakes": {"response": "errors"}}
+    roles = analyse(small_sweep.assign(errors=small_sweep.y), **ROLES, analyses=analyses).roles
+    assert {name: one.goal for name, one in roles.items()} == {"score": "max", "mistakes": "min"}

@@ -11,6 +11,7 @@ from sweepstats.design.strata import strata
 from sweepstats.design.subgrids import Subgrid
 from sweepstats.errors import SweepError, located, suggest
 from sweepstats.formula import expressions
+from sweepstats.ingest.vocabulary import lower_is_better
 from sweepstats.roles import Roles
 
 
@@ -60,9 +61,8 @@ def scopes(
         if set(expressions.columns(spec.where)) <= set(failed.columns) and len(failed):
             failed = failed[expressions.keep(spec.where, failed)]
     if response:
-        roles = [
-            next((one for one in roles if one.response == response), replace(roles[0], response=response))
-        ]
+        other = replace(roles[0], response=response, goal="min" if lower_is_better(response) else "max")
+        roles = [next((one for one in roles if one.response == response), other)]
     found = []
     for one in roles:
         own = _with_strata(one, spec.per, scores)

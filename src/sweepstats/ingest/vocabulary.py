@@ -204,6 +204,5 @@ def _is_among(label: tuple[str, ...], known: frozenset[str]) -> bool:
 
 def lower_is_better(name: str) -> bool:
     parts = set(words(name))
-    return "↓" in name or (
-        "neg" not in parts and bool(parts & (LOWER_IS_BETTER | (COSTS - {"throughput", "speed"})))
-    )
+    bad = LOWER_IS_BETTER | (COSTS - {"throughput", "speed"}) | {"diverged", "failed", "failures", "crashed"}
+    return "↓" in name or ("neg" not in parts and bool(parts & bad))
