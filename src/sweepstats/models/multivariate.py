@@ -129,7 +129,7 @@ class MultivariateFit(StackedFit):
         if not len(rows):
             return Manova(note="These runs cannot separate it from the other terms.")
         (fits, between), q = self._blends, len(rows)
-        k, df = len(fits), 1 / float(np.mean([1 / fit.joint(rows, DEFAULT_DF).df for fit in fits]))
+        k, df = len(fits), min(fit.joint(rows, DEFAULT_DF).df for fit in fits)
         shape = np.linalg.inv(sum(rows @ fit.estimates.vcov @ rows.T for fit in fits))
         effects = np.column_stack([rows @ fit.estimates.beta for fit in fits])
         weights = rows.T @ shape @ rows
