@@ -70,7 +70,7 @@ class PenalizedFit(FurtherFit):
         mean = net.mean(beta)
         pearson = net.size @ ((net.y - mean) ** 2 / problem.distribution.variance(mean, 1.0))
         used = int(np.count_nonzero(beta))
-        noise = pearson / max(len(mean) - used, 1) if problem.distribution.has_dispersion else 1.0
+        noise = float(pearson) / max(len(mean) - used, 1) if problem.distribution.has_dispersion else 1.0
         unknown = np.full((len(beta),) * 2, np.nan)
         super().__init__(problem, Estimates(beta, unknown, np.nan, used, np.nan, noise, notes=(_UNTESTED,)))
         self.method = {0.0: "ridge", 1.0: "lasso"}.get(penalty.l1_ratio, "elastic net")

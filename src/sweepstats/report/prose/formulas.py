@@ -13,6 +13,8 @@ from sweepstats.tables.models import COEFFICIENTS, FACTOR_TESTS
 
 def dissent(model: Model, effect: Row) -> Text:
     """Where a user's formula says otherwise than the conclusion, or than the sound test of its own terms."""
+    if model.fit.model in ("multivariate", "path"):
+        return ()  # Their tests of a factor span other responses too, so they answer another question.
     name = (*model.key, effect.factor)
     for test in model.rows(FACTOR_TESTS):
         if test.factor != effect.factor or isnan(test.p_value) or isnan(effect.p_value):
