@@ -1,7 +1,8 @@
 """False positives and power of the automatic model, in simulated sweeps: `python -m benchmarks.calibration`.
 
-Every simulation goes through `ss.fit_sweep` and its tables, as a user's data would. The output is the
-table in docs/methods.md.
+Simulations go through `ss.fit_sweep` and its tables, as a user's data would. Past the first `ONE_BY_ONE`,
+those for which it would choose the very same model are refitted in one batch. The output is the table in
+docs/methods.md.
 """
 
 import argparse
@@ -16,8 +17,11 @@ from scipy.special import fdtrc
 
 import sweepstats as ss
 from benchmarks.calibration_designs import designs, standard
+from sweepstats.design.automatic.balance import measure_noise, standardize
+from sweepstats.design.automatic.knots import with_knots
 
 LEVEL = 0.05
+ONE_BY_ONE = 400
 HEADINGS = {
     "factor": "automatic",
     "slope": "its slope alone",
@@ -91,14 +95,17 @@ def usual_models(design, rows):
     return {name: ss.fit(formula, rows, **family) for name, formula in formulas.items()}
 
 
+def f_tests(fits, rows):
+    gaps = (fits.beta @ rows.T)[..., None]
+    wald = (gaps * np.linalg.solve(rows @ fits.vcov @ rows.T, gaps)).sum(axis=(1, 2))
+    return fdtrc(len(rows), fits.satterthwaite_joint(rows), wald / len(rows))
+
+
 def p_values(template, scores, factor, df="satterthwaite"):
     """Of a factor, in the same model as `template`, for each row of scores. `df` is for a GLMM."""
     rows = np.eye(len(template.terms))[[columns == (factor,) for columns in template.term_columns.values()]]
     if template.model == "lmer":
-        fits = template.solution.refit(scores)
-        gaps = (fits.beta @ rows.T)[..., None]
-        wald = (gaps * np.linalg.solve(rows @ fits.vcov @ rows.T, gaps)).sum(axis=(1, 2))
-        return fdtrc(len(rows), fits.satterthwaite_joint(rows), wald / len(rows))
+        return f_tests(template.solution.refit(scores), rows)
     found = np.full(len(scores), np.nan)
     for at, y in enumerate(scores if template.trials is None else scores / template.trials):
         with suppress(ss.FitError):
@@ -116,6 +123,52 @@ def simulate_one(design, rows, scores, null_scores, null):
         return {"failed": 0.0}
 
 
+def is_plain(plan, y):
+    """Whether none of the choices that look at the scores would change the model."""
+    fixed, groups = plan.fixed, plan.groups.finest
+    curves = {name: effect.encoding for name, effect in fixed.effects.items()}
+    if (
+        standardize(y, groups, "score")
+        or measure_noise(y, groups, fixed.run.codes, fixed.matrix).weights is not None
+    ):
+        return False
+    found = with_knots(curves, fixed.settings, y, fixed.run, groups, None)
+    return all(
+        found[name] is curve and getattr(curve, "knots", None) is None for name, curve in curves.items()
+    )
+
+
+def automatic_results(design, rows, scores, null_scores, null):
+    """A row of p-values per simulation. With a batch, only the first ones have tests by group."""
+
+    def one_by_one(chosen):
+        return pd.DataFrame(
+            [simulate_one(design, rows, scores[at], null_scores[at], null) for at in chosen], chosen
+        )
+
+    fit = automatic(design, rows.assign(score=scores[0]))
+    if fit.model != "lmer" or not is_plain(fit.plan, scores[0]):
+        return one_by_one(np.arange(len(scores)))
+    fits = fit.inner.solution.refit(scores)
+    nulls, terms = fits if null_scores is scores else fit.inner.solution.refit(null_scores), fit.hypotheses()
+    found = pd.DataFrame({"factor": f_tests(nulls, terms[null]), "slope": f_tests(nulls, terms[null][:1])})
+    found["power"] = f_tests(fits, terms["real"])
+    found["inert"] = f_tests(nulls, terms["inert"]) if "inert" in terms else np.nan
+    plain = np.array([is_plain(fit.plan, y) for y in scores]) & fits.converged & nulls.converged
+    if null_scores is not scores:
+        plain &= [is_plain(fit.plan, y) for y in null_scores]
+    is_first = np.arange(len(scores)) < ONE_BY_ONE
+    direct = one_by_one(np.flatnonzero(is_first | ~plain))
+    both = np.flatnonzero(is_first & plain)
+    agree = np.isclose(found.loc[both], direct.loc[both, found.columns], atol=1e-3, equal_nan=True).all(
+        axis=1
+    )
+    assert agree.mean() >= 0.99, "the batch does not give what ss.fit_sweep gives"
+    first = direct.index < ONE_BY_ONE
+    later = direct[~first].drop(columns=["family", "differ"], errors="ignore")
+    return pd.concat([direct[first], later, found[plain & ~is_first]]).sort_index()
+
+
 def calibrate(design, simulations, seed):
     """The share of simulations in which each test rejects."""
     rng, rows = np.random.default_rng([seed, *design.name.encode()]), design.layout()
@@ -123,11 +176,11 @@ def calibrate(design, simulations, seed):
     null, null_scores = "mixed", scores
     if null not in design.factors:
         null, null_scores = "real", np.array([replace(design, effect=0).scores(rows, rng) for _ in scores])
-    results = [simulate_one(design, rows, *pair, null) for pair in zip(scores, null_scores, strict=True)]
+    results = automatic_results(design, rows, scores, null_scores, null)
     first = rows.assign(score=scores[0])
     others = {name: p_values(fit, null_scores, null) for name, fit in usual_models(design, first).items()}
     others["oracle"] = p_values(true_model(design, first), scores, "real", "kenward-roger")
-    found = pd.DataFrame(results).assign(**others).reindex(columns=list(HEADINGS))
+    found = results.assign(**others).reindex(columns=list(HEADINGS))
     rates = (found < LEVEL).sum() / found.count().where(lambda count: count > 0)
     rates["failed"] = found["failed"].count() / simulations
     return rates.rename(design.name)

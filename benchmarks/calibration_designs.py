@@ -108,9 +108,6 @@ def designs():
         replace(study, name="3 groups", n_groups=3, n_seeds=3, effect=0.67),
         replace(study, name="50 groups", n_groups=50, n_seeds=1, effect=0.55),
         replace(study, name="noise differs 10-fold, 6 groups", n_seeds=3, noise_ratio=10, effect=1.6),
-        replace(
-            study, name="noise differs 10-fold, 3 groups", n_groups=3, n_seeds=1, noise_ratio=10, effect=1.7
-        ),
         replace(study, name="noise differs 2-fold", n_seeds=3, noise_ratio=2, effect=1.5),
         Design("categorical", labels, 6, 2, 2.1),
         replace(

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 import sweepstats as ss
+from sweepstats.analysis.sweep_fit import fit_design
+from sweepstats.config.analysis import Analysis
 from sweepstats.roles import Roles
 
 SIX = list("abcdef")
@@ -173,3 +175,30 @@ def test_counts_get_a_term_for_overdispersion_and_answers_in_log_odds(grid):
 def test_rows_in_which_nothing_varies_cannot_be_fitted(ragged):
     with pytest.raises(ss.FitError, match="no setting varies"):
         ss.fit_sweep(ragged.query("layers == 2"), "score", "layers", "language")
+
+
+@pytest.mark.parametrize("formula", [None, "y ~ opt + (1 | g)"])
+def test_a_few_groups_nested_in_a_factor_are_its_replicates(tables, formula):
+    y = [9.9, 10.1, 11.9, 12.1, 13.9, 14.1, 15.9, 16.1]
+    data = pd.DataFrame({"g": list("aabbccdd"), "opt": [0] * 4 + [1] * 4, "y": y})
+    row = tables(data, Roles("y", ("opt",), ("g",)), formula=formula)["coefficients"].iloc[1]
+    found = row[["estimate", "std_error", "df", "design_p_value"]]
+    assert list(found) == pytest.approx([4, 1.414, 2, 0.1056], abs=1e-3)
+
+
+def test_the_offset_of_a_formula_carries_over_to_the_automatic_model(grid):
+    data = grid(x=[0, 1], seed=range(6))
+    data["tokens"] = np.where(data["x"], 10_000, 1000)
+    data["errors"] = np.random.default_rng(0).poisson(0.1 * data["tokens"])
+    spec = Analysis(formula="errors ~ x + offset(log(tokens))", family="poisson")
+    fit = fit_design(data, Roles("errors", ("x",), (), "seed"), {}, spec)
+    assert abs(fit.effects().loc[0, "estimate"]) < 0.15  # log(10) = 2.3 without the offset
+    np.testing.assert_allclose(fit.predict(data), fit.fitted)
+
+
+def test_separation_is_explained(grid):
+    data = grid(opt=["adam", "sgd"], seed=range(12))
+    data["diverged"] = (data["opt"] == "sgd") & (data["seed"] < 9)
+    effect = ss.fit_sweep(data, "diverged", "opt", replicate="seed", family="binomial").effects().iloc[0]
+    assert effect["p_value"] < 0.001
+    assert "no finite size" in effect["note"]

@@ -47,6 +47,10 @@ def _describe(margins: Margins, factor: str, line: Headline) -> dict[str, Any]:
     }
     row |= {"estimate": estimate, "conf_low": estimate - margin, "conf_high": estimate + margin}
     row |= {"p_value": line.test.p_value, "detectable": _detectable(line.test) * error}
+    if np.isnan(estimate) and not np.isnan(line.test.p_value):
+        notes.append(
+            "At some settings every outcome is the same, so the effect has a test but no finite size."
+        )
     if effect.condition:
         notes.append(f"It applies only {applies(effect.condition)}.")
     if isinstance(encoding, Curve):

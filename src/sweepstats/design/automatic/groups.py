@@ -62,7 +62,10 @@ class Groups:
     """The combinations of all of them; one level when there is none."""
 
 
-def choose_groups(data: pd.DataFrame, columns: Sequence[str], draft: Draft) -> Groups:
+def choose_groups(
+    data: pd.DataFrame, columns: Sequence[str], draft: Draft, factors: Sequence[str] = ()
+) -> Groups:
+    """Groups nested in one of `factors` stay random however few, as they are its only replicates."""
     given: list[Grouping] = []
     for column in columns:
         group = Grouping.of(data, column)
@@ -74,9 +77,9 @@ def choose_groups(data: pd.DataFrame, columns: Sequence[str], draft: Draft) -> G
         else:
             given.append(group)
             draft.add_labels(column, group.codes, group.labels)
-    few = [group for group in given if group.n_levels < FEWEST_RANDOM_LEVELS]
+    few = [g for g in given if g.n_levels < FEWEST_RANDOM_LEVELS and not _is_nested(g, data, factors)]
     random = sorted(
-        (g for g in given if g.n_levels >= FEWEST_RANDOM_LEVELS), key=lambda group: group.n_levels
+        (g for g in given if all(g is not other for other in few)), key=lambda group: group.n_levels
     )
     fixed = _merged(few, draft) if few else None
     finest = Grouping((), np.zeros(len(data), dtype=np.intp))
@@ -86,6 +89,14 @@ def choose_groups(data: pd.DataFrame, columns: Sequence[str], draft: Draft) -> G
     if len(finest.columns) > 1:
         random.append(finest)
     return Groups(tuple(given), fixed, tuple(random), finest)
+
+
+def _is_nested(group: Grouping, data: pd.DataFrame, factors: Sequence[str]) -> bool:
+    settings = (runs.levels(data[name])[0] for name in factors)
+    return any(
+        1 < runs.n_levels(codes) < group.n_levels and runs.determines(group.codes, codes)
+        for codes in settings
+    )
 
 
 def _merged(groups: Sequence[Grouping], draft: Draft) -> Grouping:

@@ -11,6 +11,7 @@ from sweepstats.design.automatic.draft import categorical
 from sweepstats.design.automatic.encoding import label
 from sweepstats.design.automatic.plan import Plan
 from sweepstats.errors import SweepError, suggest
+from sweepstats.formula import expressions
 
 
 def prepare_rows(plan: Plan, new: pd.DataFrame) -> pd.DataFrame:
@@ -30,6 +31,9 @@ def prepare_rows(plan: Plan, new: pd.DataFrame) -> pd.DataFrame:
             )
         else:
             columns[name] = np.where(rows < 0, np.nan, fitted.take(rows))
+    for name, text in plan.offsets.items():  # Without its columns, a prediction is per unit of exposure.
+        is_given = set(expressions.columns(text)) <= set(new.columns)
+        columns[name] = expressions.evaluate(text, new).to_numpy(dtype=float) if is_given else 0.0
     return pd.DataFrame(columns, index=new.index)
 
 

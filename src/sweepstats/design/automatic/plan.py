@@ -19,7 +19,10 @@ from sweepstats.design.automatic.groups import Groups, choose_groups
 from sweepstats.design.automatic.random_terms import Term
 from sweepstats.design.scales import Scale
 from sweepstats.errors import FitError, SweepError
+from sweepstats.formula.expressions import evaluate
 from sweepstats.formula.names import quote
+from sweepstats.formula.parse import parse
+from sweepstats.formula.writing import write
 from sweepstats.models.base import Fit
 from sweepstats.models.fitting import fit
 from sweepstats.roles import Roles
@@ -43,23 +46,30 @@ class Plan:
     reasons: tuple[Mapping[str, Any], ...]
     sources: Mapping[str, tuple[str, ...]]
     """For each of the frame's grouping columns, the user's columns that determine it."""
+    offsets: Mapping[str, str]
+    """The frame's offset column, if any, and the expression that gives it."""
 
 
 def plan_model(data: pd.DataFrame, roles: Roles, scales: Mapping[str, Scale], spec: Analysis) -> Plan:
-    """data: in original units. Of `spec`, the family, trials and weights matter."""
+    """data: in original units. Of `spec`, the family, trials, weights and offsets matter."""
     draft = Draft(set(data.columns))
-    gaussian = spec.family == "gaussian"
-    data = _usable(data, roles, spec)
+    offset = _offset(spec, roles)
+    data = _usable(data, roles, spec, offset)
+    gaussian = spec.family == "gaussian" and not offset  # The choices that look at the scores need them bare.
     if gaussian:
         data = _without_copies(data, roles, draft)
     y = data[roles.response].to_numpy(dtype=float)
-    groups = choose_groups(data, roles.groups, draft)
+    groups = choose_groups(data, roles.groups, draft, roles.factors)
     standardized = standardize(y, groups.finest, roles.response) if gaussian else None
     if standardized:
         y = (y - standardized.centres[groups.finest.codes]) / standardized.spreads[groups.finest.codes]
         _explain_standardized(standardized, roles.response, groups.finest.name, draft)
     fixed = choose_fixed(data, roles, scales, groups, y if gaussian else None, draft)
     fixed_text, x = with_fixed_groups(fixed, groups.fixed, draft)
+    offsets = {draft.add("exposure", evaluate(offset, data).to_numpy(dtype=float)): offset} if offset else {}
+    for name, text in offsets.items():
+        fixed_text += f" + offset({name})"
+        draft.explain(f"offset({name})", f"It is {text}, the offset of your formula.")
     residual = random_terms.has_residual(spec.family, data[spec.trials] if spec.trials else None)
     offered = random_terms.candidates(data, roles, groups, fixed.slopes(), residual, draft)
     terms = random_terms.select(offered, x, residual, draft)
@@ -79,6 +89,7 @@ def plan_model(data: pd.DataFrame, roles: Roles, scales: Mapping[str, Scale], sp
         noise,
         tuple(draft.reasons),
         draft.sources,
+        offsets,
     )
 
 
@@ -86,7 +97,17 @@ def fit_frame(formula: str, frame: pd.DataFrame, weights: str | None, spec: Anal
     return fit(formula, frame, spec.family, spec.reml, weights, spec.trials, spec.link)
 
 
-def _usable(data: pd.DataFrame, roles: Roles, spec: Analysis) -> pd.DataFrame:
+def _offset(spec: Analysis, roles: Roles) -> str:
+    """The offsets of the user's formula, as one expression, if its response is the bare column."""
+    formula = parse(spec.formula) if spec.formula else None
+    if formula is None or formula.response != quote(roles.response):
+        return ""
+    return " + ".join(
+        f"({write(node)})" if len(formula.offsets) > 1 else write(node) for node in formula.offsets
+    )
+
+
+def _usable(data: pd.DataFrame, roles: Roles, spec: Analysis, offset: str) -> pd.DataFrame:
     """The rows that have a score."""
     if spec.family == "multinomial":
         raise FitError("the automatic model has no multinomial form. Give this analysis a formula.")
@@ -96,6 +117,8 @@ def _usable(data: pd.DataFrame, roles: Roles, spec: Analysis) -> pd.DataFrame:
             keep &= np.isfinite(data[name].to_numpy(dtype=float, na_value=np.nan))
         except (TypeError, ValueError):
             raise SweepError(f'"{name}" must hold numbers, but it holds text.') from None
+    if offset:
+        keep &= np.isfinite(evaluate(offset, data).to_numpy(dtype=float))
     if spec.weights:
         keep &= (data[spec.weights] != 0).to_numpy(dtype=bool, na_value=False)
     if keep.sum() < 2:

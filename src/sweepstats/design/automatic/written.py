@@ -13,7 +13,6 @@ from sweepstats.design.automatic.draft import Draft
 from sweepstats.design.automatic.factors import rank_of
 from sweepstats.design.automatic.groups import Grouping, Groups, choose_groups
 from sweepstats.design.automatic.random_terms import Slope, Term
-from sweepstats.design.layout import FEWEST_RANDOM_LEVELS
 from sweepstats.design.scales import MOST_GRID_LEVELS
 from sweepstats.formula.names import quote
 from sweepstats.formula.parse import Formula
@@ -38,11 +37,11 @@ def with_design_terms(problem: Problem, roles: Roles) -> Rewritten:
     data, x, predictors = problem.matrices.data, problem.x, problem.matrices.formula.fixed_columns
     roles = _widened(roles, problem.matrices.formula, data)
     draft = Draft({*roles.groups, roles.replicate or ""})
-    groups = choose_groups(data, roles.groups, draft)
+    groups = choose_groups(data, roles.groups, draft, roles.factors)
     columns = [problem.matrices.layout.columns[at] for at in problem.aliasing.kept]
     sources = [column.data_columns for column in columns]
     slopes = list(_slopes(x, sources, data, groups, draft))
-    few = [group for group in groups.given if group.n_levels < FEWEST_RANDOM_LEVELS]
+    few = [group for group in groups.given if all(group is not other for other in groups.random)]
     x = _with_fixed_groups(x, [g for g in few if g.name not in predictors], slopes)
     residual = random_terms.has_residual(problem.options.family, problem.response.trials)
     offered = [Term(group, "", group=group) for group in few]
