@@ -1,6 +1,6 @@
 """Is our likelihood ever worse than lme4's? `python benchmarks/engine_optimum.py [--designs 1000]`
 
-Needs R with lmerTest. Exits 1 if some fit fails, or falls short of lme4 by more than 1e-3.
+Needs R with lmerTest. Exits 1 if some fit does not converge, or falls short of lme4 by more than 1e-3.
 """
 
 import argparse
@@ -32,19 +32,20 @@ def lme4_fits(designs):
 def our_fit(table, formula, reml):
     try:
         fit = ss.fit(formula, table, reml=reml, weights="w")
-    except ss.FitError:
-        return {}
+    except ss.FitError as error:
+        return {"exact": "exactly" in str(error)}
     slope = fit.coefficients().set_index("term").loc["a", ["estimate", "std_error", "df"]]
-    return {"loglik": fit.loglik, "singular": fit.singular, **slope}
+    return {"exact": False, "loglik": fit.loglik, "singular": fit.singular, **slope}
 
 
 def report(ours, theirs):
     """Print the comparison, and return the designs on which we lose."""
     gain = ours.loglik - theirs.loglik
     same = gain.abs() < 1e-5
-    lost = gain.index[~(gain > -TOLERANCE)]
+    lost = gain.index[~(gain > -TOLERANCE) & ~ours.exact]
     print(f"{len(gain)} designs that lme4 accepts, {int(ours.singular.sum())} of them singular")
-    print(f"we fail on {gain.isna().sum()}; our largest shortfall is {max(0, -gain.min()):.1e}")
+    print(f"refused as exact fits, with no residual variance: {ours.index[ours.exact].tolist()}")
+    print(f"we fail on {gain[~ours.exact].isna().sum()}; our largest shortfall is {max(0, -gain.min()):.1e}")
     print(
         f"lme4 falls short by more than {TOLERANCE} on {(gain > TOLERANCE).sum()}, by up to {gain.max():.2f}"
     )

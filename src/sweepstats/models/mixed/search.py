@@ -14,6 +14,7 @@ from sweepstats.models.mixed.rivals import imbalance, rivals
 from sweepstats.models.mixed.steps import Cone, cones, inverse_curvature, propose
 
 _ACCEPTED_GAIN = 1e-5  # of deviance
+_NOISELESS = 1e-5  # rounding of the deviance
 _EXACT = Pace(goal=1e-9)
 _ROUGH = Pace(goal=3e-6, exact=False)
 _CAUTIOUS = Pace(goal=1e-4, damping=1.0)  # full steps would leap into the basin already known
@@ -30,6 +31,12 @@ class Optimum(NamedTuple):
     converged: Bools
     singular: Bools
     uncertainty: Floats
+
+    @property
+    def noiseless(self) -> Bools:
+        """Where the search failed as the residual variance ran to zero."""
+        rounding = self.evaluation.point.rounding
+        return ~self.converged & ~((rounding > 0) & (rounding < _NOISELESS))
 
 
 @dataclass(frozen=True)
@@ -62,8 +69,8 @@ class Search:
         starts = np.tile(self.identity if start is None else start, (len(responses.square), 1))
         optimum = self._settle(responses, self._descend(responses, starts, _ROUGH if self.costly else _EXACT))
         lopsided = start is None and self.imbalance > _RESTART_FROM and not self.costly
-        exact_fit = (np.abs(optimum.evaluation.point.rounding) > MOST_ROUNDING) | ~(responses.square > 0)
-        doubted = np.flatnonzero((~optimum.converged | lopsided) & ~exact_fit)
+        hopeless = ~(responses.square > 0) | (optimum.noiseless & (self.imbalance < np.inf))
+        doubted = np.flatnonzero((~optimum.converged | lopsided) & ~hopeless)
         if len(doubted):
             starts = np.outer(np.repeat(_RESTARTS, len(doubted)), self.identity)
             optimum = self._challenge(responses, optimum, np.tile(doubted, len(_RESTARTS)), starts)
@@ -86,16 +93,23 @@ class Search:
         return optimum
 
     def _challenge(self, responses: Responses, holder: Optimum, members: Ints, starts: Floats) -> Optimum:
-        """Search from each start on behalf of its member, and keep whatever does better."""
+        """Search from each start on behalf of its member, and keep any higher peak.
+
+        With about as many effects as rows, the likelihood can rise without end as the residual variance
+        goes to zero. That is no peak, so any true one is preferred to it.
+        """
         point = holder.evaluation.point
         gamma, best = point.gamma.copy(), point.deviance + np.where(holder.converged, -1, 1) * _CAUTIOUS.goal
+        best[holder.noiseless] = np.inf
         pace = replace(_CAUTIOUS, exact=not (self.costly and holder.converged.all()))
         together = len(gamma) if self.costly else max(len(gamma), len(_RESTARTS))
         for first in range(0, len(members), together):
             own = members[first : first + together]
             some = take(responses, own)
             found = self._descend(some, starts[first : first + together], pace)
-            deviances = self.likelihood.evaluate(found, some, exact=False).point.deviance
+            ends = self.judge(some, found)
+            peak = (ends.gain < 100 * _CAUTIOUS.goal) & ~ends.noiseless
+            deviances = np.where(peak, ends.evaluation.point.deviance, np.inf)
             for member, end, deviance in zip(own, found, deviances, strict=True):
                 if deviance < best[member]:
                     gamma[member], best[member] = end, deviance

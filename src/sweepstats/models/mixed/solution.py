@@ -178,7 +178,7 @@ def solve(
 def _solve(problem: Problem, y: Floats, start: Floats | None = None) -> Solution:
     optimum, effects = problem.optimize(y[None], start)
     point = optimum.evaluation.point
-    if not optimum.converged[0] and not 0 < point.rounding[0] < 1e-4:
+    if optimum.noiseless[0]:
         raise FitError(
             "The model reproduces the scores (almost) exactly, so no noise is left to judge effects against. "
             "Check for a constant score or for repeats that are copies of each other, or use fewer terms."
