@@ -42,7 +42,7 @@ class Analysis(Families):
     """With `errors: cluster`, the columns that define a cluster. Default: the run."""
     compare: Names = ()
     """Formulas to test against this analysis's model."""
-    bootstrap: int = Field(0, ge=0, le=100_000)
+    bootstrap: int = Field(default=0, ge=0, le=100_000)
     """The number of parametric bootstrap refits."""
 
     @property
@@ -57,5 +57,5 @@ class Analysis(Families):
 class NextRuns(Section):
     cost: str = "1"
     """The cost of one run, as an expression of the factors."""
-    budget: float | None = Field(None, gt=0, allow_inf_nan=False)
+    budget: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     """The total cost to spend. Default: a quarter of what the sweep cost."""

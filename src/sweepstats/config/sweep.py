@@ -32,7 +32,7 @@ class Config(Reading):
 
     @field_validator("format_version")
     @classmethod
-    def _is_known(cls, version: int) -> int:
+    def _is_readable(cls, version: int) -> int:
         if version > FORMAT_VERSION:
             raise ValueError(f"this sweepstats reads formats up to {FORMAT_VERSION}. Upgrade sweepstats")
         return version

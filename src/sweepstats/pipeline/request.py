@@ -30,7 +30,7 @@ class Request:
         A path is relative to the file that gives it, and otherwise to the working directory.
         """
         settings: dict[str, Any] = {}
-        bases = {}
+        bases: dict[str, Path] = {}
         for base, layer in [*((path.parent, read_yaml(path)) for path in configs), (Path(), overrides)]:
             settings |= layer
             bases |= dict.fromkeys(layer, base)

@@ -14,7 +14,8 @@ from sweepstats.tables.models import COEFFICIENTS, FACTOR_TESTS, VARIANCE
 
 
 def files(study: Study) -> dict[str, str]:
-    contents, calls = {}, []
+    contents: dict[str, str] = {}
+    calls = []
     stems = file_stems((*model.key, "model") for model in study.models)
     for model in study.models:
         title = model.title or model.response

@@ -68,7 +68,7 @@ def _draw(char: str, latin: bool) -> str | None:
         return _LATIN.get(char, char)
     if not latin and char in _DRAWN:
         return _DRAWN[char]
-    base, *marks = unicodedata.normalize("NFD", char)
+    base, *marks = list(unicodedata.normalize("NFD", char))
     accents = [_ACCENTS.get(mark, "") for mark in marks]
     if len(accents) == 1 and accents[0] and base.isascii():
         letter = r"\i" if base == "i" and accents[0] not in "dcb" else _draw(base, latin)
