@@ -1,9 +1,9 @@
 """ingest -> audit (normalize, then check the design) -> bootstrap -> fit -> tables, figures -> report"""
 
-from sweepstats.pipeline import session
+from sweepstats.pipeline import lifecycle
 from sweepstats.pipeline.plan import DECLARED
 
-plan = session.begin(workflow, config)
+plan = lifecycle.begin(workflow, config)
 
 
 include: "workflow/rules/common.smk"
@@ -95,4 +95,4 @@ rule report:
 
 
 onerror:
-    session.explain_failure(plan)
+    lifecycle.explain_failure(plan)

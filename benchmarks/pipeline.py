@@ -32,6 +32,9 @@ ROLES = {
 }
 FORMULA = "accuracy ~ steps + lr + dropout + (1 | language) + (1 | steps:lr:dropout)"
 COUNTS = FORMULA.replace("accuracy", "correct")
+PLAIN = "accuracy ~ steps + lr + dropout + language"
+PATHS = ["loss ~ steps", "accuracy ~ loss + steps"]
+RUN = ROLES["factors"]
 FEATURES = {
     "automatic model": ({}, f"ss.fit_sweep(data, **{ROLES}).tables()"),
     "formula": ({"formula": FORMULA}, f"ss.fit({FORMULA!r}, data).coefficients()"),
@@ -47,6 +50,24 @@ FEATURES = {
         {"formula": COUNTS, "family": "binomial", "trials": "n"},
         f"ss.fit({COUNTS!r}, data, family='binomial', trials='n').coefficients()",
     ),
+    "several responses": (
+        {"formula": FORMULA, "responses": ["accuracy", "loss"]},
+        f"ss.fit({FORMULA.replace('accuracy', 'cbind(accuracy, loss)')!r}, data).tables()",
+    ),
+    "elastic net": (
+        {"formula": PLAIN, "penalty": "lasso"},
+        f"ss.fit_penalized({PLAIN!r}, data, run={RUN}).tables()",
+    ),
+    "prediction check": (
+        {"formula": PLAIN, "prediction_check": True},
+        f"ss.check_prediction(ss.fit({PLAIN!r}, data), run={RUN})",
+    ),
+    "imputation": (
+        {"formula": FORMULA, "impute": {"using": "loss"}},
+        f"ss.fit_imputed({FORMULA!r}, data, using='loss').tables()",
+    ),
+    "paths": ({"paths": PATHS}, f"ss.fit_paths({PATHS}, data, run={RUN}, groups='language').tables()"),
+    "Bayesian": ({"formula": FORMULA, "bayes": True}, f"ss.fit_bayes({FORMULA!r}, data).tables()"),
 }
 Row = list[str]
 
@@ -139,7 +160,9 @@ def growth(folder: Path) -> Iterator[Row]:
 def features(folder: Path) -> Iterator[Row]:
     yield ["feature", "scores", "`snakemake`", "`sweepstats run`", "Python"]
     for name, (analysis, call) in FEATURES.items():
-        for data in (sweep(24, 6, 4), sweep(200, 50, 3)):
+        for data in (sweep(24, 6, 4), sweep(200, 50, 3))[: 1 if name == "Bayesian" else 2]:
+            if name == "imputation":
+                data.loc[::20, "accuracy"] = np.nan
             prepare(folder, data, **analysis)
             script = f"import sweepstats as ss; data = ss.read('runs.csv'); {call}"
             doors = ([*SNAKEMAKE, "my.yaml"], [*CLI, "run", "my.yaml"], ["-c", script])

@@ -39,9 +39,7 @@ def cases(stratum: Stratum, seed: int) -> Iterator[Case | Unfitted]:
 
 def fit_formula(text: str, scope: Scope, data: pd.DataFrame) -> Fit:
     """A formula as the user wrote it, less the columns that are constant in these rows."""
-    spec, formula = scope.spec, parse(text)
-    variables = [*formula.fixed_columns, *formula.slope_columns, *formula.grouping_columns]
-    formula = formula.without([column for column in variables if data[column].nunique() == 1])
+    spec, formula = scope.spec, parse(text).varying_in(data)
     cluster = (spec.cluster or scope.roles.factors) if spec.errors == "cluster" else None
     options = spec.model_dump(include={"family", "reml", "weights", "trials", "link", "errors"})
     fitted = fit(formula, apply_scales(data, scope.scales), cluster=cluster, **options)

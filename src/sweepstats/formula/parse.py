@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
+import pandas as pd
+
 from sweepstats.errors import SweepError, located
 from sweepstats.formula.algebra import Term, expand
 from sweepstats.formula.evaluation import check_functions
@@ -138,6 +140,11 @@ class Formula:
                 bars.append(shorter)
         result = replace(self, effects=self.effects.without(columns), random=tuple(bars), text="")
         return self if result == self else replace(result, random=_distinct(bars))
+
+    def varying_in(self, data: pd.DataFrame) -> Formula:
+        """The same model without the predictors and groupings that are constant in these rows."""
+        variables = [*self.fixed_columns, *self.slope_columns, *self.grouping_columns]
+        return self.without([column for column in variables if data[column].nunique() == 1])
 
     def to_r(self, rename: Mapping[str, str]) -> str:
         """The same model in R's own functions. `rename` gives each column a name that is safe there."""

@@ -7,12 +7,12 @@ from pathlib import Path
 from sweepstats.errors import SweepError
 from sweepstats.pipeline import locks
 from sweepstats.pipeline.job import KEY_FILE
+from sweepstats.pipeline.lifecycle import REQUEST
 from sweepstats.pipeline.location import PROFILES, SNAKEFILE
 from sweepstats.pipeline.messages import ERROR, MARK, PROGRESS
 from sweepstats.pipeline.ownership import WORK
 from sweepstats.pipeline.request import Request
 from sweepstats.pipeline.screen import captured_stderr
-from sweepstats.pipeline.session import REQUEST
 
 _OURS = {"--config", "-C", "--configfile", "--configfiles", "--directory", "-d", "--snakefile", "-s"}
 _SCHEDULING = {"--cores", "-c", "--jobs", "-j", "--profile"}

@@ -75,9 +75,7 @@ class Model:
     @classmethod
     def written(cls, job: Job) -> "Model":
         """The user's formula, less the columns that are constant in these rows."""
-        formula = parse(job.spec.formula or "")
-        variables = [*formula.fixed_columns, *formula.slope_columns, *formula.grouping_columns]
-        formula = formula.without([name for name in variables if job.data[name].nunique() == 1])
+        formula = parse(job.spec.formula or "").varying_in(job.data)
         units = {name: scale.unit for name, scale in job.scales.items()}
         return cls(formula, apply_scales(job.data, job.scales), job.options, units)
 
