@@ -38,7 +38,8 @@ def descend(
     last_gain = np.full(len(active), pace.goal)
     for _ in range(MAX_STEPS if pace.exact else _ROUGH_STEPS):
         step = propose(shapes, point, observed, damping, likelihood.profiling)[0]
-        left = _left_by_newton(step, observed & (damping == 0)) if pace.exact else step.gain / last_gain
+        steady = np.maximum(step.gain / last_gain, 5e-4)  # approximate Hessians gain by a steady factor
+        left = _left_by_newton(step, observed & (damping == 0)) if pace.exact else steady
         arrived = (step.gain * np.minimum(left, 1) < pace.goal) & (step.gain < 1) | (
             step.gain < point.rounding
         )
