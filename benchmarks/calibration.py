@@ -1,6 +1,6 @@
 """False positives and power of the automatic model, in simulated sweeps: `python -m benchmarks.calibration`.
 
-Simulations go through `ss.fit_sweep` and its tables, as a user's data would. Past the first `ONE_BY_ONE`,
+Simulations go through `ss.fit_sweep` and its tables, as a user's data would. Past the first `--direct`,
 those for which it would choose the very same model are refitted in one batch. The output is the table in
 docs/methods.md.
 """
@@ -21,7 +21,6 @@ from sweepstats.design.automatic.balance import measure_noise, standardize
 from sweepstats.design.automatic.knots import with_knots
 
 LEVEL = 0.05
-ONE_BY_ONE = 400
 HEADINGS = {
     "factor": "automatic",
     "slope": "its slope alone",
@@ -138,7 +137,7 @@ def is_plain(plan, y):
     )
 
 
-def automatic_results(design, rows, scores, null_scores, null):
+def automatic_results(design, rows, scores, null_scores, null, n_direct):
     """A row of p-values per simulation. With a batch, only the first ones have tests by group."""
 
     def one_by_one(chosen):
@@ -157,26 +156,26 @@ def automatic_results(design, rows, scores, null_scores, null):
     plain = np.array([is_plain(fit.plan, y) for y in scores]) & fits.converged & nulls.converged
     if null_scores is not scores:
         plain &= [is_plain(fit.plan, y) for y in null_scores]
-    is_first = np.arange(len(scores)) < ONE_BY_ONE
+    is_first = np.arange(len(scores)) < n_direct
     direct = one_by_one(np.flatnonzero(is_first | ~plain))
     both = np.flatnonzero(is_first & plain)
     agree = np.isclose(found.loc[both], direct.loc[both, found.columns], atol=1e-3, equal_nan=True).all(
         axis=1
     )
     assert agree.mean() >= 0.99, "the batch does not give what ss.fit_sweep gives"
-    first = direct.index < ONE_BY_ONE
+    first = direct.index < n_direct
     later = direct[~first].drop(columns=["family", "differ"], errors="ignore")
     return pd.concat([direct[first], later, found[plain & ~is_first]]).sort_index()
 
 
-def calibrate(design, simulations, seed):
+def calibrate(design, simulations, seed, n_direct):
     """The share of simulations in which each test rejects."""
     rng, rows = np.random.default_rng([seed, *design.name.encode()]), design.layout()
     scores = np.array([design.scores(rows, rng) for _ in range(simulations)])
     null, null_scores = "mixed", scores
     if null not in design.factors:
         null, null_scores = "real", np.array([replace(design, effect=0).scores(rows, rng) for _ in scores])
-    results = automatic_results(design, rows, scores, null_scores, null)
+    results = automatic_results(design, rows, scores, null_scores, null, n_direct)
     first = rows.assign(score=scores[0])
     others = {name: p_values(fit, null_scores, null) for name, fit in usual_models(design, first).items()}
     others["oracle"] = p_values(true_model(design, first), scores, "real", "kenward-roger")
@@ -189,6 +188,7 @@ def calibrate(design, simulations, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--simulations", type=int, default=2000)
+    parser.add_argument("--direct", type=int, default=400)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("names", nargs="*", help="run only the designs whose name starts with one of these")
@@ -197,7 +197,8 @@ def main():
     print("| design | " + " | ".join(HEADINGS.values()) + " |\n|---" + "|--:" * len(HEADINGS) + "|")
     lost = []
     with ProcessPoolExecutor(options.jobs) as pool:
-        for rates in pool.map(partial(calibrate, simulations=options.simulations, seed=options.seed), chosen):
+        run = partial(calibrate, simulations=options.simulations, seed=options.seed, n_direct=options.direct)
+        for rates in pool.map(run, chosen):
             cells = ["" if np.isnan(rate) else f"{100 * rate:.1f}" for rate in rates]
             print(f"| {rates.name} | {' | '.join(cells)} |", flush=True)
             lost.append(rates["oracle"] - rates["power"])

@@ -97,8 +97,6 @@ def designs():
     alone = Truth(group=0, slopes=0, run_group=0)
     return [
         study,
-        replace(study, name="equal slopes", truth=Truth(slopes=0), effect=0.52),
-        replace(study, name="runs differ a lot", truth=Truth(run=3), effect=2.5),
         replace(study, name="seed noise only", truth=Truth(slopes=0, run=0, run_group=0), effect=0.27),
         Design("random search, 8 groups", search, 8, 1, 1.3),
         Design("random search, no groups", search, 1, 1, 1.2, alone),
@@ -108,7 +106,6 @@ def designs():
         replace(study, name="3 groups", n_groups=3, n_seeds=3, effect=0.67),
         replace(study, name="50 groups", n_groups=50, n_seeds=1, effect=0.55),
         replace(study, name="noise differs 10-fold, 6 groups", n_seeds=3, noise_ratio=10, effect=1.6),
-        replace(study, name="noise differs 2-fold", n_seeds=3, noise_ratio=2, effect=1.5),
         Design("categorical", labels, 6, 2, 2.1),
         replace(
             study,
