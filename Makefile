@@ -2,6 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 INSTALL = "$(VENV)/bin/python" -m pip install --quiet --constraint constraints.txt --editable
 
+# Without cached bytecode, every job of the workflow would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint
 
 run: $(VENV)/.has-run

@@ -54,7 +54,7 @@ def test_short_spellings_of_an_analysis(tmp_path):
         ("data: a\n\twhere: x", r"line 2: this is not valid YAML"),
         ("data: !!python/object/apply:os.getcwd []", r"line 1: this is not valid YAML"),
         ("", r"holds no `key: value` lines"),
-        ("data: " + "[" * 2000, r"not plain YAML"),
+        ("data: " + "[" * 600, r"not plain YAML"),
         ("#" * 1_000_001, r"over 1 MB"),
     ],
     ids=lambda value: value[:30],
