@@ -39,6 +39,8 @@ def glmm(table, formula, task):
     """Its fit holds the coefficient table. It has no bootstrap, so it loops over responses that we draw."""
     import glmm
 
+    if "(0 +" in formula:
+        raise NotImplementedError
     if task == "table":
         return lambda: glmm.fit(table, formula).loglik, 1
     import sweepstats as ss
