@@ -1,6 +1,7 @@
 """What each command does."""
 
 from argparse import Namespace
+from importlib import import_module
 from pathlib import Path
 
 from sweepstats.cli.arguments import SETTINGS
@@ -15,7 +16,7 @@ def run(arguments: Namespace) -> None:
 
     request = _request(arguments)
     report = request.out / "report.html"
-    if tables := launch(request, arguments.snakemake):
+    if tables := launch(request, arguments.snakemake, meanwhile=_import_summary):
         from sweepstats.pipeline.bundles import read_results
         from sweepstats.report.terminal import print_summary
 
@@ -40,6 +41,11 @@ def init(arguments: Namespace) -> None:
     with STARTER.open("x", encoding="utf-8") as file:
         file.write(text)
     print(f"Wrote {STARTER}. Check its guesses, then: sweepstats run {STARTER}")
+
+
+def _import_summary() -> None:
+    import_module("sweepstats.pipeline.bundles")
+    import_module("sweepstats.report.terminal")
 
 
 def _request(arguments: Namespace) -> Request:

@@ -1,5 +1,6 @@
 """What surrounds every job: its log, its lock, its key and its way of failing."""
 
+import atexit
 import gc
 import logging
 import sys
@@ -14,8 +15,10 @@ from sweepstats.pipeline.messages import ERROR, describe, say
 
 KEY_FILE = "key"
 
-# Each script imports this module first. Imports are most of a job, and a tenth of them is garbage collection.
+# Each script, and the Snakefile, imports this module first. Their time is mostly imports, of which a tenth
+# is garbage collection; and another sweep over all that was imported would follow at exit.
 gc.set_threshold(100_000)
+atexit.register(gc.freeze)
 
 
 @contextmanager
@@ -28,7 +31,6 @@ def running(snakemake: Any) -> Iterator[Path]:
         folder.mkdir(parents=True, exist_ok=True)
         yield folder
         (folder / KEY_FILE).write_text(snakemake.params.settings["key"])
-    gc.freeze()  # spares the interpreter a last sweep over everything that was imported
 
 
 @contextmanager

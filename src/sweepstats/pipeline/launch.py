@@ -1,7 +1,7 @@
 """Running the workflow for the command line: Snakemake in this process, its chatter kept off the screen."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from sweepstats.errors import SweepError
@@ -18,7 +18,7 @@ _OURS = {"--config", "-C", "--configfile", "--configfiles", "--directory", "-d",
 _SCHEDULING = {"--cores", "-c", "--jobs", "-j", "--profile"}
 
 
-def launch(request: Request, extra: Sequence[str]) -> Path | None:
+def launch(request: Request, extra: Sequence[str], meanwhile: Callable[[], object]) -> Path | None:
     """Run the workflow, and return the folder of its tables; or None if `extra` asked for something else."""
     request.files()
     out = request.out.resolve()
@@ -27,7 +27,7 @@ def launch(request: Request, extra: Sequence[str]) -> Path | None:
     (out / WORK / "request.json").write_text(request.dumps())
     from snakemake.cli import main
 
-    with captured_stderr() as lines:
+    with captured_stderr(meanwhile) as lines:
         try:
             main(arguments)
         except SystemExit as stop:

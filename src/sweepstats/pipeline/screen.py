@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Thread
 from time import monotonic
@@ -20,15 +20,18 @@ _LOG_SECONDS = 5
 
 
 @contextmanager
-def captured_stderr() -> Iterator[list[str]]:
-    """Collect all that this process and its jobs write to stderr. The list is complete after the block."""
+def captured_stderr(meanwhile: Callable[[], object]) -> Iterator[list[str]]:
+    """Collect all that this process and its jobs write to stderr. The list is complete after the block.
+
+    `meanwhile` is called once the first job has ended, as this process then only waits.
+    """
     lines: list[str] = []
     reading, writing = os.pipe()
     sys.stderr.flush()
     with os.fdopen(os.dup(2), "w", errors="replace") as screen, os.fdopen(reading, errors="replace") as pipe:
         os.dup2(writing, 2)
         os.close(writing)
-        watcher = Thread(target=_watch, args=(pipe, Console(file=screen), lines), daemon=True)
+        watcher = Thread(target=_watch, args=(pipe, Console(file=screen), lines, meanwhile), daemon=True)
         watcher.start()
         try:
             yield lines
@@ -38,11 +41,13 @@ def captured_stderr() -> Iterator[list[str]]:
             watcher.join()
 
 
-def _watch(pipe: TextIO, console: Console, lines: list[str]) -> None:
+def _watch(pipe: TextIO, console: Console, lines: list[str], meanwhile: Callable[[], object]) -> None:
     logged = monotonic()
     with console.status("reading the data") as status:
         for line in pipe:
             lines.append(line)
+            if line.startswith("1 of "):
+                meanwhile()
             text = line.removeprefix(MARK).rstrip()
             if line.startswith(MARK + PROGRESS) or (
                 _STEPS.match(line) and monotonic() > logged + _LOG_SECONDS
