@@ -28,8 +28,8 @@ def test_the_talks_table(study):
         "vocab_size": 0.8342,
         "lapt_alpha": -0.2244,
     }
-    # lme4 stops early enough for the intercept's error to be 3.9783 in the talk and 3.9784 in version 1.1-31.
-    assert table.std_error.tolist() == pytest.approx([3.9783, 0.1086, 0.1086, 0.4436], abs=1e-4)
+    # lme4's default optimizer stops at 3.9783 or 3.9784; with bobyqa's rhoend = 1e-10 it reaches 3.97824.
+    assert table.std_error.round(4).tolist() == [3.9782, 0.1086, 0.1086, 0.4436]
     assert table.df.tolist() == pytest.approx([5.08, 418, 418, 5], abs=0.005)
     assert -2 * rows(study, "fits", "talk", "A").loglik.item() == pytest.approx(2159.71663, abs=1e-5)
     assert table.unit["lapt_steps"] == "per 100k"

@@ -9,7 +9,7 @@ from sweepstats.pipeline import locks
 from sweepstats.pipeline.job import KEY_FILE
 from sweepstats.pipeline.lifecycle import REQUEST
 from sweepstats.pipeline.location import PROFILES, SNAKEFILE
-from sweepstats.pipeline.messages import ERROR, MARK, PROGRESS
+from sweepstats.pipeline.messages import DISK_FULL, ERROR, MARK, PROGRESS
 from sweepstats.pipeline.ownership import WORK
 from sweepstats.pipeline.request import Request
 from sweepstats.pipeline.screen import captured_stderr
@@ -36,7 +36,7 @@ def launch(request: Request, extra: Sequence[str], meanwhile: Callable[[], objec
         if line.startswith(MARK + ERROR):
             raise SweepError(line.removeprefix(MARK + ERROR).rstrip())
     if code and any("No space left on device" in line or "Disk quota exceeded" in line for line in lines):
-        raise SweepError(f"{out}: the disk is full. Free some space and run again; finished work is kept.")
+        raise SweepError(DISK_FULL)
     ran = any(line.startswith((MARK + PROGRESS, "Finished jobid")) for line in lines)
     if code or (extra and not ran):
         sys.stderr.writelines(lines)
