@@ -63,7 +63,7 @@ rule tables:
     output: job=report(directory(plan.job("tables")), patterns=["files/tables/{table}.csv"], category="Tables")
     log: plan.log("tables")
     params: settings=report_settings
-    threads: 0  # no core of its own: it runs while `figures` is still importing on one of its cores
+    threads: borrowed_core
     resources: mem_mb=memory, runtime=20
     conda: "workflow/envs/host.yaml"
     script: "workflow/scripts/tables.py"

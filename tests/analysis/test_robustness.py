@@ -87,3 +87,11 @@ def test_an_effect_on_these_groups_alone_does_not_overturn_an_unclear_one():
     row = table(scored(data, data.x * slopes), factors=["x", "z", "w"], groups=["g"]).loc["x"]
     assert row.p_value["mean over the groups"] < 0.05
     assert row.survives.isna()["mean over the groups"]
+
+
+def test_a_huge_sweep_says_that_the_other_scale_was_not_checked(monkeypatch):
+    monkeypatch.setattr("sweepstats.analysis.variants.models.MOST_REFITTED_VALUES", 10)
+    data = ragged(g=list("abcdef"))
+    row = table(scored(data, np.log2(data.steps)), groups=["g"]).loc["steps", "log and linear swapped"]
+    assert row.note.startswith("Not checked")
+    assert np.isnan(row.estimate)

@@ -24,6 +24,11 @@ def memory(wildcards, attempt):
     return plan.memory_mb(attempt)
 
 
+def borrowed_core(wildcards):
+    """Locally, `tables` runs on a core that `figures` leaves idle while it imports. A cluster wants one."""
+    return 0 if workflow.local_exec and workflow.is_main_process else 1
+
+
 def refits(wildcards):
     firsts = plan.first_refits(wildcards.analysis)
     return [plan.job(f"bootstrap.{wildcards.analysis}.{wildcards.part}.{first}") for first in firsts]

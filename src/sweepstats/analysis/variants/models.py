@@ -17,6 +17,8 @@ from sweepstats.design.scales import linear_scale, log_scale, make_scale
 from sweepstats.errors import SweepError
 
 WIDE = 100
+MOST_REFITTED_VALUES = 8_000_000
+"""Scores times random terms. Past it, a second fit beside the first takes the memory beyond 4 GB."""
 RANDOM = "another random structure"
 
 
@@ -76,6 +78,9 @@ def rescaled(design: SweepFit) -> Variant | None:
         return None
     note = wording.listing(f"{name} {'log' if scale.log else 'linear'}" for name, scale in swapped.items())
     check, name = "another scale", "log and linear swapped"
+    if design.n_obs * len(design.random) > MOST_REFITTED_VALUES:
+        reason = "a second fit of this size would double the memory. Add an analysis with another `scale`."
+        return Variant(check, name, note=f"Not checked: {reason}")
     try:
         other = fit_design(design.data, design.plan.roles, {**design.scales, **swapped}, design.spec)
         return Variant(check, name, restated(design, other), f"With {note}.")
