@@ -5,11 +5,13 @@ python -m benchmarks.kills [TIMES]
 
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from sweepstats.pipeline.location import EXAMPLE
@@ -27,6 +29,17 @@ def results(out: Path) -> dict[Path, bytes]:
     return {file.relative_to(out): file.read_bytes() for file in files if file.is_file()}
 
 
+def kill(out: Path, moment: float, jobs_too: bool) -> bool:
+    """Start a run and kill it. Unless `jobs_too`, its jobs outlive it."""
+    run = start(out)
+    with suppress(subprocess.TimeoutExpired):
+        run.wait(moment)
+        return False
+    (os.killpg if jobs_too else os.kill)(run.pid, signal.SIGKILL)
+    run.wait()
+    return True
+
+
 def main(times: int, folder: Path) -> int:
     began = time.perf_counter()
     start(folder / "calm").wait()
@@ -34,11 +47,9 @@ def main(times: int, folder: Path) -> int:
     rng, failures = random.Random(0), 0
     for number in range(times):
         out, moment = folder / f"killed-{number}", (number + rng.random()) / times * seconds
-        run = start(out)
-        time.sleep(moment)
-        if run.poll() is None:  # every other time, its jobs outlive it
-            (os.kill if number % 2 else os.killpg)(run.pid, signal.SIGKILL)
-        run.wait()
+        while not kill(out, moment, jobs_too=number % 2 == 0):  # it ended first, so try sooner
+            shutil.rmtree(out)
+            moment *= 0.8
         whole = results(out).items() <= expected.items()
         resumed = start(out).wait() == 0 and results(out) == expected
         failures += not (whole and resumed)
