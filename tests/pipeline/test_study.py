@@ -1,19 +1,28 @@
 """The shipped config on the study's raw files, against lmerTest 3.1-3."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from sweepstats.config.loading import read_yaml
 from sweepstats.pipeline.location import ROOT
+from sweepstats.report.terminal import print_summary
 
 FEW_SHOT = "uas / few-shot"
 
 
 @pytest.fixture(scope="module")
-def study(analyse, shared_data):
+def results(analyse, shared_data):
     config = read_yaml(ROOT / "config" / "uralic.yaml")
     for name in ("auto", "talk"):
         config["analyses"][name]["where"] = 'task == "uas" and setting == "few-shot"'
-    return analyse(**config | {"data": sorted((shared_data / "uralic").glob("*.csv"))}).tables
+    return analyse(**config | {"data": sorted((shared_data / "uralic").glob("*.csv"))})
+
+
+@pytest.fixture(scope="module")
+def study(results):
+    return results.tables
 
 
 def rows(study, table, analysis, subset="all"):
@@ -75,3 +84,10 @@ def test_the_answers_without_a_formula(study):
 def test_every_score_is_accounted_for_and_every_table_computed(study):
     assert len(study["excluded"]) + 3240 == 6232
     assert not set(study["findings"].kind) & {"internal_error", "not_computed"}
+
+
+def test_the_opening_names_the_languages_that_alpha_matters_for(results, capsys):
+    print_summary(results, Path("report.html"))
+    assert re.search(
+        r"lowered accuracy for (sme and myv|myv and sme)\.", " ".join(capsys.readouterr().out.split())
+    )

@@ -29,8 +29,8 @@ def _differing(model: Model, factor: str) -> list[Row]:
 
 
 def _which(model: Model, test: Row) -> Text:
-    if any(row.factor == test.factor and isfinite(row.optimum) for row in model.rows(EFFECTS)):
-        return ()  # a slope says little about a factor with a peak
+    has_peak = any(row.factor == test.factor and isfinite(row.optimum) for row in model.rows(EFFECTS))
+    opening = "as a straight line across the range, " * has_peak
     own = model.group_effects.get((test.group, test.factor), [])
     clear = sorted((row for row in own if row.own_p_holm < LEVEL), key=lambda row: -abs(row.own_estimate))
     sides = {
@@ -44,4 +44,4 @@ def _which(model: Model, test: Row) -> Text:
         for verb, levels in sides.items()
         if levels
     ]
-    return text(f": increasing it {', and '.join(claims)}") if claims else ()
+    return text(f": {opening}increasing it {', and '.join(claims)}") if claims else ()
