@@ -32,6 +32,7 @@ ROLES = {
 }
 FORMULA = "accuracy ~ steps + lr + dropout + (1 | language) + (1 | steps:lr:dropout)"
 COUNTS = FORMULA.replace("accuracy", "correct")
+BOTH = FORMULA.replace("accuracy", "cbind(accuracy, loss)")
 PLAIN = "accuracy ~ steps + lr + dropout + language"
 PATHS = ["loss ~ steps", "accuracy ~ loss + steps"]
 RUN = ROLES["factors"]
@@ -51,8 +52,8 @@ FEATURES = {
         f"ss.fit({COUNTS!r}, data, family='binomial', trials='n').coefficients()",
     ),
     "several responses": (
-        {"formula": FORMULA, "responses": ["accuracy", "loss"]},
-        f"ss.fit({FORMULA.replace('accuracy', 'cbind(accuracy, loss)')!r}, data).tables()",
+        {"formula": BOTH},
+        f"ss.fit({BOTH!r}, data).tables()",
     ),
     "elastic net": (
         {"formula": PLAIN, "penalty": "lasso"},

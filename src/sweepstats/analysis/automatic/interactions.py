@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 MOST_REFITS = 6
 MOST_REFITTED_SCORES = 200_000
 """Over all the refits. The likeliest pair is tested whatever the size."""
+GLMM_COST = 20
+"""About how many linear mixed models can be fitted in the time of one generalized one."""
 MOST_COLUMNS = 12
 MOST_LEVELS = 7
 
@@ -48,7 +50,8 @@ def interaction_tables(design: SweepFit, left: Floats) -> Tables:
             after, after_df = misfit(np.hstack([fixed.matrix, columns]), by_run)
             gain_df, df = columns.shape[1], max(after_df, 1)
             promise[pair] = f_test((before - after) / gain_df / (after / df + 1e-100), gain_df, df).p_value
-    affordable = np.clip(MOST_REFITTED_SCORES // design.n_obs, 1, MOST_REFITS)
+    cost = design.n_obs * (GLMM_COST if design.model == "glmer" else 1)
+    affordable = np.clip(MOST_REFITTED_SCORES // cost, 1, MOST_REFITS)
     chosen = sorted(promise, key=promise.__getitem__)[:affordable]
     tests = {pair: pair_test(design, *pair) for pair in promise if pair in chosen}
     tests = {pair: test for pair, test in tests.items() if not np.isnan(test.p_value)}
