@@ -1,13 +1,19 @@
 """One live run per results folder. The system frees these locks when a process dies, however it dies."""
 
 import fcntl
+import os
+import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import IO
+from uuid import uuid4
 
 from sweepstats.errors import SweepError
 from sweepstats.pipeline.messages import say
+
+_RUN_VARIABLE = "SWEEPSTATS_RUN"
+_THIS_RUN = uuid4().hex
 
 
 @cache  # keeps the file open, and so locked, until the process ends
@@ -23,6 +29,8 @@ def hold_run(work: Path) -> IO[str]:
         if not _lock(jobs, fcntl.LOCK_EX | fcntl.LOCK_NB):
             say("waiting for the jobs of a killed run to end")
             _lock(jobs, fcntl.LOCK_EX)
+        (work / "run.id").write_text(_THIS_RUN)
+    os.environ[_RUN_VARIABLE] = _THIS_RUN
     return run
 
 
@@ -30,6 +38,9 @@ def hold_job(work: Path) -> IO[str]:
     """Make the next run wait for this job, should it outlive its own run."""
     jobs = (work / "jobs.lock").open("a+")
     _lock(jobs, fcntl.LOCK_SH)
+    if _RUN_VARIABLE in os.environ and os.environ[_RUN_VARIABLE] != (work / "run.id").read_text():
+        jobs.close()
+        sys.exit(1)  # its run was killed while it was starting, and the next one has taken the folder
     return jobs
 
 
