@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 @dataclass(frozen=True)
 class Roles:
-    """The columns behind one response. A run is one combination of the factors' values."""
+    """The columns behind one response. A configuration is one combination of the factors' values."""
 
     response: str
     factors: tuple[str, ...]
@@ -19,6 +19,10 @@ class Roles:
     paired: bool = False
     """Whether a replicate means the same in every run, as a cross-validation fold does."""
     goal: Literal["max", "min"] = "max"
+    method: str | None = None
+    """The factor whose levels are compared, each one tuned."""
+    spread: str | None = None
+    """Where each score is a mean over seeds, the column with their standard deviation."""
 
     @property
     def columns(self) -> list[str]:

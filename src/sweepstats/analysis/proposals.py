@@ -23,7 +23,7 @@ from sweepstats.design.next_runs import choose
 from sweepstats.errors import SweepError, located
 from sweepstats.formula import expressions
 from sweepstats.models.inference import Test
-from sweepstats.tables.design import NEXT_RUNS
+from sweepstats.tables.surrogate import NEXT_RUNS
 
 DEFAULT_SHARE = 0.25
 

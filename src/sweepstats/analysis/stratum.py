@@ -21,9 +21,10 @@ from sweepstats.design.audit import singular_finding
 from sweepstats.design.runs import codes, n_levels
 from sweepstats.errors import FitError, SweepError
 from sweepstats.models.comparison import compare
-from sweepstats.tables.design import FINDINGS, NEXT_RUNS
+from sweepstats.tables.design import FINDINGS
 from sweepstats.tables.models import COMPARISONS, FITS, MISTAKES
 from sweepstats.tables.stacking import Piece
+from sweepstats.tables.surrogate import NEXT_RUNS
 from sweepstats.tables.verdicts import QUESTIONS, ROBUSTNESS
 from sweepstats.wording import count
 

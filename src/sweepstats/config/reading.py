@@ -58,6 +58,10 @@ class Reading(Section):
     """Columns whose every combination gets its own regressions, such as the task."""
     goal: Literal["max", "min"] | None = None
     """Whether a high or a low response is better. By default its name decides."""
+    method: str | None = None
+    """The label whose levels are compared, each one tuned."""
+    baseline: str | dict[str, str] | None = None
+    """An expression for the baseline's rows, or one for each of several names. They stay out of the fits."""
     where: str | None = None
     """Keep only the rows for which this expression holds."""
     derive: dict[str, Rule] = Field(default_factory=dict)
@@ -93,9 +97,14 @@ class Reading(Section):
         return name
 
     @property
+    def baselines(self) -> dict[str, str]:
+        """Each baseline's expression, by its name."""
+        return {"baseline": self.baseline} if isinstance(self.baseline, str) else self.baseline or {}
+
+    @property
     def roles_named(self) -> list[str]:
         """The columns that were given a role."""
-        single = [name for name in (self.replicate, self.checkpoint) if name]
+        single = [name for name in (self.replicate, self.checkpoint, self.method) if name]
         return [
             *(self.response or ()),
             *(self.factors or ()),

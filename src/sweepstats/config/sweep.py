@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, field_validator
 
 from sweepstats.config.analysis import Analysis, NextRuns
+from sweepstats.config.display import Display
 from sweepstats.config.reading import Reading
 
 FORMAT_VERSION = 1
@@ -16,7 +17,7 @@ def _spelled_out(value: Any) -> Any:
     return {} if value is None else {"formula": value} if isinstance(value, str) else value
 
 
-class Config(Reading):
+class Config(Reading, Display):
     format_version: int = Field(FORMAT_VERSION, ge=1)
     """The version of this file's format."""
     output: str | None = None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sweepstats.arrays import Bools, Ints
+from sweepstats.arrays import Bools, Floats, Ints
 
 
 def levels(column: pd.Series) -> tuple[Ints, list[Any]]:
@@ -42,6 +42,16 @@ def first_rows(numbers: Ints) -> Ints:
     first = np.full(n_levels(numbers), len(numbers), dtype=np.intp)
     np.minimum.at(first, numbers, np.arange(len(numbers)))
     return first
+
+
+def members(numbers: Ints) -> list[Ints]:
+    """The positions of each level's rows."""
+    return np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
+
+
+def means(numbers: Ints, values: Floats) -> Floats:
+    """Each level's mean value."""
+    return np.bincount(numbers, values) / np.bincount(numbers)
 
 
 def distinct(data: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:

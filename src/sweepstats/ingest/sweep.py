@@ -1,7 +1,7 @@
 """A sweep's files as scores with roles, and an account of what was left out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +22,7 @@ from sweepstats.ingest.tidying import raise_problems, tidy
 from sweepstats.ingest.values import is_numeric, whole
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.roles import Roles
-from sweepstats.tables.inputs import ASSUMPTIONS
+from sweepstats.tables.inputs import ASSUMPTIONS, COLUMNS
 from sweepstats.wording import count, level, listing
 
 
@@ -38,6 +38,9 @@ class Sweep:
     assumptions: pd.DataFrame
     unscored: pd.DataFrame
     """The rows that were excluded only because every response is blank."""
+    stopped: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """As `failed`, for each run that was pruned or cut short."""
+    columns: pd.DataFrame = field(default_factory=COLUMNS.frame)
 
 
 def read_sweep(files: Sequence[Path], spec: Reading, base: Path) -> Sweep:

@@ -35,10 +35,3 @@ COVERAGE = Table(
     key=("analysis", "stratum"),
     public=False,
 )
-NEXT_RUNS = Table(
-    "next_runs",
-    "Untried settings that would most improve the estimates. One column per factor follows.",
-    {"rank": COUNT, "cost": REAL, "settings": TEXT, "gain": REAL, "std_error_ratio": REAL}
-    | {"power_before": REAL, "power_after": REAL, "helps": TEXT},
-    key=("analysis", "stratum"),
-)

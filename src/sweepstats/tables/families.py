@@ -1,8 +1,6 @@
 """The tables of the further model families."""
 
-from sweepstats.tables.schema import COUNT, FLAG, REAL, TEST, TEXT, Table
-
-_BAND = {"estimate": REAL, "conf_low": REAL, "conf_high": REAL}
+from sweepstats.tables.schema import BAND, COUNT, FLAG, REAL, TEST, TEXT, Table
 
 MULTIVARIATE_TESTS = Table(
     "multivariate_tests",
@@ -13,7 +11,7 @@ MULTIVARIATE_TESTS = Table(
 RESPONSE_EFFECTS = Table(
     "response_effects",
     "Each term's effect on each response, in standard deviations of both.",
-    {"response": TEXT, "term": TEXT, **_BAND},
+    {"response": TEXT, "term": TEXT, **BAND},
     public=False,
 )
 OUTCOME_SHIFTS = Table(
@@ -61,7 +59,7 @@ POSTERIOR = Table(
     "posterior",
     "Each parameter's posterior mean and 95% credible interval, its prior, and how well the chains agree. "
     "R-hat should be below 1.01, and the effective sample sizes above 400.",
-    {"parameter": TEXT, "kind": TEXT, **_BAND, "std_dev": REAL, "inner_low": REAL, "inner_high": REAL}
+    {"parameter": TEXT, "kind": TEXT, **BAND, "std_dev": REAL, "inner_low": REAL, "inner_high": REAL}
     | {"positive": REAL, "r_hat": REAL, "ess": REAL, "ess_tail": REAL, "prior": TEXT, "unit": TEXT},
 )
 SAMPLING = Table(
@@ -74,7 +72,7 @@ IMPUTED = Table(
     "imputed",
     "Each coefficient pooled over the imputations, beside the fit to the complete rows only. "
     "Missing information is the share of the evidence that the blanks took away.",
-    {"term": TEXT, **_BAND, "p_value": REAL, "missing_information": REAL, "complete_estimate": REAL}
+    {"term": TEXT, **BAND, "p_value": REAL, "missing_information": REAL, "complete_estimate": REAL}
     | {"complete_conf_low": REAL, "complete_conf_high": REAL, "complete_p_value": REAL},
 )
 BLANKS = Table(
@@ -90,7 +88,7 @@ PATHS = Table(
         "target": TEXT,
         "kind": TEXT,
         "unit": TEXT,
-        **_BAND,
+        **BAND,
         "p_value": REAL,
         "standardized": REAL,
     },
@@ -99,7 +97,7 @@ PATH_EFFECTS = Table(
     "path_effects",
     "Each cause's effect, split into the direct path and each route through other variables, "
     "with intervals from resampling the runs.",
-    {"source": TEXT, "target": TEXT, "effect": TEXT, "through": TEXT, "unit": TEXT, **_BAND}
+    {"source": TEXT, "target": TEXT, "effect": TEXT, "through": TEXT, "unit": TEXT, **BAND}
     | {"n_resamples": COUNT, "n_failed": COUNT},
 )
 FIT_INDICES = Table(

@@ -8,6 +8,12 @@ EXCLUDED = Table(
     {"file": TEXT, "row": COUNT, "reason": TEXT, "column": TEXT, "sheet": TEXT},
     key=(),
 )
+COLUMNS = Table(
+    "columns",
+    "Every column that was read, with its role and the reason for it.",
+    {"column": TEXT, "role": TEXT, "reason": TEXT},
+    key=(),
+)
 ASSUMPTIONS = Table(
     "assumptions",
     "What was guessed or tidied while reading, one sentence each.",

@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 KEY = ["analysis", "stratum", "subset"]
+STRATUM = ("analysis", "stratum")
 TEXT, REAL, COUNT, FLAG = "str", "float64", "Int64", "boolean"
 ESTIMATE = dict.fromkeys(
     ["estimate", "std_error", "df", "statistic", "p_value", "conf_low", "conf_high"], REAL
 )
+BAND = dict.fromkeys(["estimate", "conf_low", "conf_high"], REAL)
 TEST = dict.fromkeys(["statistic", "df_num", "df", "p_value"], REAL)
 
 

@@ -32,7 +32,7 @@ def write(sweep: Sweep, settings: Mapping[str, Any], folder: Path) -> None:
     ]
     bundles.write(
         folder,
-        {name: getattr(sweep, name) for name in ("scores", "unscored", "failed", "excluded", "assumptions")},
+        {name: table for name, table in vars(sweep).items() if name != "roles"},
         {
             "roles": [asdict(roles) for roles in sweep.roles],
             "inputs": inputs,

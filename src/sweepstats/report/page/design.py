@@ -22,7 +22,8 @@ from sweepstats.report.page.gallery import Gallery
 from sweepstats.report.page.parts import by_task, paragraphs, quiet, shortened
 from sweepstats.report.prose import design, limits
 from sweepstats.report.study import Row, Study, Task, titles
-from sweepstats.tables.design import COVERAGE, NEXT_RUNS, SCALES
+from sweepstats.tables.design import COVERAGE, SCALES
+from sweepstats.tables.surrogate import NEXT_RUNS
 
 _SHOWN_FINDINGS = 8
 _SHOWN_RUNS = 30

@@ -1,0 +1,37 @@
+"""Every analysis's stacked tables -> the sweep's finished tables."""
+
+import pandas as pd
+
+from sweepstats.errors import SweepError
+from sweepstats.tables.design import FINDINGS
+from sweepstats.tables.models import FITS, MISTAKES
+
+
+def finish(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    _require_fits(tables[FITS.name], tables.get(MISTAKES.name))
+    if FINDINGS.name in tables:
+        return tables | {FINDINGS.name: _in_order(tables[FINDINGS.name], tables[FITS.name])}
+    return tables
+
+
+def _require_fits(fits: pd.DataFrame, mistakes: pd.DataFrame | None) -> None:
+    fitted = set(fits["analysis"][fits["status"] == "ok"])
+    for mistake in () if mistakes is None else mistakes.itertuples():
+        if mistake.analysis not in fitted:
+            raise SweepError(f"analyses.{mistake.analysis}: {mistake.message}")
+    if not fitted:
+        first = fits.iloc[0]
+        where = "" if first["stratum"] == "all" else f" In {first['stratum']}:"
+        raise SweepError(
+            f"analyses.{first['analysis']}: nothing could be fitted.{where} {first['status']} "
+            "`sweepstats check` shows what the design allows."
+        )
+
+
+def _in_order(findings: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:
+    """Each stratum's findings together, those of the audit before those of its fits."""
+    key = list(FINDINGS.key)
+    position = pd.MultiIndex.from_frame(fits[key].drop_duplicates()).get_indexer(
+        pd.MultiIndex.from_frame(findings[key])
+    )
+    return findings.take(position.argsort(kind="stable")).reset_index(drop=True)

@@ -1,0 +1,188 @@
+"""What was run, numbered once for every question that is asked of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import permutations
+from math import prod
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from sweepstats.arrays import Bools, Floats, Ints
+from sweepstats.design import runs
+from sweepstats.design.collapse import find_collapsed
+from sweepstats.design.scales import MOST_GRID_LEVELS, Scale, choose_scales
+from sweepstats.design.subgrids import grid_axes, n_directions
+from sweepstats.roles import Roles
+
+FEWEST_RANDOM_LEVELS = 5
+"""With fewer levels of a group, the spread of an effect between them cannot be estimated."""
+GRID_FILL = 0.2
+"""A design that holds a smaller share of all combinations is a search, not a grid with gaps."""
+
+
+@dataclass(frozen=True)
+class Factor:
+    """One swept setting. `codes` has each configuration's position in `levels`, where a blank comes last."""
+
+    name: str
+    codes: Ints
+    levels: list[Any]
+    numeric: bool
+    scale: Scale
+
+    @property
+    def stepped(self) -> bool:
+        """Whether its levels were chosen and reused, and not drawn anew for each configuration."""
+        return not self.numeric or len(self.levels) <= max(min(MOST_GRID_LEVELS, n := len(self.codes)), n / 4)
+
+    @cached_property
+    def amounts(self) -> Floats:
+        """Each configuration's value in original units, for a numeric factor."""
+        return np.array(self.levels, dtype=float)[self.codes]
+
+    @cached_property
+    def n_given(self) -> int:
+        """The number of levels, a blank aside."""
+        return len(self.levels) - bool(pd.isna(self.levels[-1]))
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """One stratum's scores, with their roles and scales.
+
+    A configuration is one combination of the factors' values, and a run is one training of it.
+    """
+
+    data: pd.DataFrame
+    """One row per score, in original units. It includes the runs that collapsed, and no baseline."""
+    roles: Roles
+    scales: Mapping[str, Scale]
+    failed: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The settings of each run that left no score. With no such run, it may have no columns."""
+    stopped: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The same for each run that was pruned or cut short."""
+    baselines: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """Each baseline's rows, by its name."""
+
+    @classmethod
+    def of(cls, data: pd.DataFrame, roles: Roles, **others: Any) -> Self:
+        """With automatic scales."""
+        return cls(data, roles, choose_scales(data, roles.factors, "auto"), **others)
+
+    def take(self, rows: Bools | Ints) -> Self:
+        return replace(self, data=self.data.iloc[rows])
+
+    # Scores
+
+    @cached_property
+    def score(self) -> Floats:
+        """(rows,): the response as numbers."""
+        return self.data[self.roles.response].to_numpy(dtype=float, na_value=np.nan)
+
+    @property
+    def direction(self) -> int:
+        """1 where a higher score is better, else -1."""
+        return 1 if self.roles.goal == "max" else -1
+
+    @cached_property
+    def collapsed(self) -> Bools:
+        """(rows,): the scores that lie far below the rest of their group, as at chance level."""
+        return find_collapsed(self.score * self.direction, self.group)
+
+    @cached_property
+    def trained(self) -> Self:
+        """The design without the scores that collapsed."""
+        return self.take(~self.collapsed) if self.collapsed.any() else self
+
+    # Codes: (rows,), numbered from 0 without gaps
+
+    @cached_property
+    def configuration(self) -> Ints:
+        """Each score's position in `settings`."""
+        return runs.codes(self.data, self.roles.factors)
+
+    @cached_property
+    def group(self) -> Ints:
+        """Each score's combination of the group columns; all 0 where there is none."""
+        return runs.codes(self.data, self.roles.groups)
+
+    @cached_property
+    def replicate(self) -> Ints:
+        """Each score's seed or fold. Without such a column, repeats are numbered in their order."""
+        if self.roles.replicate:
+            return runs.codes(self.data, [self.roles.replicate])
+        cells = pd.Series(runs.combine([self.configuration, self.group], len(self.data)))
+        return cells.groupby(cells).cumcount().to_numpy()
+
+    @cached_property
+    def run(self) -> Ints:
+        """Each score's trained model. Its checkpoints and groups belong together."""
+        settings = [name for name in self.roles.factors if name != self.roles.checkpoint]
+        return runs.combine([runs.codes(self.data, settings), self.replicate], len(self.data))
+
+    # Configurations
+
+    @cached_property
+    def settings(self) -> pd.DataFrame:
+        """One row per configuration, in original units."""
+        first = runs.first_rows(self.configuration)
+        return self.data[list(self.roles.factors)].take(first).reset_index(drop=True)
+
+    @property
+    def n_configurations(self) -> int:
+        return len(self.settings)
+
+    @cached_property
+    def factors(self) -> dict[str, Factor]:
+        return {
+            name: Factor(name, *runs.levels(column), runs.is_numeric(column), self.scales.get(name, Scale()))
+            for name, column in ((name, self.settings[name]) for name in self.roles.factors)
+        }
+
+    @cached_property
+    def varying(self) -> list[Factor]:
+        return [factor for factor in self.factors.values() if len(factor.levels) > 1]
+
+    @cached_property
+    def conditions(self) -> dict[str, runs.Condition]:
+        return runs.conditions(self.settings, list(self.factors))
+
+    @cached_property
+    def axes(self) -> list[Factor]:
+        """The factors that span the grid."""
+        return [self.factors[name] for name in grid_axes({f.name: f.codes for f in self.varying})]
+
+    @cached_property
+    def n_cells(self) -> int:
+        return prod(len(axis.levels) for axis in self.axes)
+
+    @cached_property
+    def is_grid(self) -> bool:
+        drawn = not all(axis.stepped for axis in self.axes) or (len(self.axes) == 1 < len(self.varying))
+        return self.n_configurations >= GRID_FILL * self.n_cells and not drawn
+
+    @cached_property
+    def is_planned(self) -> bool:
+        """Whether it is a grid, or else built by hand, by changing one setting of an earlier run."""
+        if self.is_grid or len(self.axes) < 2:
+            return self.is_grid
+        return bool((n_directions(np.array([axis.codes for axis in self.axes])) > 0).mean() >= 0.8)
+
+    @cached_property
+    def nestings(self) -> list[tuple[Factor, Factor]]:
+        """The pairs (inner, outer) where each level of the inner factor has only one level of the outer."""
+        plain = [factor for factor in self.varying if factor.name not in self.conditions]
+        return [pair for pair in permutations(plain, 2) if _is_nested(*pair)]
+
+
+def _is_nested(inner: Factor, outer: Factor) -> bool:
+    if len(inner.levels) <= len(outer.levels) or not runs.determines(inner.codes, outer.codes):
+        return False
+    if not inner.numeric or len(inner.levels) <= 2 * len(inner.codes) / 3:
+        return True
+    # Values that are new in each run are nested in anything, which matters only if their ranges lie apart.
+    changes = np.count_nonzero(np.diff(outer.codes[np.argsort(inner.codes)]))
+    return not outer.numeric and changes == len(outer.levels) - 1 and len(inner.levels) >= 6

@@ -1,0 +1,47 @@
+"""The tables that come from the surrogate: a model of the score over all the settings at once."""
+
+from sweepstats.tables.schema import BAND, COUNT, FLAG, REAL, STRATUM, TEXT, Table
+
+IMPORTANCE = Table(
+    "importance",
+    "Each factor's or pair's share of the variation that the settings cause. A pair is written `a:b`.",
+    {"term": TEXT, "share": REAL, "conf_low": REAL, "conf_high": REAL, "factor": TEXT, "other": TEXT},
+    key=STRATUM,
+)
+GOOD_RANGES = Table(
+    "good_ranges",
+    "Where each factor does about as well as at its best, with the others tuned: from `low` to `high`, or at "
+    "these `levels`. `at_edge` says that the best may lie beyond the range that was swept.",
+    {"factor": TEXT, "low": REAL, "high": REAL, "levels": TEXT, "at_edge": FLAG},
+    key=STRATUM,
+)
+OPTIMA = Table(
+    "optima",
+    "Each factor's best value with the others tuned: overall, or at one level of `given`.",
+    {"factor": TEXT, "given": TEXT, "given_level": TEXT, "level": TEXT, "value": REAL, "conf_low": REAL}
+    | {"conf_high": REAL},
+    key=STRATUM,
+)
+SLICES = Table(
+    "slices",
+    "The surrogate's score along each factor, with the others tuned.",
+    {"factor": TEXT, "level": TEXT, "value": REAL, **BAND},
+    key=STRATUM,
+    public=False,
+)
+CONTOUR = Table(
+    "contour",
+    "The surrogate's score on a grid of the two most important factors.",
+    {"factor": TEXT, "other": TEXT, "level": TEXT, "value": REAL, "other_level": TEXT, "other_value": REAL}
+    | {"estimate": REAL},
+    key=STRATUM,
+    public=False,
+)
+NEXT_RUNS = Table(
+    "next_runs",
+    "One list of runs for the whole sweep. Purpose is `improve` (a better score) or `separate` (close a gap "
+    "in the design). One column per factor follows.",
+    {"rank": COUNT, "cost": REAL, "settings": TEXT, "gain": REAL, "std_error_ratio": REAL}
+    | {"power_before": REAL, "power_after": REAL, "helps": TEXT, "purpose": TEXT},
+    key=STRATUM,
+)
