@@ -7,7 +7,7 @@ import pytest
 
 import sweepstats as ss
 from sweepstats import SweepError
-from sweepstats.ingest.formats import delimited
+from sweepstats.ingest.readers import delimited
 
 RUNS = pd.DataFrame({"lr": [0.1, 0.1, 0.01, 0.01], "seed": [1, 2, 1, 2], "acc": [70.5, 71.25, 72.5, 73.125]})
 

@@ -11,14 +11,14 @@ from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError
 from sweepstats.ingest import files as suffixes
 from sweepstats.ingest.files import display_names
-from sweepstats.ingest.formats import records as nested
-from sweepstats.ingest.formats.delimited import read_delimited
-from sweepstats.ingest.formats.parquet import read_parquet
-from sweepstats.ingest.formats.text import read_text
 from sweepstats.ingest.layout.table import lengthen_named, to_rows
 from sweepstats.ingest.limits import CELLS, FILE_SIZE, JSON_SIZE
+from sweepstats.ingest.readers import harness, recognise
+from sweepstats.ingest.readers import records as nested
+from sweepstats.ingest.readers.delimited import read_delimited
+from sweepstats.ingest.readers.parquet import read_parquet
+from sweepstats.ingest.readers.text import read_text
 from sweepstats.ingest.rows import Rows, Source, stack
-from sweepstats.ingest.trackers import harness, recognise
 from sweepstats.wording import listing
 
 
@@ -89,7 +89,7 @@ def _read_file(path: Path, source: Source, spec: Reading, records: _Records) -> 
     if suffix in suffixes.PARQUET:
         return [_from_named(read_parquet(path, source), spec)]
     if suffix in suffixes.WORKBOOKS:
-        from sweepstats.ingest.formats.workbook import read_workbook
+        from sweepstats.ingest.readers.workbook import read_workbook
 
         return [_from_tracker(rows) for rows in read_workbook(path, source, spec)]
     if suffix in suffixes.JSON:

@@ -10,8 +10,8 @@ from sweepstats.errors import SweepError
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.kinds import IDENTIFYING, of_kind
 from sweepstats.ingest.limits import CELLS
+from sweepstats.ingest.readers.marking import as_outcome
 from sweepstats.ingest.rows import Rows, combinations, unused
-from sweepstats.ingest.trackers.marking import as_outcome
 from sweepstats.ingest.values import is_numeric, whole
 from sweepstats.ingest.vocabulary import Kind
 

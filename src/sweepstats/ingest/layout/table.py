@@ -14,8 +14,8 @@ from sweepstats.ingest.layout.header import Header, split_header
 from sweepstats.ingest.layout.score_columns import Profile, score_columns
 from sweepstats.ingest.layout.wide import lengthen
 from sweepstats.ingest.measured import is_counter
+from sweepstats.ingest.readers import recognise
 from sweepstats.ingest.rows import Rows, count_combinations, unused
-from sweepstats.ingest.trackers import recognise
 from sweepstats.ingest.vocabulary import Kind, kind_of
 
 

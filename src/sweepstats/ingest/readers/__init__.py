@@ -6,8 +6,8 @@ Each module tells its files by their columns, and says what the columns are.
 from collections.abc import Collection
 from typing import Protocol
 
+from sweepstats.ingest.readers import harness, mlflow, optuna, ray, sklearn, wandb
 from sweepstats.ingest.rows import Rows
-from sweepstats.ingest.trackers import harness, mlflow, optuna, ray, sklearn, wandb
 
 
 class Tracker(Protocol):

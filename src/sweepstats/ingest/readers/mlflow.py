@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
+from sweepstats.ingest.readers.marking import mark_named, mark_prefixed
 from sweepstats.ingest.rows import Rows
-from sweepstats.ingest.trackers.marking import mark_named, mark_prefixed
 from sweepstats.ingest.vocabulary import Kind
 
 NAME = "MLflow runs"

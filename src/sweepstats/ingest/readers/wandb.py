@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 
 from sweepstats.errors import SweepError
+from sweepstats.ingest.readers.marking import as_outcome, as_setting, mark_named, mark_prefixed
 from sweepstats.ingest.rows import Rows
-from sweepstats.ingest.trackers.marking import as_outcome, as_setting, mark_named, mark_prefixed
 from sweepstats.ingest.vocabulary import SPLITS, Kind, kind_of
 
 NAME = "Weights & Biases runs"

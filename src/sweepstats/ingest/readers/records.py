@@ -15,8 +15,8 @@ from sweepstats.errors import SweepError
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.cells import as_text
 from sweepstats.ingest.limits import CELLS, COLUMNS, NESTING
+from sweepstats.ingest.readers.marking import mark_prefixed
 from sweepstats.ingest.rows import Rows, Source, unused
-from sweepstats.ingest.trackers.marking import mark_prefixed
 from sweepstats.ingest.vocabulary import Kind
 
 Record = dict[str, Any]

@@ -9,10 +9,10 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError, suggest
 from sweepstats.ingest.cells import as_text, parse_either
-from sweepstats.ingest.formats.archive import Merge, damaged, inspect
 from sweepstats.ingest.layout.grid import Grid
 from sweepstats.ingest.layout.table import to_rows
 from sweepstats.ingest.limits import CELLS, COLUMNS, SHEET_CELLS
+from sweepstats.ingest.readers.archive import Merge, damaged, inspect
 from sweepstats.ingest.rows import Rows, Source
 from sweepstats.wording import listing
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pandas as pd
 
+from sweepstats.ingest.readers.marking import mark_named, mark_prefixed
 from sweepstats.ingest.rows import Rows, stack, unused
-from sweepstats.ingest.trackers.marking import mark_named, mark_prefixed
 from sweepstats.ingest.vocabulary import Kind
 
 NAME = "scikit-learn cv_results_"

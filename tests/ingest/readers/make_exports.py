@@ -1,7 +1,7 @@
 """Write the files in exports/ by running Optuna, MLflow, Ray Tune and scikit-learn on a toy objective.
 
     pip install optuna mlflow "ray[tune]" scikit-learn
-    python tests/ingest/trackers/make_exports.py [optuna mlflow ray sklearn]
+    python tests/ingest/readers/make_exports.py [optuna mlflow ray sklearn]
 
 Everything runs offline, on the loopback address, with usage statistics off. The host name, user name and
 paths are replaced by made-up ones, which the tests then look for in the results.
