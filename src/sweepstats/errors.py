@@ -1,8 +1,9 @@
 """The errors that are the user's to fix. Anything else that escapes is a bug."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Any, NamedTuple
 
 
 class SweepError(ValueError):
@@ -11,6 +12,28 @@ class SweepError(ValueError):
 
 class FitError(SweepError):
     """This model cannot be fitted to these rows. The pipeline records the reason and goes on."""
+
+
+class Option(NamedTuple):
+    """One answer to a `Question`."""
+
+    label: str
+    keys: Mapping[str, Any]
+    """The config keys that give this answer, such as `{"goal": "min"}`. They replace any already given."""
+
+
+class Question(SweepError):
+    """The data leave something open that changes the conclusions. The best guess is the first option."""
+
+    def __init__(self, question: str, options: Sequence[Option] = ()) -> None:
+        super().__init__(question, tuple(options))
+        self.question, self.options = question, tuple(options)
+
+    def __str__(self) -> str:
+        lines = [self.question]
+        for label, keys in self.options:
+            lines.append(f"  {label}: set {', '.join(f'{key}={value!r}' for key, value in keys.items())}")
+        return "\n".join(lines)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
@@ -27,5 +50,7 @@ def located(place: str) -> Iterator[None]:
     """Put the place in front of any of our errors that the block raises."""
     try:
         yield
+    except Question as error:
+        raise Question(f"{place}: {error.question}", error.options) from None
     except SweepError as error:
         raise type(error)(f"{place}: {error}") from None

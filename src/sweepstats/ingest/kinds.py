@@ -63,6 +63,11 @@ def _by_itself(name: str, values: pd.Series, rows: Rows) -> Kind | None:
     """The kind that a column's name suggests, unless its values speak against it."""
     told = rows.kinds.get(name)
     named = vocab.kind_of(name) or vocab.kind_of(name.rpartition(".")[2])
+    if told is Kind.INPUT:
+        is_kept = named in (Kind.GROUP, Kind.PER, Kind.REPLICATE, Kind.BOOKKEEPING, Kind.PRIVATE, Kind.NAME)
+        told = named if is_kept and name not in {"metric", "split"} else Kind.SETTING
+    if told is Kind.LOGGED:
+        told = Kind.SCORE if named in (None, Kind.SCORE) else Kind.OUTCOME
     if told is Kind.OUTCOME and named in (Kind.PRIVATE, Kind.BOOKKEEPING):
         return named
     kind = told or named

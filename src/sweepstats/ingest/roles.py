@@ -32,7 +32,9 @@ def infer_roles(rows: Rows, spec: Reading) -> Inferred:
     """The roles that `spec` gives are kept, and the others are guessed."""
     _check_named(rows, spec)
     data = rows.data
-    responses = list(spec.response or [_response(rows, spec)])
+    responses = list(
+        spec.response or [name for name in rows.objectives if name in data] or [_response(rows, spec)]
+    )
     taken = {*spec.roles_named, *responses}
     has_score = data[responses].notna().any(axis=1)
     scored = data if has_score.all() else data[has_score]
@@ -73,7 +75,10 @@ def infer_roles(rows: Rows, spec: Reading) -> Inferred:
         checkpoint=checkpoint if mode == "all" and checkpoint in factors else None,
         paired=bool(replicate and _is_fold(replicate)),
     )
-    roles = tuple(replace(first, response=name, goal=spec.goal or _goal(name)) for name in responses)
+    roles = tuple(
+        replace(first, response=name, goal=spec.goal or rows.goals.get(name) or _goal(name))
+        for name in responses
+    )
     unused = [
         name
         for name in settings

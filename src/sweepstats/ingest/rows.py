@@ -9,7 +9,7 @@ import pandas as pd
 
 from sweepstats.arrays import Ints
 from sweepstats.ingest.limits import CELLS
-from sweepstats.ingest.vocabulary import Kind
+from sweepstats.ingest.vocabulary import Goal, Kind
 from sweepstats.wording import listing
 
 
@@ -46,7 +46,9 @@ class Rows:
     line: Ints
     """For each row, its row in the file, from 1."""
     kinds: Mapping[str, Kind] = field(default_factory=dict)
-    """What the layout or the tracker tells about columns."""
+    """What the layout or the tracker declares about columns. It outranks their names and values."""
+    goals: Mapping[str, Goal] = field(default_factory=dict)
+    """The declared direction of scores."""
     aliases: Mapping[str, str] = field(default_factory=dict)
     """A column's name in the file -> its name here."""
     problems: Mapping[str, str] = field(default_factory=dict)
@@ -56,6 +58,8 @@ class Rows:
     known_labels: Mapping[str, tuple[Ints, list[str]]] = field(default_factory=dict)
     """A column's codes and distinct labels as found while typing it, which saves passes over the rows."""
     tracker: str | None = None
+    objectives: tuple[str, ...] = ()
+    """The scores that the search optimized. They are the responses, unless the user names others."""
     notes: tuple[tuple[str, str], ...] = ()
     """What was assumed, as (topic, sentence)."""
 
@@ -90,6 +94,9 @@ class Rows:
 
     def marked(self, kinds: Mapping[str, Kind]) -> Self:
         return replace(self, kinds={**self.kinds, **kinds})
+
+    def directed(self, goals: Mapping[str, Goal]) -> Self:
+        return replace(self, goals={**self.goals, **goals})
 
     def with_columns(self, columns: Mapping[str, Any]) -> Self:
         if not columns:
@@ -135,6 +142,8 @@ class Rows:
             data=self.data.rename(columns=new),
             sources=tuple(replace(source, columns=rekey(source.columns)) for source in self.sources),
             kinds=rekey(self.kinds),
+            goals=rekey(self.goals),
+            objectives=tuple(new.get(name, name) for name in self.objectives),
             aliases={old: new.get(name, name) for old, name in self.aliases.items()} | new,
             problems=rekey(self.problems),
             metric_lines=rekey(self.metric_lines),
@@ -159,6 +168,8 @@ def stack(parts: Sequence[Rows]) -> Rows:
         source=np.concatenate([part.source + start for part, start in zip(parts, starts, strict=False)]),
         line=np.concatenate([part.line for part in parts]),
         kinds={name: kind for part in parts for name, kind in part.kinds.items()},
+        goals={name: goal for part in parts for name, goal in part.goals.items()},
+        objectives=tuple(dict.fromkeys(name for part in parts for name in part.objectives)),
         aliases={old: name for part in parts for old, name in part.aliases.items()},
         tracker=next((part.tracker for part in parts if part.tracker), None),
         notes=tuple(note for part in parts for note in part.notes),

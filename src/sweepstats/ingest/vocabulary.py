@@ -24,6 +24,10 @@ class Kind(Enum):
     BOOKKEEPING = auto()
     PRIVATE = auto()
     """A host or user name."""
+    INPUT = auto()
+    """Declared as an entry of the run's config: a setting, or else its seed, dataset or output folder."""
+    LOGGED = auto()
+    """Declared as logged by the run, so no setting: a score or another outcome."""
 
 
 def _set(text: str) -> frozenset[str]:
