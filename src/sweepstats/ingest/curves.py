@@ -6,8 +6,8 @@ import pandas as pd
 from sweepstats.arrays import Bools
 from sweepstats.config.reading import Reading
 from sweepstats.ingest import vocabulary as vocab
+from sweepstats.ingest.exclusions import ExclusionLog
 from sweepstats.ingest.kinds import of_kind, traces_curves
-from sweepstats.ingest.ledger import Ledger
 from sweepstats.ingest.rows import Rows, combinations
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
@@ -52,12 +52,12 @@ def run_columns(rows: Rows, counters: list[str], responses: list[str]) -> list[s
     ]
 
 
-def choose_checkpoints(ledger: Ledger, checkpoint: str, run: list[str], roles: Roles, curve: str) -> None:
+def choose_checkpoints(log: ExclusionLog, checkpoint: str, run: list[str], roles: Roles, curve: str) -> None:
     """Keep one row of each curve. `run` holds the columns that tell curves apart."""
-    data = ledger.kept.data
+    data = log.kept.data
     table = pd.DataFrame(
         {
-            "curve": _curves(ledger.kept, run, checkpoint),
+            "curve": _curves(log.kept, run, checkpoint),
             "step": data[checkpoint],
             "score": data[roles.response],
         }
@@ -77,10 +77,10 @@ def choose_checkpoints(ledger: Ledger, checkpoint: str, run: list[str], roles: R
         broken = broken[~broken["curve"].isin(ends.index)]
     unscored = table[~table["curve"].isin(ends.index)]
     chosen = pd.concat([unscored, scored, broken]).drop_duplicates("curve", keep="last")
-    _note_early_stops(ledger, checkpoint, table["curve"].map(ends), table["curve"], roles)
-    ledger.exclude(~table.index.isin(chosen.index), f'not the {curve} "{checkpoint}" of its run')
+    _note_early_stops(log, checkpoint, table["curve"].map(ends), table["curve"], roles)
+    log.exclude(~table.index.isin(chosen.index), f'not the {curve} "{checkpoint}" of its run')
     how = "the best, which flatters noisy runs" if curve == "best" else "the last"
-    ledger.note(
+    log.note(
         "checkpoints",
         f'The rows are learning curves along "{checkpoint}". Of each run\'s checkpoints, {how} was kept '
         "(--curve last, best or all).",
@@ -100,8 +100,8 @@ def _curves(rows: Rows, run: list[str], checkpoint: str) -> np.ndarray:
     return combinations(parts, ["run", "attempt"])
 
 
-def _note_early_stops(ledger: Ledger, name: str, ends: pd.Series, curve: pd.Series, roles: Roles) -> None:
-    data = ledger.kept.data
+def _note_early_stops(log: ExclusionLog, name: str, ends: pd.Series, curve: pd.Series, roles: Roles) -> None:
+    data = log.kept.data
     lengths = [
         factor
         for factor in roles.factors
@@ -111,7 +111,7 @@ def _note_early_stops(ledger: Ledger, name: str, ends: pd.Series, curve: pd.Seri
     full = ends.groupby(combinations(data, [*roles.per, *roles.groups, *lengths])).transform("max")
     early: Bools = (ends < 0.95 * full).to_numpy()
     if early.any():
-        ledger.note(
+        log.note(
             "stopped early",
             f'{curve[early].nunique():,} of {count(curve.nunique(), "run")} stopped early, one at "{name}" '
             f"{level(ends[early].min())} of {level(full[early].max())}. "
@@ -120,9 +120,9 @@ def _note_early_stops(ledger: Ledger, name: str, ends: pd.Series, curve: pd.Seri
         )
 
 
-def note_short_runs(ledger: Ledger, roles: Roles) -> None:
+def note_short_runs(log: ExclusionLog, roles: Roles) -> None:
     """With one row per run, a logged `epoch` or `training_iteration` tells how far each run got."""
-    rows = ledger.kept
+    rows = log.kept
     for name in of_kind(rows, Kind.CHECKPOINT, Kind.OUTCOME):
         last = name.rpartition("/")[2]
         is_counter = rows.kinds[name] is Kind.CHECKPOINT or last in {
@@ -131,5 +131,5 @@ def note_short_runs(ledger: Ledger, roles: Roles) -> None:
             "epochs_trained",
         }
         if is_counter and is_numeric(rows.data[name]) and name not in roles.columns:
-            _note_early_stops(ledger, name, rows.data[name].astype(float), rows.data.index.to_series(), roles)
+            _note_early_stops(log, name, rows.data[name].astype(float), rows.data.index.to_series(), roles)
             return

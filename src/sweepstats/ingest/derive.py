@@ -18,11 +18,14 @@ from sweepstats.wording import listing
 
 
 def columns_used(spec: Reading) -> list[str]:
-    """Every column that the config's roles, `derive` and `where` name."""
+    """Every column that the config's roles, `derive`, `baseline` and `where` name."""
     names = list(spec.roles_named)
     for name, rule in spec.derive.items():
         with located(f"derive.{name}"):
             names += inputs(rule)
+    for expression in spec.baselines.values():
+        with located("baseline"):
+            names += expressions.columns(expression)
     with located("where"):
         return names + (expressions.columns(spec.where) if spec.where else [])
 

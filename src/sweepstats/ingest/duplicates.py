@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 
 from sweepstats.arrays import Ints
+from sweepstats.ingest.exclusions import ExclusionLog
 from sweepstats.ingest.kinds import IDENTIFYING, of_kind, varies
-from sweepstats.ingest.ledger import Ledger
 from sweepstats.ingest.rows import Rows, combinations, count_combinations
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.wording import count
 
 
-def drop_duplicates(ledger: Ledger) -> None:
-    rows = ledger.kept
+def drop_duplicates(log: ExclusionLog) -> None:
+    rows = log.kept
     file = pd.factorize(pd.Series(map(str, rows.sources)))[0][rows.source]
     key = of_kind(rows, *IDENTIFYING, Kind.NAME, Kind.STATUS)
     scores = of_kind(rows, Kind.SCORE) or of_kind(rows, Kind.OUTCOME)
@@ -23,32 +23,32 @@ def drop_duplicates(ledger: Ledger) -> None:
             key = [name for name in key if shared[name] or rows.kinds[name] is not Kind.NAME]
     cells = count_combinations(rows.coded(), key)
     if cells == len(rows.data):
-        ledger.key = key
+        log.key = key
         return
     parts = pd.DataFrame({"row": combinations(rows.data, [*key, *scores]), "file": file})
     # Equal rows of one file are separate results, unless a seed or a run's name says that they are one.
     is_labelled = bool(of_kind(rows, Kind.REPLICATE, Kind.NAME)) and parts["row"].max() + 1 == cells
     parts["repeat"] = 0 if is_labelled else parts.groupby(["row", "file"]).cumcount()
-    _exclude(ledger, rows, combinations(parts, ["row", "repeat"]))
+    _exclude(log, rows, combinations(parts, ["row", "repeat"]))
 
 
-def _exclude(ledger: Ledger, rows: Rows, same: Ints) -> None:
+def _exclude(log: ExclusionLog, rows: Rows, same: Ints) -> None:
     original = np.unique(same, return_index=True)[1][same]
     copies = original != np.arange(len(same))
     if copies.any():
         files = pd.Series([f"duplicate of {source}, row " for source in rows.sources], dtype="str")
         places = files.take(rows.source[original[copies]]).reset_index(drop=True)
-        ledger.exclude(copies, places + pd.Series(rows.line[original[copies]]).astype("str"))
-        ledger.note("duplicates", f"Left out as copies of earlier rows: {count(int(copies.sum()), 'row')}.")
+        log.exclude(copies, places + pd.Series(rows.line[original[copies]]).astype("str"))
+        log.note("duplicates", f"Left out as copies of earlier rows: {count(int(copies.sum()), 'row')}.")
 
 
-def note_repeats(ledger: Ledger, key: list[str], replicate: str | None) -> None:
+def note_repeats(log: ExclusionLog, key: list[str], replicate: str | None) -> None:
     """Say so if a seed has several scores under the same settings, since a setting may be missing."""
-    data = ledger.kept.data
-    if ledger.key is not None and not any(varies(data[name]) for name in ledger.key if name not in key):
+    data = log.kept.data
+    if log.key is not None and not any(varies(data[name]) for name in log.key if name not in key):
         return
     if replicate and (extra := len(data) - count_combinations(data, key)):
-        ledger.note(
+        log.note(
             "duplicates",
             f'{count(extra, "score")} share their settings and "{replicate}" with another row, and count as '
             "repeats. If another column tells them apart, name it with --factor or --per.",

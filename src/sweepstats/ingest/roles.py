@@ -53,10 +53,12 @@ def infer_roles(rows: Rows, spec: Reading) -> Inferred:
     others = [name for name in [*free[Kind.GROUP], *free[Kind.PER]] if name not in [*groups, *per]]
     settings = _settings(rows, [*free[Kind.SETTING], *others], [*groups, *per], replicate)
     factors = list(settings if spec.factors is None else spec.factors)
-    if spec.factors is None and not factors:
+    if spec.factors is None and not factors and not spec.method:
         factors = _last_resort(rows, spec, free[Kind.NAME], taken)
         if not factors and not spec.curve:
             mode = "all"
+    if spec.method and spec.method not in factors:
+        factors.insert(0, spec.method)
     if checkpoint and mode in ("all", "none") and checkpoint not in [*factors, *per, *groups]:
         factors.append(checkpoint)
     if spec.factors is None and not factors:
@@ -71,6 +73,7 @@ def infer_roles(rows: Rows, spec: Reading) -> Inferred:
         factors=tuple(factors),
         groups=tuple(groups),
         replicate=replicate,
+        method=spec.method,
         per=tuple(per),
         checkpoint=checkpoint if mode == "all" and checkpoint in factors else None,
         paired=bool(replicate and _is_fold(replicate)),

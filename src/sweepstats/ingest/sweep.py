@@ -14,8 +14,8 @@ from sweepstats.ingest.cells import is_missing
 from sweepstats.ingest.curves import choose_checkpoints, note_short_runs, run_columns
 from sweepstats.ingest.derive import inputs
 from sweepstats.ingest.duplicates import note_repeats
+from sweepstats.ingest.exclusions import ExclusionLog
 from sweepstats.ingest.kinds import of_kind
-from sweepstats.ingest.ledger import Ledger
 from sweepstats.ingest.roles import Inferred, infer_roles
 from sweepstats.ingest.rows import Rows, combinations
 from sweepstats.ingest.tidying import raise_problems, tidy
@@ -43,33 +43,34 @@ class Sweep:
     columns: pd.DataFrame = field(default_factory=COLUMNS.frame)
 
 
-def read_sweep(files: Sequence[Path], spec: Reading, base: Path) -> Sweep:
-    ledger = tidy(files, spec, base)
-    inferred = infer_roles(ledger.kept, spec)
+def read_sweep(files: Sequence[Path], spec: Reading, base: Path, named: Sequence[str] = ()) -> Sweep:
+    """`named`: the columns that the analyses use, as from `named_in_analyses`."""
+    log = tidy(files, spec, base, named)
+    inferred = infer_roles(log.kept, spec)
     roles, responses = inferred.roles[0], [own.response for own in inferred.roles]
-    raise_problems(ledger.kept, [*responses, *roles.columns])
-    ledger.kept = _with_finite_factors(_with_numeric_responses(ledger.kept, responses), roles)
-    stopped = _drop_unfinished(ledger, spec, responses)
-    if len(ledger.kept.data):
-        _reduce_curves(ledger, inferred, spec)
-    unscored = _drop_unscored(ledger, roles, responses)
-    excluded = ledger.table(responses)
-    if not len(ledger.kept.data):
+    raise_problems(log.kept, [*responses, *roles.columns])
+    log.kept = _with_finite_factors(_with_numeric_responses(log.kept, responses), roles)
+    stopped = _drop_unfinished(log, spec, responses)
+    if len(log.kept.data):
+        _reduce_curves(log, inferred, spec)
+    unscored = _drop_unscored(log, roles, responses)
+    excluded = log.table(responses)
+    if not len(log.kept.data):
         raise SweepError(
-            f"{ledger.kept.files} has no usable {listing(responses)}: "
+            f"{log.kept.files} has no usable {listing(responses)}: "
             f"{listing(excluded['reason'].unique(), 3)}. "
             "Check that the runs finished, or name another --response."
         )
-    note_repeats(ledger, [name for name in roles.columns if name != roles.response], roles.replicate)
+    note_repeats(log, [name for name in roles.columns if name != roles.response], roles.replicate)
     if len(excluded):
         reasons = excluded["reason"].str.replace(r"^duplicate of .*", "duplicates", regex=True).value_counts()
         shown = "; ".join(f"{number:,}, {reason}" for reason, number in reasons.head(4).items())
-        ledger.note("excluded", f"{count(len(excluded), 'score')} left out ({shown}).")
-    notes = dict.fromkeys([*inferred.notes, *ledger.kept.notes])
+        log.note("excluded", f"{count(len(excluded), 'score')} left out ({shown}).")
+    notes = dict.fromkeys([*inferred.notes, *log.kept.notes])
     return Sweep(
-        scores=_retyped(ledger.kept.data),
+        scores=_retyped(log.kept.data),
         excluded=excluded,
-        failed=_failed_runs(ledger.kept, stopped, unscored, roles),
+        failed=_failed_runs(log.kept, stopped, unscored, roles),
         roles=inferred.roles,
         assumptions=ASSUMPTIONS.frame(
             {"topic": topic, "message": message} for topic, message in _briefly(list(notes))
@@ -119,7 +120,7 @@ def _with_finite_factors(rows: Rows, roles: Roles) -> Rows:
     return rows
 
 
-def _drop_unfinished(ledger: Ledger, spec: Reading, responses: list[str]) -> pd.DataFrame:
+def _drop_unfinished(log: ExclusionLog, spec: Reading, responses: list[str]) -> pd.DataFrame:
     """Exclude runs by their status, unless the response is about it.
 
     Returns the rows of those that failed.
@@ -128,43 +129,43 @@ def _drop_unfinished(ledger: Ledger, spec: Reading, responses: list[str]) -> pd.
         *responses,
         *(used for name in responses if name in spec.derive for used in inputs(spec.derive[name])),
     }
-    stopped = [ledger.kept.data.iloc[:0]]
-    for name in of_kind(ledger.kept, Kind.STATUS):
-        states = ledger.kept.data[name]
+    stopped = [log.kept.data.iloc[:0]]
+    for name in of_kind(log.kept, Kind.STATUS):
+        states = log.kept.data[name]
         failed = status.failed(states) & (name not in about)
-        stopped.append(ledger.kept.data[failed])
+        stopped.append(log.kept.data[failed])
         gone = failed | status.unfinished(states)
-        ledger.exclude(gone, "the run did not finish: " + states[gone].str.lower())
+        log.exclude(gone, "the run did not finish: " + states[gone].str.lower())
     return pd.concat(stopped, ignore_index=True)
 
 
-def _reduce_curves(ledger: Ledger, inferred: Inferred, spec: Reading) -> None:
+def _reduce_curves(log: ExclusionLog, inferred: Inferred, spec: Reading) -> None:
     roles = inferred.roles[0]
     if inferred.curve:
-        run = run_columns(ledger.kept, [inferred.curve], [own.response for own in inferred.roles])
-        choose_checkpoints(ledger, inferred.curve, run, roles, spec.curve or "last")
+        run = run_columns(log.kept, [inferred.curve], [own.response for own in inferred.roles])
+        choose_checkpoints(log, inferred.curve, run, roles, spec.curve or "last")
     elif roles.checkpoint:
-        ledger.note(
+        log.note(
             "checkpoints",
             f'The scores along "{roles.checkpoint}" are repeated measures of one trained model.',
         )
     else:
-        note_short_runs(ledger, roles)
+        note_short_runs(log, roles)
 
 
-def _drop_unscored(ledger: Ledger, roles: Roles, responses: list[str]) -> pd.DataFrame:
+def _drop_unscored(log: ExclusionLog, roles: Roles, responses: list[str]) -> pd.DataFrame:
     """Exclude rows without a finite score, or without their group. Returns those without a score."""
-    numeric = [name for name in responses if ledger.kept.data[name].dtype.kind == "f"]
-    infinite = np.isinf(ledger.kept.data[numeric].to_numpy()).any(axis=1)
+    numeric = [name for name in responses if log.kept.data[name].dtype.kind == "f"]
+    infinite = np.isinf(log.kept.data[numeric].to_numpy()).any(axis=1)
     if infinite.any():
-        ledger.kept = ledger.kept.with_columns(
-            {name: ledger.kept.data[name].replace([np.inf, -np.inf], np.nan) for name in numeric}
+        log.kept = log.kept.with_columns(
+            {name: log.kept.data[name].replace([np.inf, -np.inf], np.nan) for name in numeric}
         )
-    blank = ledger.kept.data[responses].isna().all(axis=1).to_numpy()
-    unscored = ledger.kept.data[blank].reset_index(drop=True)
-    ledger.exclude(blank, np.where(infinite[blank], "the score is infinite", "no score").tolist())
+    blank = log.kept.data[responses].isna().all(axis=1).to_numpy()
+    unscored = log.kept.data[blank].reset_index(drop=True)
+    log.exclude(blank, np.where(infinite[blank], "the score is infinite", "no score").tolist())
     for name in [*roles.per, *roles.groups]:
-        ledger.exclude(ledger.kept.data[name].isna(), f'"{name}" is blank')
+        log.exclude(log.kept.data[name].isna(), f'"{name}" is blank')
     return unscored
 
 

@@ -8,8 +8,8 @@ from sweepstats.errors import SweepError, located
 from sweepstats.formula import expressions
 from sweepstats.ingest.derive import columns_used, derive
 from sweepstats.ingest.duplicates import drop_duplicates
+from sweepstats.ingest.exclusions import ExclusionLog
 from sweepstats.ingest.kinds import classify
-from sweepstats.ingest.ledger import Ledger
 from sweepstats.ingest.levels import merge_levels
 from sweepstats.ingest.loading import load
 from sweepstats.ingest.metrics import spread_metrics
@@ -20,7 +20,7 @@ from sweepstats.ingest.values import type_columns
 from sweepstats.ingest.vocabulary import Kind, kind_of
 
 
-def tidy(files: Sequence[Path], spec: Reading, base: Path) -> Ledger:
+def tidy(files: Sequence[Path], spec: Reading, base: Path, kept_columns: Sequence[str] = ()) -> ExclusionLog:
     named = columns_used(spec)
     rows = _as_spelled(load(files, spec, base), [*named, *spec.labels])
     rows = rows.marked(_given_kinds(rows, spec))
@@ -30,19 +30,19 @@ def tidy(files: Sequence[Path], spec: Reading, base: Path) -> Ledger:
     if spec.pattern:
         rows = apply_pattern(rows, spec.pattern)
     rows = merge_levels(infer_from_names(rows, named))
-    ledger = Ledger(derive(scrub(rows, [*named, *spec.labels]), spec))
-    drop_duplicates(ledger)
+    log = ExclusionLog(derive(scrub(rows, [*named, *spec.labels, *kept_columns]), spec))
+    drop_duplicates(log)
     if spec.where:
         with located("where"):
-            kept = expressions.keep(spec.where, ledger.kept.data)
+            kept = expressions.keep(spec.where, log.kept.data)
         if not kept.any():
             raise SweepError(
                 f'where: "{spec.where}" keeps none of the {len(kept):,} rows of {rows.files}. '
                 f"Check its values "
                 "against the data; labels go in quotes."
             )
-        ledger.exclude(~kept, f"outside `where`: {spec.where}")
-    return ledger
+        log.exclude(~kept, f"outside `where`: {spec.where}")
+    return log
 
 
 def raise_problems(rows: Rows, columns: Sequence[str]) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from sweepstats.config.analysis import Analysis
 from sweepstats.config.reading import Reading
+from sweepstats.ingest.named import named_in_analyses
 from sweepstats.pipeline import digests
 from sweepstats.pipeline.ownership import WORK
 from sweepstats.pipeline.request import Request
@@ -78,6 +79,7 @@ class Plan:
             reading={key: value for key, value in config.plain().items() if key in Reading.model_fields},
             responses=[spec.response or spec.outcome for spec in specs if implied and not spec.formula],
             left_sides=[spec.formula.split("~")[0] for spec in specs if implied and spec.formula],
+            named=named_in_analyses(config),
             base=str(self.request.base),
             files={str(file): digests.of_file(file) if file.exists() else "" for file in self.files},
         )

@@ -20,7 +20,9 @@ def read(settings: Mapping[str, Any]) -> Sweep:
             responses += expressions.columns(left_side)[:1]
     implied = {"response": list(dict.fromkeys(responses))} if responses else {}
     spec = Reading.model_validate(settings["reading"] | implied)
-    return read_sweep([Path(file) for file in settings["files"]], spec, Path(settings["base"]))
+    return read_sweep(
+        [Path(file) for file in settings["files"]], spec, Path(settings["base"]), settings["named"]
+    )
 
 
 def write(sweep: Sweep, settings: Mapping[str, Any], folder: Path) -> None:

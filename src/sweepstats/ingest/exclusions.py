@@ -10,7 +10,7 @@ from sweepstats.ingest.rows import Rows
 from sweepstats.tables.inputs import EXCLUDED
 
 
-class Ledger:
+class ExclusionLog:
     """Rows leave the table only through `exclude`, so none can be lost on the way."""
 
     def __init__(self, rows: Rows) -> None:

@@ -1,0 +1,28 @@
+"""The columns that a config's analyses name. They are kept whatever their role."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from sweepstats.config.sweep import Config
+from sweepstats.errors import SweepError
+from sweepstats.formula.tokens import tokenize
+
+
+def named_in_analyses(config: Config) -> list[str]:
+    """Every name in the formulas, expressions and keys of `analyses` and `next_runs`. Not all are columns."""
+    names = set()
+    for text in _texts([config.next_runs.cost, *(spec.plain() for spec in config.analyses.values())]):
+        with suppress(SweepError):  # a bare column name need not be an expression
+            names |= {token.text for token in tokenize(text) if token.kind == "name"}
+        if "~" not in text:
+            names.add(text)
+    return sorted(names)
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
