@@ -8,14 +8,14 @@ _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
 
 
 def level(value: object) -> str:
-    """A setting's value, exactly: 100000 is 100k, 16386 stays 16386, 0.00001 is 1e-5."""
+    """A setting's value, exactly: 100000 is 100k, 16386 stays 16386, 0.00001 is 1e-5, 1.3e22 stays so."""
     if isinstance(value, bool) or not isinstance(value, Real):
         return str(value)
     amount = float(value)
     if isnan(amount):
         return "blank"
     for size, suffix in _SUFFIXES:
-        if abs(amount) >= max(size, 1e4) and amount % max(size / 100, 1e3) == 0:
+        if max(size, 1e4) <= abs(amount) < 1e15 and amount % max(size / 100, 1e3) == 0:
             return f"{amount / size:g}{suffix}"
     return f"{amount:.0f}" if amount.is_integer() and abs(amount) < 1e15 else _tidy(f"{amount:.6g}")
 
