@@ -30,7 +30,7 @@ Key = tuple[str, ...]
 class Results:
     """The finished tables, with their keys, and each analysis's roles in the config's order.
 
-    `at` narrows the look-ups to an analysis, a stratum and a subset. `tables` and `results[table]` stay whole.
+    `at` narrows look-ups to an analysis, a stratum and a subset. `tables` and `results[table]` stay whole.
     """
 
     tables: Mapping[str, pd.DataFrame]
