@@ -1,0 +1,131 @@
+"""Putting groups whose scores are on very different scales, such as RL environments, on one scale."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc, digamma, polygamma
+
+from sweepstats.arrays import Bools, Floats, Ints
+from sweepstats.design import runs
+from sweepstats.design.design import Design
+from sweepstats.design.two_way import column_effects, level_means
+
+WIDE_SCALES = 5.0
+"""Groups are rescaled when both the spread and the size of their scores differ by this ratio."""
+ENOUGH_CONFIGURATIONS = 5
+FAR_OUT = 10.0
+_PERCENTAGE = re.compile(
+    r"acc|f1|bleu|chrf|rouge|auc|precision|recall|exact|(?<![a-z])([ul]as|em|[wc]er)(?![a-z])"
+)
+
+
+@dataclass(frozen=True)
+class GroupScales:
+    """centres, spreads: (groups,), by `Design.group`.
+
+    They are the mean and standard deviation that each group would have if scored at every configuration.
+    """
+
+    centres: Floats
+    spreads: Floats
+
+    def apply(self, score: Floats, group: Ints) -> Floats:
+        return (score - self.centres[group]) / self.spreads[group]
+
+    def invert(self, standardized: Floats, group: Ints) -> Floats:
+        return self.centres[group] + standardized * self.spreads[group]
+
+
+def group_scales(design: Design) -> GroupScales | None:
+    """None where the groups are on one scale, as accuracies are however little some of them vary.
+
+    Only the `well_covered` groups decide, and no other group changes their centres and spreads.
+    """
+    covered = well_covered(design)
+    if covered.sum() < 2:
+        return None
+    usable = np.isfinite(design.score) & ~far_out(design.score * design.direction, design.group)
+    score, group = design.score[usable], design.group[usable]
+    sizes = np.zeros(len(covered))
+    np.maximum.at(sizes, group, np.abs(score))
+    if sizes[covered].max() <= WIDE_SCALES * sizes[covered].min():
+        return None
+    if is_percentage(design.roles.response, score[covered[group]]):
+        return None
+    scales = _equate(score, group, design.configuration[usable], covered, sizes)
+    spreads = scales.spreads[covered]
+    return scales if spreads.max() >= WIDE_SCALES * spreads.min() else None
+
+
+def well_covered(design: Design) -> Bools:
+    """(groups,): those scored at five configurations, or at over half as many as any other group."""
+    cells = runs.first_rows(runs.combine([design.group, design.configuration], len(design.data)))
+    counts = np.bincount(design.group[cells])
+    return counts >= min(ENOUGH_CONFIGURATIONS, counts.max(initial=0) // 2 + 1)
+
+
+def is_percentage(response: str, score: Floats) -> bool:
+    """Whether the name and the values are those of a share or a percentage."""
+    return bool(_PERCENTAGE.search(response.casefold()) and score.min() >= 0 and score.max() <= 100)
+
+
+def far_out(merit: Floats, group: Ints) -> Bools:
+    """(rows,): the scores that would swamp any variance. merit: the score, with higher as better.
+
+    They lie below the best three quarters of their group by more than ten times the range of those.
+    """
+    ordered, counts = merit[np.lexsort((merit, group))], np.bincount(group)
+    ends = np.cumsum(counts)
+    best, quartile = ordered[ends - 1], ordered[ends - counts + (counts + 1) // 4]
+    return (best > quartile)[group] & (merit < (quartile - FAR_OUT * (best - quartile))[group])
+
+
+def _equate(score: Floats, group: Ints, configuration: Ints, covered: Bools, sizes: Floats) -> GroupScales:
+    """Linear equating: match each group's mean and spread to the others' at the same configurations."""
+    n_groups, n_configurations, rows = len(covered), runs.n_levels(configuration), covered[group]
+    means = level_means(group, score, n_groups)
+    squares = np.bincount(group, (score - means[group]) ** 2, n_groups)
+    own = _moderated(squares, np.bincount(group, minlength=n_groups) - 1, covered, sizes)
+    spreads = own
+    for _ in range(3):
+        standard = ((score - means[group]) / spreads[group])[rows]
+        standard -= column_effects(configuration[rows], group[rows], standard, n_groups)[group[rows]]
+        expected = level_means(configuration[rows], standard - standard.mean(), n_configurations)
+        expected = expected[configuration]
+        offsets = level_means(group, expected, n_groups)
+        explained = level_means(group, (expected - offsets[group]) ** 2, n_groups)
+        unexplained = max(np.var(standard - expected[rows]), 0.01)
+        spreads = own * np.sqrt((np.var(expected[rows]) + unexplained) / (explained + unexplained))
+    return GroupScales(means - offsets * spreads, spreads)
+
+
+def _moderated(squares: Floats, df: Ints, covered: Bools, sizes: Floats) -> Floats:
+    """Each group's standard deviation, shrunk by as much as chance spreads them.
+
+    Where a group's scores do not vary, its spread is taken to be in the usual proportion to their size.
+    """
+    varies = (df > 0) & (squares > (1e-10 * sizes) ** 2)
+    known = covered[varies]
+    if not known.any():
+        return np.ones(len(df))
+    half = df[varies] / 2
+    logs = np.log(squares[varies] / df[varies]) - digamma(half) + np.log(half)
+    chance, typical = polygamma(1, half), logs[known].mean()
+    real = 0.0
+    if variances_differ(squares[varies][known], df[varies][known], 0.001):
+        real = max(logs[known].var(ddof=1) - chance[known].mean(), 0.0)
+    proportion = np.exp(typical / 2 - np.log(sizes[varies][known]).mean())
+    spreads = np.where(sizes > 0, sizes * proportion, np.exp(typical / 2))
+    shrunk = typical + (logs - typical) * real / (real + chance)
+    spreads[varies] = np.exp(np.where(known, shrunk, logs) / 2)
+    return spreads
+
+
+def variances_differ(squares: Floats, df: Floats | Ints, alpha: float) -> bool:
+    """Bartlett's test, from sums of squares and their degrees of freedom."""
+    if len(df) < 2 or not squares.any():
+        return False
+    ratios = np.maximum(squares / df / (squares.sum() / df.sum()), 1e-12)
+    correction = 1 + ((1 / df).sum() - 1 / df.sum()) / (3 * (len(df) - 1))
+    return bool(chdtrc(len(df) - 1, max(-(df @ np.log(ratios)), 0.0) / correction) < alpha)

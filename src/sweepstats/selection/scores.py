@@ -1,0 +1,182 @@
+"""A design's scores, made comparable: higher is better, groups share a scale, and failed runs count."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from sweepstats.arrays import Bools, Floats, Ints
+from sweepstats.design import runs
+from sweepstats.design.design import Design
+from sweepstats.design.group_scales import far_out, group_scales, well_covered
+from sweepstats.design.two_way import column_effects, level_means
+
+SEED_EFFECT_ALPHA = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Arrays are (rows,) unless they say otherwise. Codes are the design's."""
+
+    merit: Floats
+    """The score with higher as better, on the scale of the average group."""
+    configuration: Ints
+    group: Ints
+    replicate: Ints
+    failed: Bools
+    """The run left no score, and counts as the worst run of its group that trained."""
+    trained: Bools
+    spread: Floats | None
+    """The standard deviation over seeds, where each score is already a mean."""
+    covered: Bools
+    """(groups,): those that a configuration's mean refers to."""
+    slopes: Floats
+    """(groups,): merit = intercept + slope × score."""
+    intercepts: Floats
+    rescaled: bool
+    folds: bool
+    n_configurations: int
+
+    @cached_property
+    def cell(self) -> Ints:
+        """Each row's combination of configuration and group."""
+        return runs.combine([self.configuration, self.group], len(self.merit))
+
+    @cached_property
+    def cell_configuration(self) -> Ints:
+        return self.configuration[runs.first_rows(self.cell)]
+
+    @cached_property
+    def cell_group(self) -> Ints:
+        return self.group[runs.first_rows(self.cell)]
+
+    @cached_property
+    def n_groups(self) -> Ints:
+        """(configurations,)"""
+        return np.bincount(self.cell_configuration, minlength=self.n_configurations)
+
+    @cached_property
+    def weight(self) -> Floats:
+        """Each row's share of its configuration's mean, in which all groups count alike."""
+        return 1 / (np.bincount(self.cell)[self.cell] * self.n_groups[self.configuration])
+
+    @cached_property
+    def seed_effect(self) -> Floats:
+        """What the row's seed or fold adds to every configuration; 0 unless an F test finds any."""
+        block = runs.combine([self.group, self.replicate], len(self.merit))
+        cell, used, merit = self.cell[self.trained], block[self.trained], self.merit[self.trained]
+        df = _n_distinct(used) - _n_distinct(self.group[self.trained])
+        df_left = len(merit) - _n_distinct(cell) - df
+        if df < 1 or df_left < 1:
+            return np.zeros(len(block))
+        effects = column_effects(cell, used, merit, runs.n_levels(block))
+        before, after = (
+            ((values - level_means(cell, values)[cell]) ** 2).sum()
+            for values in (merit, merit - effects[used])
+        )
+        statistic = max(before - after, 0.0) / df / max(after / df_left, 1e-24 * (merit @ merit), 1e-200)
+        found = self.folds or fdtrc(df, df_left, statistic) < SEED_EFFECT_ALPHA
+        return effects[block] if found else np.zeros(len(block))
+
+    @cached_property
+    def trained_cells(self) -> tuple[Ints, Ints, Floats]:
+        """The configuration, group and mean of each cell, over its runs that trained, if it has any."""
+        cell = self.cell[self.trained]
+        used = np.flatnonzero(np.bincount(cell))
+        means = level_means(cell, (self.merit - self.seed_effect)[self.trained])
+        return self.cell_configuration[used], self.cell_group[used], means[used]
+
+    @cached_property
+    def group_effect(self) -> Floats:
+        """(groups,): how much easier each is than the average of the covered ones."""
+        effects = column_effects(*self.trained_cells, len(self.covered))
+        return effects - effects[self.covered].mean()
+
+    @cached_property
+    def adjusted(self) -> Floats:
+        """The merit without what its group and its seed add to every configuration."""
+        return self.merit - self.group_effect[self.group] - self.seed_effect
+
+    @cached_property
+    def means(self) -> Floats:
+        """(configurations,): least-squares means, which are plain means where the design is complete."""
+        return np.bincount(self.configuration, self.weight * self.adjusted, self.n_configurations)
+
+
+def comparable_scores(design: Design) -> Scores:
+    """Groups that were scored at only a few configurations are left out, unless one has no other."""
+    covered, scales = well_covered(design), group_scales(design)
+    slopes, intercepts = np.ones(len(covered)), np.zeros(len(covered))
+    if scales:
+        slopes = scales.spreads[covered].mean() / scales.spreads
+        intercepts = scales.centres[covered].mean() - slopes * scales.centres
+    slopes, intercepts = design.direction * slopes, design.direction * intercepts
+    merit = intercepts[design.group] + slopes[design.group] * design.score
+    trained = ~design.collapsed & ~far_out(merit, design.group)
+    worst = pd.Series(np.where(trained, merit, np.nan)).groupby(design.group).min().fillna(merit.min())
+
+    alone = np.bincount(design.configuration, covered[design.group])[design.configuration] == 0
+    used = covered | (np.bincount(design.group, alone) > 0)
+    rows = used[design.group]
+    lost = _failed_runs(design)
+    configuration, group, replicate = lost[:, used[lost[1]]]
+    spread = None
+    if design.roles.spread in design.data:
+        given = design.data[design.roles.spread].to_numpy(dtype=float, na_value=np.nan)
+        spread = np.r_[(given * np.abs(slopes[design.group]))[rows], np.full(len(group), np.nan)]
+    return Scores(
+        merit=np.r_[merit[rows], worst.to_numpy()[group]],
+        configuration=np.r_[design.configuration[rows], configuration],
+        group=np.r_[design.group[rows], group],
+        replicate=np.r_[design.replicate[rows], replicate],
+        failed=np.arange(rows.sum() + len(group)) >= rows.sum(),
+        trained=np.r_[trained[rows], np.zeros(len(group), dtype=bool)],
+        spread=spread,
+        covered=covered,
+        slopes=slopes,
+        intercepts=intercepts,
+        rescaled=scales is not None,
+        folds=design.roles.paired,
+        n_configurations=design.n_configurations,
+    )
+
+
+def codes_of(rows: pd.DataFrame, design: Design, columns: tuple[str, ...], codes: Ints) -> Ints:
+    """The design's code for each of some other rows. Combinations that it lacks get new, higher codes."""
+    if not columns:
+        return np.zeros(len(rows), dtype=np.intp)
+    known = design.data[list(columns)].take(runs.first_rows(codes))
+    both = pd.concat([known, rows.reindex(columns=list(columns))], ignore_index=True)
+    joint = runs.combine((pd.factorize(both[name])[0] + 1 for name in columns), len(both))
+    return pd.factorize(joint)[0][len(known) :]
+
+
+def _failed_runs(design: Design) -> Ints:
+    """(3, failures): the configuration, group and replicate of each score that a failure cost.
+
+    A failure that names no group cost the score of every group. One that was run again cost nothing.
+    """
+    failed, roles, n_groups = design.failed, design.roles, runs.n_levels(design.group)
+    if not len(failed):
+        return np.zeros((3, 0), dtype=np.intp)
+    configuration = codes_of(failed, design, roles.factors, design.configuration)
+    group = codes_of(failed, design, roles.groups, design.group)
+    if roles.replicate:
+        replicate = codes_of(failed, design, (roles.replicate,), design.replicate)
+    else:
+        earlier = pd.Series(group).groupby([configuration, group]).cumcount().to_numpy()
+        replicate = runs.n_levels(design.replicate) + earlier
+    lost = np.array([configuration, group, replicate])
+    everywhere = failed.reindex(columns=list(roles.groups)).isna().all(axis=1).to_numpy()
+    spread_out = np.repeat(lost[:, everywhere], n_groups, axis=1)
+    spread_out[1] = np.tile(np.arange(n_groups), everywhere.sum())
+    lost = np.c_[lost[:, ~everywhere], spread_out]
+    lost = lost[:, (lost[0] < design.n_configurations) & (lost[1] < n_groups)]
+    scored = np.array([design.configuration, design.group, design.replicate])
+    return lost[:, ~pd.DataFrame(np.c_[scored, lost].T).duplicated().to_numpy()[scored.shape[1] :]]
+
+
+def _n_distinct(codes: Ints) -> int:
+    return int(np.count_nonzero(np.bincount(codes)))
