@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from sweepstats.models.mixed import ordering, products, stacks, stage, structure
-from sweepstats.models.mixed.batches import Problem
+from sweepstats.models.mixed import blocks, ordering, products, stacks, structure
+from sweepstats.models.mixed.batches import MixedProblem
 from sweepstats.models.mixed.leverage import fitted_variances
 from sweepstats.models.mixed.terms import packing
 from tests.models.mixed.designs import sweep
@@ -25,7 +25,7 @@ STORAGES = {
         (structure, "_DENSE_UP_TO", 0),
         (products, "_DENSE_POOL_UP_TO", 0),
         (products, "_FILL_UP_TO", 0),
-        (stage, "_PLAIN_MATRIX_UP_TO", 0),
+        (blocks, "_PLAIN_MATRIX_UP_TO", 0),
         (stacks, "_TRIANGULAR_FROM", 2),
         (stacks, "_PANEL", 5),
     ],
@@ -42,7 +42,7 @@ def problem_for(design, order, reml, monkeypatch):
         return nesting._ordering(cell, {i: parent for i, parent in parents.items() if i != cell}, n_fixed)
 
     monkeypatch.setattr(structure, "choose_ordering", forced)
-    return Problem.of(structure.find_structure(design.x, design.terms), design.weights, reml, None)
+    return MixedProblem.of(structure.find_structure(design.x, design.terms), design.weights, reml, None)
 
 
 def some_gammas(found):

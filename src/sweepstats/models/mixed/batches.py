@@ -14,14 +14,14 @@ from sweepstats.models.mixed.likelihood import Likelihood
 from sweepstats.models.mixed.products import cross_products
 from sweepstats.models.mixed.satterthwaite import Sensitivity, joint_df, single_df
 from sweepstats.models.mixed.search import Optimum, Search
-from sweepstats.models.mixed.structure import Structure
+from sweepstats.models.mixed.structure import MixedStructure
 
 _CHUNK_ENTRIES = 400_000
 _LONGEST_CHUNK = 250
 
 
 @dataclass(frozen=True)
-class Estimates:
+class BatchEstimates:
     """Fits of one design. Every array has a leading batch axis, and is NaN where not `converged`.
 
     beta: (batch, p). vcov: (batch, p, p). For each term, covariances: (batch, k, k), in the response's
@@ -43,7 +43,7 @@ class Estimates:
 
 
 @dataclass(frozen=True)
-class Bootstrap(Estimates):
+class Bootstrap(BatchEstimates):
     """Refits to simulated responses. simulated: the true effects of each draw, shaped like `modes`."""
 
     simulated: tuple[Floats, ...]
@@ -57,7 +57,7 @@ class Bootstrap(Estimates):
 
 
 @dataclass(frozen=True)
-class Solutions(Estimates):
+class Solutions(BatchEstimates):
     """Estimates with their small-sample tests."""
 
     sensitivity: Sensitivity = field(repr=False)
@@ -73,7 +73,7 @@ class Solutions(Estimates):
 
 
 @dataclass(frozen=True)
-class Problem:
+class MixedProblem:
     """A design, its weights and a criterion: everything but the response.
 
     Inside, the weights have mean 1; `unit` is the mean of the caller's.
@@ -83,7 +83,9 @@ class Problem:
     unit: float
 
     @classmethod
-    def of(cls, structure: Structure, weights: Floats | None, reml: bool, sigma: float | None) -> "Problem":
+    def of(
+        cls, structure: MixedStructure, weights: Floats | None, reml: bool, sigma: float | None
+    ) -> "MixedProblem":
         unit = 1.0 if weights is None else float(weights.mean())
         weights = None if weights is None else weights / unit
         offset = structure.fixed_log_det * reml - (0 if weights is None else float(np.log(weights).sum()))
@@ -95,7 +97,7 @@ class Problem:
         return self.search.likelihood
 
     @property
-    def structure(self) -> Structure:
+    def structure(self) -> MixedStructure:
         return self.likelihood.products.structure
 
     @property
@@ -106,10 +108,10 @@ class Problem:
         entries = structure.n_entries + early + structure.n_parameters**2 + structure.n_rows // 4
         return int(np.clip(_CHUNK_ENTRIES // entries, 1, _LONGEST_CHUNK))
 
-    def with_criterion(self, reml: bool) -> "Problem":
+    def with_criterion(self, reml: bool) -> "MixedProblem":
         old = self.likelihood
         offset = old.offset + self.structure.fixed_log_det * (reml - old.reml)
-        return Problem(Search(replace(old, reml=reml, offset=offset)), self.unit)
+        return MixedProblem(Search(replace(old, reml=reml, offset=offset)), self.unit)
 
     @cached_property
     def _least_squares(self) -> Floats:
@@ -135,12 +137,12 @@ class Problem:
         effects[:, structure.n_cells :] += plain
         return optimum, effects
 
-    def estimates(self, optimum: Optimum, effects: Floats) -> Estimates:
+    def estimates(self, optimum: Optimum, effects: Floats) -> BatchEstimates:
         structure, (point, model, _) = self.structure, optimum.evaluation
         known = np.where(optimum.converged, 1, np.nan)
         variance, effects = point.variance * known, effects * known[:, None]
         basis, scale = structure.fixed_basis, variance[:, None, None]
-        return Estimates(
+        return BatchEstimates(
             beta=structure.beta(effects),
             vcov=basis @ (scale * model.vcov) @ basis.T,
             sigma=np.sqrt(variance * self.unit),
@@ -167,7 +169,7 @@ def _slopes(model: Elimination, drift: Floats) -> Floats:
         return forms(model, model.fixed_scores()) + drift[..., None, None] * model.vcov[:, None]
 
 
-Joined = TypeVar("Joined", bound=Estimates)
+Joined = TypeVar("Joined", bound=BatchEstimates)
 
 
 def join(parts: Sequence[Joined]) -> Joined:

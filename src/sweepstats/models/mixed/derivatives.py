@@ -2,7 +2,7 @@
 
 V is linear in γ, with V_i = Z E_i Z'. So log |V| has gradient tr(P V_i) and Hessian −tr(P V_i P V_j),
 and y'Py has gradient −e'V_i e and Hessian 2 e'V_i P V_j e, where e = Py. Parameters of the cells and
-blocks are called *early*. They reach the remainder R = [Z2 X] only through R'V1⁻¹ V_i V1⁻¹R.
+blocks are called *early*. They affect the remainder R = [Z2 X] only through R'V1⁻¹ V_i V1⁻¹R.
 """
 
 from functools import cached_property
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sweepstats.arrays import Floats
-from sweepstats.models.mixed.elimination import Absorbed, Elimination, Scores
+from sweepstats.models.mixed.elimination import Elimination, FactoredBlock, ScoreVectors
 from sweepstats.models.mixed.products import Arrow
 from sweepstats.models.mixed.stacks import cross, inner, stacked, times
 
@@ -23,7 +23,7 @@ class Traces(NamedTuple):
     pairs: Floats
 
 
-def forms(model: Elimination, scores: Scores) -> Floats:
+def forms(model: Elimination, scores: ScoreVectors) -> Floats:
     """e'V_i e for v vectors e. -> (batch, m, v, v)"""
     structure = model.structure
     parts = [structure.blocks.forms(scores.blocks), structure.remainder.forms(scores.remainder)]
@@ -32,7 +32,7 @@ def forms(model: Elimination, scores: Scores) -> Floats:
     return np.concatenate(parts, axis=1)
 
 
-def pair_forms(model: Elimination, scores: Scores) -> tuple[Floats, Floats]:
+def pair_forms(model: Elimination, scores: ScoreVectors) -> tuple[Floats, Floats]:
     """e'V_i e, (batch, m * v, v), and e'V_i P V_j e, (batch, m * v, m * v), for v vectors e."""
     structure, last = model.structure, model.remainder
     batch, v = len(model.gamma), scores.remainder.shape[3]
@@ -77,14 +77,14 @@ def traces(model: Elimination, reml: bool, exact: bool = True) -> Traces:
     Unless `exact`, the pairs with an early parameter are approximate, which saves two thirds of the
     work: between two early ones V1⁻¹ stands in for one P, and between an early and a late one they are 0.
     """
-    stage = model.structure.remainder
+    part = model.structure.remainder
     last = model.remainder if reml else model.remainder.without_fixed()
     batch, m = model.gamma.shape
     result = Traces(np.empty((batch, m)), np.zeros((batch, m, m)))
-    early, late = slice(stage.parameters.start), stage.parameters
-    if stage.n_parameters:
-        result.single[:, late] = stage.traces(last.precision)
-        result.pairs[:, late, late] = stage.pair_traces(last.precision, last.precision)
+    early, late = slice(part.parameters.start), part.parameters
+    if part.n_parameters:
+        result.single[:, late] = part.traces(last.precision)
+        result.pairs[:, late, late] = part.pair_traces(last.precision, last.precision)
     if not early.stop:
         return result
     parts = _EarlyParts(model, last)
@@ -92,8 +92,8 @@ def traces(model: Elimination, reml: bool, exact: bool = True) -> Traces:
     if exact:
         reach = parts.reach()
         half = (stacked(reach) @ last.half[:, 0]).reshape(reach.shape)
-        if stage.n_parameters:
-            _set(result.pairs, early, late, stage.product_traces(last.residual, last.unscale.right(half)))
+        if part.n_parameters:
+            _set(result.pairs, early, late, part.product_traces(last.residual, last.unscale.right(half)))
         whole = last.scale.transposed.left(half)
         flat = whole.reshape(batch, early.stop, -1)
         result.pairs[:, early, early] += flat @ whole.mT.reshape(flat.shape).mT
@@ -106,7 +106,7 @@ class _EarlyParts:
     carried: FK. through: the diagonal blocks of FKF'. once: U'V0⁻¹ V_0 V0⁻¹U.
     """
 
-    def __init__(self, model: Elimination, last: Absorbed) -> None:
+    def __init__(self, model: Elimination, last: FactoredBlock) -> None:
         self.model, self.posterior = model, last.posterior
         if model.structure.n_cells:
             self.once = model.products.arrow(model.products.over_cells(model.shrink**2))
@@ -116,11 +116,11 @@ class _EarlyParts:
 
     def fill(self, result: Traces, exact: bool) -> None:
         """The single traces, and the terms of the pairs that hold K at most once."""
-        model, blocks, stage = self.model, self.model.blocks, self.model.structure.blocks
-        own, share = stage.parameters, 1 + exact
+        model, blocks, part = self.model, self.model.blocks, self.model.structure.blocks
+        own, share = part.parameters, 1 + exact
         if blocks:
-            result.single[:, own] = stage.traces(blocks.precision - self.through)
-            result.pairs[:, own, own] = stage.pair_traces(
+            result.single[:, own] = part.traces(blocks.precision - self.through)
+            result.pairs[:, own, own] = part.pair_traces(
                 blocks.precision, blocks.precision - share * self.through
             )
         if not model.structure.n_cells:
@@ -137,7 +137,7 @@ class _EarlyParts:
         if blocks:
             crossed = mixed.mT - times(self.once.a, model.block_covariance(self.through))
             both = times(blocks.residual.mT, times(self.once.a, blocks.residual) - share * crossed)
-            _set(result.pairs, slice(1), own, stage.traces(both)[:, None])
+            _set(result.pairs, slice(1), own, part.traces(both)[:, None])
             if exact:
                 spent, white = times(blocks.posterior, self.once.a), times(blocks.whitener, self._slope)
                 result.pairs[:, 0, 0] += inner(spent, spent.mT) + 2 * inner(

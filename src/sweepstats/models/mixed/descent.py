@@ -7,7 +7,7 @@ import numpy as np
 from sweepstats.arrays import Bools, Floats
 from sweepstats.models.mixed.likelihood import Likelihood, Point, take
 from sweepstats.models.mixed.products import Responses
-from sweepstats.models.mixed.steps import Cone, Step, propose
+from sweepstats.models.mixed.steps import PsdConstraint, Step, propose
 
 MAX_STEPS = 150
 MOST_ROUNDING = 0.05  # of the deviance; it grows as the residual variance nears zero
@@ -16,7 +16,7 @@ _NEAR = 0.3  # after a step this short, the observed Hessian is a better guide t
 
 
 @dataclass(frozen=True)
-class Pace:
+class StepControl:
     """goal: the deviance that may be left to gain. exact: whether the Hessians are. damping: the first."""
 
     goal: float
@@ -25,22 +25,26 @@ class Pace:
 
 
 def descend(
-    likelihood: Likelihood, shapes: list[Cone], responses: Responses, start: Floats | Point, pace: Pace
+    likelihood: Likelihood,
+    constraints: list[PsdConstraint],
+    responses: Responses,
+    start: Floats | Point,
+    control: StepControl,
 ) -> Floats:
     """start: γ, (batch, m), or a point already near the minimum. -> γ"""
-    point = start if isinstance(start, Point) else likelihood.evaluate(start, responses, pace.exact).point
+    point = start if isinstance(start, Point) else likelihood.evaluate(start, responses, control.exact).point
     found, active = point.gamma.copy(), np.flatnonzero(np.isfinite(point.deviance))
     if not len(active):
         return found
     if len(active) < len(found):
         point, responses = take(point, active), take(responses, active)
-    observed, damping = np.full(len(active), point is start), np.full(len(active), pace.damping)
-    last_gain = np.full(len(active), pace.goal)
-    for _ in range(MAX_STEPS if pace.exact else _ROUGH_STEPS):
-        step = propose(shapes, point, observed, damping, likelihood.profiling)[0]
+    observed, damping = np.full(len(active), point is start), np.full(len(active), control.damping)
+    last_gain = np.full(len(active), control.goal)
+    for _ in range(MAX_STEPS if control.exact else _ROUGH_STEPS):
+        step = propose(constraints, point, observed, damping, likelihood.profiling)[0]
         steady = np.maximum(step.gain / last_gain, 5e-4)  # approximate Hessians gain by a steady factor
-        left = _left_by_newton(step, observed & (damping == 0)) if pace.exact else steady
-        arrived = (step.gain * np.minimum(left, 1) < pace.goal) & (step.gain < 1) | (
+        left = _left_by_newton(step, observed & (damping == 0)) if control.exact else steady
+        arrived = (step.gain * np.minimum(left, 1) < control.goal) & (step.gain < 1) | (
             step.gain < point.rounding
         )
         found[active] = np.where(arrived[:, None], step.target, point.gamma)
@@ -50,7 +54,7 @@ def descend(
         if not going.all():
             active, observed, damping = active[going], observed[going], damping[going]
             point, responses, step = take(point, going), take(responses, going), take(step, going)
-        trial = likelihood.evaluate(step.target, responses, pace.exact).point
+        trial = likelihood.evaluate(step.target, responses, control.exact).point
         doubt = np.where(trial.rounding < MOST_ROUNDING, -point.rounding, 1 + trial.rounding)
         better = trial.deviance + doubt <= point.deviance
         point, last_gain = trial if better.all() else _choose(better, trial, point), step.gain

@@ -1,4 +1,4 @@
-"""Integrate out the random effects at given γ, stage by stage, for a batch of γ at once.
+"""Integrate out the random effects at given γ, one elimination block at a time, for a batch.
 
 In units of the residual variance, V0 = W⁻¹ + γ0 Z0 Z0' is the covariance of y given the cells alone,
 V1 = V0 + Z1 G1 Z1' adds the blocks, and V adds the remainder. P is V⁻¹ with X projected out.
@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sweepstats.arrays import Floats
+from sweepstats.models.mixed.blocks import CovarianceFactor, EliminationBlock
 from sweepstats.models.mixed.products import Products, Responses
 from sweepstats.models.mixed.stacks import (
     cross,
@@ -22,20 +23,19 @@ from sweepstats.models.mixed.stacks import (
     times,
     triangle_square,
 )
-from sweepstats.models.mixed.stage import Scale, Stage
 
 
 @dataclass(frozen=True)
-class Absorbed:
-    """One stage, whose columns Z have cross-products S and effects of covariance G = ΛΛ'.
+class FactoredBlock:
+    """One elimination block, whose columns Z have cross-products S and effects of covariance G = ΛΛ'.
 
     scaled: Λ'SΛ. root: the inverse Cholesky factor of C = Λ'SΛ + I, without the I for fixed effects.
     Every matrix here is (batch, blocks, size, size).
     """
 
     n_random: int
-    scale: Scale
-    unscale: Scale
+    scale: CovarianceFactor
+    unscale: CovarianceFactor
     scaled: Floats
     root: Floats
 
@@ -64,7 +64,7 @@ class Absorbed:
 
     @cached_property
     def residual(self) -> Floats:
-        """N = I − KS: what the stage leaves of its own random columns is ZN."""
+        """N = I − KS: the block's own random columns have residuals ZN."""
         return self.unscale.right(self.half)
 
     @cached_property
@@ -75,22 +75,22 @@ class Absorbed:
         own[:] = np.where(own > -0.5, 1 + own, near_zero)
         return self.unscale.around(shrunk, overwrite=True)
 
-    def without_fixed(self) -> "Absorbed":
-        """The same stage as if the fixed effects were known, which is how ML sees it."""
+    def without_fixed(self) -> "FactoredBlock":
+        """The same block as if the fixed effects were known, which is how ML sees it."""
         root = self.root.copy()
         root[..., self.n_random :, :] = 0
-        return Absorbed(self.n_random, self.scale, self.unscale, self.scaled, root)
+        return FactoredBlock(self.n_random, self.scale, self.unscale, self.scaled, root)
 
 
-def absorb(stage: Stage, products: Floats, gamma: Floats) -> Absorbed:
-    scale, unscale = stage.roots(gamma)
+def absorb(block: EliminationBlock, products: Floats, gamma: Floats) -> FactoredBlock:
+    scale, unscale = block.roots(gamma)
     scaled = scale.around(products)
     penalized = scaled.copy()
-    diagonal(penalized)[..., : stage.n_random] += 1
-    return Absorbed(stage.n_random, scale, unscale, scaled, inverse_root(penalized))
+    diagonal(penalized)[..., : block.n_random] += 1
+    return FactoredBlock(block.n_random, scale, unscale, scaled, inverse_root(penalized))
 
 
-class Scores(NamedTuple):
+class ScoreVectors(NamedTuple):
     """Z'e for v vectors e: (batch, cells, v), (batch, blocks, size, v), (batch, 1, remainder, v)."""
 
     cells: Floats
@@ -103,7 +103,7 @@ class Fitted(NamedTuple):
 
     square: Floats
     effects: Floats
-    scores: Scores
+    scores: ScoreVectors
 
 
 class Elimination:
@@ -122,7 +122,7 @@ class Elimination:
         else:
             flat = products.rows[None]
         own, self.border, rest = products.arrow(flat)
-        self.blocks: Absorbed | None = None
+        self.blocks: FactoredBlock | None = None
         if self.structure.n_blocked:
             self.blocks = absorb(self.structure.blocks, own, gamma)
             self.whitened = times(self.blocks.whitener, self.border)
@@ -186,7 +186,7 @@ class Elimination:
             cells = self.cell_shrink * (cells - self.to_cells(effects))
             effects = np.concatenate([self.gamma[:, :1, None] * cells, effects], axis=1)
         return Fitted(
-            square - inner(white_rest, white_rest), effects[..., 0], Scores(cells, first, rest_scores)
+            square - inner(white_rest, white_rest), effects[..., 0], ScoreVectors(cells, first, rest_scores)
         )
 
     @property
@@ -195,7 +195,7 @@ class Elimination:
         fixed = slice(self.remainder.n_random, None)
         return self.remainder.inverse[:, 0, fixed, fixed]
 
-    def fixed_scores(self) -> Scores:
+    def fixed_scores(self) -> ScoreVectors:
         """Z'V⁻¹XΦ, from which Φ's derivatives follow."""
         last, fixed = self.remainder, slice(self.remainder.n_random, None)
         effects = last.half[:, 0, :, fixed]
@@ -205,7 +205,7 @@ class Elimination:
             effects = np.concatenate([-stacked(self.block_covariance(first)), effects], axis=1)
         if self.structure.n_cells:
             cells = self.cell_shrink * self.to_cells(effects)
-        return Scores(cells, first, -last.unscale.transposed.left(last.inverse[..., fixed]))
+        return ScoreVectors(cells, first, -last.unscale.transposed.left(last.inverse[..., fixed]))
 
     def block_covariance(self, a: Floats) -> Floats:
         """G1 @ a"""

@@ -14,16 +14,16 @@ from sweepstats.arrays import Floats
 from sweepstats.models.distributions import LEAST_DISPERSION, Distribution
 from sweepstats.models.links import Link
 from sweepstats.models.mixed.derivatives import forms, pair_forms, traces
-from sweepstats.models.mixed.elimination import Elimination, Fitted, Scores
+from sweepstats.models.mixed.elimination import Elimination, Fitted, ScoreVectors
 from sweepstats.models.mixed.leverage import fitted_variances
 from sweepstats.models.mixed.products import cross_products
-from sweepstats.models.mixed.structure import Structure
+from sweepstats.models.mixed.structure import MixedStructure
 
 _MAX_STEPS, _MAX_HALVINGS = 60, 30
 _SETTLED = 1e-10
 
 
-class Rows(NamedTuple):
+class RowDerivatives(NamedTuple):
     """Derivatives of each row's log density in its linear predictor η, all (n,).
 
     expected, observed: minus the second derivative. growth: the derivative of log `expected`.
@@ -40,14 +40,14 @@ class Modes(NamedTuple):
 
     eta: Floats
     penalized: float
-    rows: Rows
+    rows: RowDerivatives
     model: Elimination
     fitted: Fitted
     step: Floats
 
 
 @dataclass(frozen=True)
-class State:
+class LaplaceState:
     """The deviance at `parameters`. `hessian` and `information` are the nearest linear mixed model's.
 
     traces: for γ and the dispersion, as in `likelihood.Point`. effective: the df that the modes take.
@@ -68,7 +68,7 @@ class State:
 class Laplace:
     """x: (n, p), in the caller's units. y, size, offset: (n,), as `distributions` has them."""
 
-    structure: Structure
+    structure: MixedStructure
     x: Floats
     y: Floats
     size: Floats
@@ -84,17 +84,19 @@ class Laplace:
         beta, gamma, rest = np.split(parameters, np.cumsum([self.x.shape[1], self.structure.n_parameters]))
         return beta, gamma, float(rest[0]) + LEAST_DISPERSION if len(rest) else 1.0
 
-    def rows(self, eta: Floats, dispersion: float) -> Rows:
+    def rows(self, eta: Floats, dispersion: float) -> RowDerivatives:
         mu, slope = self.link.mean(eta), self.link.slope(eta)
         variance = self.distribution.variance(mu, dispersion)
         gain, bend = self.size * slope / variance, self.link.bend(eta)
         drift = bend - self.distribution.variance_slope(mu, dispersion) * slope / variance
         score, expected = gain * (self.y - mu), gain * slope
         if self.link.name == self.distribution.canonical:
-            return Rows(score, expected, expected, bend)
-        return Rows(score, expected, np.maximum(expected - score * drift, 1e-6 * expected), bend + drift)
+            return RowDerivatives(score, expected, expected, bend)
+        return RowDerivatives(
+            score, expected, np.maximum(expected - score * drift, 1e-6 * expected), bend + drift
+        )
 
-    def evaluate(self, parameters: Floats, eta: Floats) -> State | None:
+    def evaluate(self, parameters: Floats, eta: Floats) -> LaplaceState | None:
         """eta: where to start looking for the modes. None if they cannot be found."""
         beta, gamma, dispersion = self.split(parameters)
         if (modes := self._modes(self.fixed @ beta + self.offset, gamma, dispersion, eta)) is None:
@@ -107,7 +109,7 @@ class Laplace:
         absorbed = newton.fit(newton.products.responses((pull / rows.observed)[None]))
         moved = self.structure.predict(absorbed.effects)[0]
         score = rows.score - rows.observed * modes.step
-        both = Scores(
+        both = ScoreVectors(
             *(np.concatenate(pair, -1) for pair in zip(modes.fitted.scores, absorbed.scores, strict=True))
         )
         products, expected = forms(newton, both)[0], traces(model, reml=False)
@@ -130,7 +132,7 @@ class Laplace:
         if not np.isfinite(deviance + whole.sum() + hessian.sum()):
             return None
         effects = modes.fitted.effects[0]
-        return State(
+        return LaplaceState(
             parameters, deviance, whole, information, hessian, sizes, modes.eta, effects, leverage.sum()
         )
 

@@ -1,4 +1,4 @@
-"""How much each row pulls its own fitted value: the diagonal of the hat matrix."""
+"""Leverage: the diagonal of the hat matrix."""
 
 import numpy as np
 from scipy import sparse

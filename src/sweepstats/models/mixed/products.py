@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from sweepstats.arrays import Floats, Ints
-from sweepstats.models.mixed.structure import Matrix, Structure
+from sweepstats.models.mixed.structure import Matrix, MixedStructure
 
 _POOL_UP_TO = 30_000_000  # numbers kept, unless the cross-products themselves take more
 _DENSE_POOL_UP_TO = 1_000_000
@@ -46,7 +46,7 @@ class Products:
     pooled: (counts, entries), or None where the cells are too many and too unlike to pool.
     """
 
-    structure: Structure
+    structure: MixedStructure
     weights: Floats | None
     rows: Floats
     sums: Matrix
@@ -80,7 +80,7 @@ class Products:
         return Arrow(top[..., :size], top[..., size:], bottom[..., size:])
 
 
-def cross_products(structure: Structure, weights: Floats | None = None, pool: bool = True) -> Products:
+def cross_products(structure: MixedStructure, weights: Floats | None = None, pool: bool = True) -> Products:
     """weights: (n,), positive. Pooling pays from the second evaluation with the same weights."""
     if (cells := structure.cells) is None:
         none, nowhere = np.empty((0, structure.u.shape[1])), np.empty(0, np.intp)
@@ -111,7 +111,7 @@ def _scale_rows(matrix: Matrix, factors: Floats | None) -> Matrix:
     return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
-def _folded_product(structure: Structure, left: Matrix, right: Matrix) -> Matrix:
+def _folded_product(structure: MixedStructure, left: Matrix, right: Matrix) -> Matrix:
     """left' @ right, with the columns of `right` moved to their places."""
     size, places = structure.blocks.size, structure.places
     if isinstance(right, np.ndarray):
@@ -125,13 +125,13 @@ def _folded_product(structure: Structure, left: Matrix, right: Matrix) -> Matrix
     return left.T.tocsr() @ folded
 
 
-def _flat_products(structure: Structure, matrix: Matrix, weights: Floats | None) -> Floats:
+def _flat_products(structure: MixedStructure, matrix: Matrix, weights: Floats | None) -> Floats:
     """matrix' diag(weights) matrix, flat."""
     product = _folded_product(structure, _scale_rows(matrix, weights), matrix)
     return (product if isinstance(product, np.ndarray) else product.toarray()).ravel()
 
 
-def _pool(structure: Structure, sums: Matrix, classes: Ints, n_classes: int) -> Matrix | None:
+def _pool(structure: MixedStructure, sums: Matrix, classes: Ints, n_classes: int) -> Matrix | None:
     """Σ u_c u_c' over the cells of each class. -> (classes, entries)"""
     n_entries, width = structure.n_entries, sums.shape[1]
     if isinstance(sums, np.ndarray) and n_classes * n_entries <= _DENSE_POOL_UP_TO:

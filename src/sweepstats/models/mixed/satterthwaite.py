@@ -12,7 +12,7 @@ from sweepstats.arrays import Floats
 
 
 class Sensitivity(NamedTuple):
-    """How β's covariance moves with the variance parameters, in the engine's standardized X.
+    """The derivatives of β's covariance in the variance parameters, for the standardized X.
 
     vcov: (batch, p, p). slopes: (batch, m, p, p), its derivatives with the residual variance profiled.
     uncertainty: R with 2RR' the parameters' covariance. floor: (batch,), 1 / the residual's own df.

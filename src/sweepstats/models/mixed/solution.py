@@ -1,4 +1,4 @@
-"""Fit a linear mixed model, and all that can be asked of the fit."""
+"""Fit a linear mixed model; the fit gives tests, leverages, refits and simulations."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,7 +8,7 @@ import numpy as np
 
 from sweepstats.arrays import Floats
 from sweepstats.errors import FitError
-from sweepstats.models.mixed.batches import Bootstrap, Problem, Solutions, join
+from sweepstats.models.mixed.batches import Bootstrap, MixedProblem, Solutions, join
 from sweepstats.models.mixed.elimination import Elimination
 from sweepstats.models.mixed.kenward_roger import Adjustment, JointTest, KenwardRoger, adjust
 from sweepstats.models.mixed.leverage import fitted_variances
@@ -38,7 +38,7 @@ class Solution:
     loglik: float
     singular: bool
     converged: bool
-    problem: Problem = field(repr=False)
+    problem: MixedProblem = field(repr=False)
     y: Floats = field(repr=False)
     gamma: Floats = field(repr=False)
     effects: Floats = field(repr=False)
@@ -168,17 +168,17 @@ def solve(
     if x.shape[0] <= x.shape[1]:
         raise FitError(f"{x.shape[0]} scores are too few for {x.shape[1]} fixed effects. Use fewer terms.")
     structure = find_structure(x, terms)
-    problem = Problem.of(structure, None if weights is None else np.asarray(weights, float), reml, sigma)
+    problem = MixedProblem.of(structure, None if weights is None else np.asarray(weights, float), reml, sigma)
     gamma = None
     if start is not None and start.converged:
         gamma = structure.gamma(start.covariances) * problem.unit / start.sigma**2
     return _solve(problem, np.asarray(y, float), gamma)
 
 
-def _solve(problem: Problem, y: Floats, start: Floats | None = None) -> Solution:
+def _solve(problem: MixedProblem, y: Floats, start: Floats | None = None) -> Solution:
     optimum, effects = problem.optimize(y[None], start)
     point = optimum.evaluation.point
-    if optimum.noiseless[0]:
+    if optimum.exact_fit[0]:
         raise FitError(
             "The model reproduces the scores (almost) exactly, so no noise is left to judge effects against. "
             "Check for a constant score or for repeats that are copies of each other, or use fewer terms."

@@ -1,4 +1,4 @@
-"""All that follows from X and Z alone: standardized columns, in the order of elimination."""
+"""The model matrices X and Z as standardized columns, in the order of elimination."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sweepstats.arrays import Floats, Ints
+from sweepstats.models.mixed.blocks import EliminationBlock
 from sweepstats.models.mixed.ordering import Ordering, choose_ordering
-from sweepstats.models.mixed.stage import Stage
 from sweepstats.models.mixed.terms import RandomTerm, packing
 
 _DENSE_UP_TO = 50_000  # entries of U; below this, SciPy's overhead costs more than the zeros
@@ -23,7 +23,7 @@ Matrix: TypeAlias = Any  # an ndarray or a scipy.sparse array
 
 
 @dataclass(frozen=True)
-class Placed:
+class PlacedTerm:
     """A term inside the engine, where its values are `values @ basis` and only `used` levels exist.
 
     effects: (used levels, k), each effect's index among [cells, blocks, remainder].
@@ -37,7 +37,7 @@ class Placed:
 
 
 @dataclass(frozen=True)
-class Structure:
+class MixedStructure:
     """The model y = Z0 b0 + U c + noise, where U = [Z1 Z2 X].
 
     Z0 (`cells`, stored transposed) is the term eliminated as a diagonal, Z1 the terms eliminated in
@@ -46,12 +46,12 @@ class Structure:
     varying: U without the columns that are constant within cells, where finding them saves work.
     """
 
-    terms: tuple[Placed, ...]
+    terms: tuple[PlacedTerm, ...]
     cells: Matrix | None
     u: Matrix
     varying: Matrix | None
-    blocks: Stage
-    remainder: Stage
+    blocks: EliminationBlock
+    remainder: EliminationBlock
     fixed_basis: Floats
     fixed_log_det: float
 
@@ -128,7 +128,7 @@ class Structure:
         return effects[:, effects.shape[1] - self.n_fixed :] @ self.fixed_basis.T
 
 
-def find_structure(x: Matrix, given: Sequence[RandomTerm]) -> Structure:
+def find_structure(x: Matrix, given: Sequence[RandomTerm]) -> MixedStructure:
     """x: (n, p), of full column rank, dense or sparse."""
     used = [np.flatnonzero(np.bincount(term.codes)) for term in given]
     terms = [_without_unused(term, levels) for term, levels in zip(given, used, strict=True)]
@@ -138,7 +138,7 @@ def find_structure(x: Matrix, given: Sequence[RandomTerm]) -> Structure:
     placed, first = {}, 0
     for i in effects:
         parameters = slice(first, first := first + packing(terms[i].k).size)
-        placed[i] = Placed(given[i].n_levels, used[i], bases[i], effects[i], parameters)
+        placed[i] = PlacedTerm(given[i].n_levels, used[i], bases[i], effects[i], parameters)
     fixed, fixed_basis = _standard_fixed(x)
     n_cells = 0 if ordering.cell is None else terms[ordering.cell].n_levels
     width = blocks.n_blocks * blocks.size + remainder.size
@@ -154,7 +154,7 @@ def find_structure(x: Matrix, given: Sequence[RandomTerm]) -> Structure:
             varying = _varying(u, terms[cell])
     log_det = -2 * float(np.log(np.abs(np.diag(fixed_basis))).sum())
     in_order = tuple(placed[i] for i in range(len(terms)))
-    return Structure(in_order, cells, u, varying, blocks, remainder, fixed_basis, log_det)
+    return MixedStructure(in_order, cells, u, varying, blocks, remainder, fixed_basis, log_det)
 
 
 def _without_unused(term: RandomTerm, used: Ints) -> RandomTerm:
@@ -163,7 +163,9 @@ def _without_unused(term: RandomTerm, used: Ints) -> RandomTerm:
     return RandomTerm(np.searchsorted(used, term.codes), len(used), term.values)
 
 
-def _place(terms: list[RandomTerm], ordering: Ordering, n_fixed: int) -> tuple[Stage, Stage, dict[int, Ints]]:
+def _place(
+    terms: list[RandomTerm], ordering: Ordering, n_fixed: int
+) -> tuple[EliminationBlock, EliminationBlock, dict[int, Ints]]:
     """The two stages, and each term's `effects`, listed in the order of elimination."""
     effects, first = {}, 0
     if ordering.cell is not None:
@@ -179,7 +181,7 @@ def _place(terms: list[RandomTerm], ordering: Ordering, n_fixed: int) -> tuple[S
         slots = {i: _ranks(parent) for i, parent in parents.items()}
         shapes = {i: (terms[i].k, int(slot.max()) + 1) for i, slot in slots.items()}
         order = sorted(shapes, key=shapes.__getitem__)
-        stage, column = Stage([shapes[i] for i in order], n_blocks, fixed, parameter), first
+        stage, column = EliminationBlock([shapes[i] for i in order], n_blocks, fixed, parameter), first
         for i in order:
             k, width = shapes[i]
             effects[i] = (column + parents[i] * stage.size + slots[i])[:, None] + width * np.arange(k)

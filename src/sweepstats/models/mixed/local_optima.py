@@ -1,7 +1,7 @@
-"""Look for a second peak of the likelihood, along the whole range of each variance.
+"""Find other local optima of the likelihood, by scanning the whole range of each variance.
 
 When levels differ much in weight, the precise ones may call for a small variance and the noisy ones
-for a large one, and each gets a peak. Adding δ to the variance of one effect Z changes log |V| by
+for a large one, and each gives an optimum. Adding δ to the variance of one effect Z changes log |V| by
 Σ log(1 + δλ) and y'Py by −Σ δt² / (1 + δλ), where λ are the eigenvalues of Z'PZ and t is Z'Py along
 its eigenvectors. So one fit gives the deviance along the whole line.
 """
@@ -12,16 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from sweepstats.arrays import Floats, Ints
-from sweepstats.models.mixed.elimination import Absorbed
+from sweepstats.models.mixed.blocks import EliminationBlock, TermGroup
+from sweepstats.models.mixed.elimination import FactoredBlock
 from sweepstats.models.mixed.likelihood import Evaluation, Likelihood
 from sweepstats.models.mixed.products import Products
 from sweepstats.models.mixed.stacks import eigen
-from sweepstats.models.mixed.stage import Family, Stage
 from sweepstats.models.mixed.terms import packing
 
 _GRID = np.r_[0, np.logspace(-6, 7, 40)]
 _EXACT_UP_TO = 60  # levels; with more, the diagonal of Z'PZ stands in for its eigenvalues
-_WITHIN = 3.0  # a dip this much worse may still win once the other variances adjust
+_WITHIN = 3.0  # a minimum this much worse may be the best once the other variances adjust
 _TRIED = 3
 _ROWS_PER_PARAMETER = 10
 
@@ -54,21 +54,21 @@ def imbalance(products: Products) -> float:
     return max(((levels.max(axis=0) / levels.min(axis=0)).max() for levels in by_term), default=1)
 
 
-def rivals(likelihood: Likelihood, at: Evaluation) -> tuple[Ints, Floats]:
-    """The most promising dips that a hump parts from the fit: whose they are, and their γ, (dips, m)."""
+def other_minima(likelihood: Likelihood, at: Evaluation) -> tuple[Ints, Floats]:
+    """Other local minima of the deviance along each variance: their batch members, and γ, (minima, m)."""
     depths, targets = [], []
     for lines in _all_lines(at, likelihood.reml):
         change = _GRID - lines.variance[..., None]
         profile = _profile(likelihood, at.fitted.square, lines, change[..., None])
         rightward = np.fmax.accumulate(np.where(change > 0, profile, 0), axis=2)
         leftward = np.fmax.accumulate(np.where(change < 0, profile, 0)[..., ::-1], axis=2)[..., ::-1]
-        hump = np.where(change > 0, rightward, leftward)
-        profile = np.where(hump > np.maximum(profile, 0) + 1e-3, profile, np.inf)
+        barrier = np.where(change > 0, rightward, leftward)
+        profile = np.where(barrier > np.maximum(profile, 0) + 1e-3, profile, np.inf)
         depths.append(profile.min(axis=2))
         targets.append((_GRID[profile.argmin(axis=2)] - lines.variance)[..., None] * lines.direction)
     depth, target = np.concatenate(depths, axis=1), np.concatenate(targets, axis=1)
-    members, dips = np.nonzero((depth < _WITHIN) & (depth.argsort(axis=1).argsort(axis=1) < _TRIED))
-    return members, at.point.gamma[members] + target[members, dips]
+    members, minima = np.nonzero((depth < _WITHIN) & (depth.argsort(axis=1).argsort(axis=1) < _TRIED))
+    return members, at.point.gamma[members] + target[members, minima]
 
 
 def _profile(likelihood: Likelihood, square: Floats, lines: _Lines, change: Floats) -> Floats:
@@ -90,47 +90,47 @@ def _all_lines(at: Evaluation, reml: bool) -> Iterator[_Lines]:
         direction = np.tile(np.eye(1, structure.n_parameters), (len(weights), 1, 1))
         yield _Lines(model.gamma[:, :1], direction, products.sizes, weights, weights, squares)
     if model.blocks:
-        for family in structure.blocks.families:
+        for group in structure.blocks.groups:
             parts = [(model.blocks.precision, way) for way in both]
-            yield _family_lines(at, structure.blocks, family, scores.blocks, parts)
-    for family in structure.remainder.families:
-        yield _family_lines(
-            at, structure.remainder, family, scores.remainder, [(way.precision, None) for way in both]
+            yield _group_lines(at, structure.blocks, group, scores.blocks, parts)
+    for group in structure.remainder.groups:
+        yield _group_lines(
+            at, structure.remainder, group, scores.remainder, [(way.precision, None) for way in both]
         )
 
 
-def _family_lines(
+def _group_lines(
     at: Evaluation,
-    stage: Stage,
-    family: Family,
+    block: EliminationBlock,
+    group: TermGroup,
     scores: Floats,
-    parts: Sequence[tuple[Floats, Absorbed | None]],
+    parts: Sequence[tuple[Floats, FactoredBlock | None]],
 ) -> _Lines:
-    """parts: the stage's precision and, for the blocks, the remainder that comes after them."""
-    gamma, form, columns = at.point.gamma, packing(family.k), family.columns
-    shape = family.count, family.k, family.slots
-    batch, lines, levels = len(gamma), family.count * family.k, stage.n_blocks * family.slots
-    variance, axes = stage.principal_axes(family, gamma)
+    """parts: the block's precision and, for the blocks, the remainder that comes after them."""
+    gamma, form, columns = at.point.gamma, packing(group.k), group.columns
+    shape = group.count, group.k, group.slots
+    batch, lines, levels = len(gamma), group.count * group.k, block.n_blocks * group.slots
+    variance, axes = block.principal_axes(group, gamma)
     direction = np.zeros((batch, lines, gamma.shape[1]))
     each = np.einsum(
-        "zcep,cd->zcedp", form.pack(axes.mT[..., :, None] * axes.mT[..., None, :]), np.eye(family.count)
+        "zcep,cd->zcedp", form.pack(axes.mT[..., :, None] * axes.mT[..., None, :]), np.eye(group.count)
     )
-    direction[..., stage.parameters][..., family.parameters] = each.reshape(batch, lines, -1)
+    direction[..., block.parameters][..., group.parameters] = each.reshape(batch, lines, -1)
 
     def along_axes(rows: Floats) -> Floats:
         """(batch, blocks, size, v) -> (batch, lines, levels, v)"""
-        own = rows[:, :, columns].reshape(batch, stage.n_blocks, *shape, -1)
+        own = rows[:, :, columns].reshape(batch, block.n_blocks, *shape, -1)
         return np.einsum("zlcasv,zcae->zcelsv", own, axes).reshape(batch, lines, levels, -1)
 
     spectra, t = [], along_axes(scores)
     for precision, after in parts:
-        own = precision[:, :, columns, columns].reshape(batch, stage.n_blocks, *shape, *shape)
+        own = precision[:, :, columns, columns].reshape(batch, block.n_blocks, *shape, *shape)
         if levels > _EXACT_UP_TO:
             weights = np.einsum("zlcascbs,zcae,zcbe->zcels", own, axes, axes).reshape(batch, lines, levels)
             spectra.append((weights, t[..., 0] ** 2))
             continue
         own = np.einsum("zlcascbt,zcae,zcbe->zcelst", own, axes, axes)
-        matrix = (own[..., None, :] * np.eye(stage.n_blocks)[:, None, :, None]).reshape(
+        matrix = (own[..., None, :] * np.eye(block.n_blocks)[:, None, :, None]).reshape(
             batch, lines, levels, levels
         )
         if after:

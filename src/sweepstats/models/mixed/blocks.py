@@ -1,4 +1,4 @@
-"""Where a stage's effects sit in its matrices, and how its parameters act on them.
+"""An elimination block: where its effects sit in its matrices, and how its parameters act on them.
 
 The effects of one block have covariance G = Σ γ_i E_i, in units of the residual variance. E_i is
 the same sparse pattern in every block; a block with fewer levels than the widest has empty slots.
@@ -21,7 +21,7 @@ _PLAIN_MATRIX_UP_TO = 64
 
 
 @dataclass(frozen=True)
-class Family:
+class TermGroup:
     """`count` terms of one shape, side by side. Their columns run over (term, effect, slot)."""
 
     count: int
@@ -32,31 +32,31 @@ class Family:
 
 
 @dataclass(frozen=True)
-class Scale:
-    """A matrix with one k x k block for each level of each term, and 1 for each fixed effect.
+class CovarianceFactor:
+    """Λ or its inverse: one k x k block for each level of each term, and 1 for each fixed effect.
 
-    diagonal: (batch, 1, size). mixes: (batch, count, k, k) for each family with k > 1.
+    diagonal: (batch, 1, size). mixes: (batch, count, k, k) for each group with k > 1.
     matrix: (batch, 1, size, size), where it is small enough for that to be quicker.
     """
 
     diagonal: Floats
-    mixes: Sequence[tuple[Family, Floats]]
+    mixes: Sequence[tuple[TermGroup, Floats]]
     matrix: Floats | None
 
     @cached_property
-    def transposed(self) -> "Scale":
-        mixes = [(family, mix.mT) for family, mix in self.mixes]
-        return Scale(self.diagonal, mixes, None if self.matrix is None else self.matrix.mT)
+    def transposed(self) -> "CovarianceFactor":
+        mixes = [(group, mix.mT) for group, mix in self.mixes]
+        return CovarianceFactor(self.diagonal, mixes, None if self.matrix is None else self.matrix.mT)
 
     def left(self, a: Floats) -> Floats:
         """self @ a. a: (batch, blocks, size, v)"""
         if self.matrix is not None:
             return self.matrix @ a
         product = a * self.diagonal[..., None]
-        for family, mix in self.mixes:
-            part = a[:, :, family.columns]
-            mixed = mix[:, None] @ part.reshape(*a.shape[:2], family.count, family.k, -1)
-            product[:, :, family.columns] = mixed.reshape(-1, *part.shape[1:])
+        for group, mix in self.mixes:
+            part = a[:, :, group.columns]
+            mixed = mix[:, None] @ part.reshape(*a.shape[:2], group.count, group.k, -1)
+            product[:, :, group.columns] = mixed.reshape(-1, *part.shape[1:])
         return product
 
     def around(self, a: Floats, overwrite: bool = False) -> Floats:
@@ -72,65 +72,65 @@ class Scale:
         if self.matrix is not None:
             return a @ self.matrix
         product = a * self.diagonal[:, :, None]
-        for family, mix in self.mixes:
-            part = a[..., family.columns]
-            mixed = mix.mT[:, None, None] @ part.reshape(*a.shape[:3], family.count, family.k, -1)
-            product[..., family.columns] = mixed.reshape(-1, *part.shape[1:])
+        for group, mix in self.mixes:
+            part = a[..., group.columns]
+            mixed = mix.mT[:, None, None] @ part.reshape(*a.shape[:3], group.count, group.k, -1)
+            product[..., group.columns] = mixed.reshape(-1, *part.shape[1:])
         return product
 
 
-class Stage:
-    """`n_blocks` square matrices of one `size`: the random effects first, then any fixed ones.
+class EliminationBlock:
+    """Effects that are eliminated together: `n_blocks` square matrices of one `size`, random effects first.
 
     The patterns E_i are listed entry by entry, sorted by i: `rows`, `columns`, `owners` (i), `shares`.
     """
 
     def __init__(self, shapes: Sequence[tuple[int, int]], n_blocks: int, n_fixed: int, first: int) -> None:
         """shapes: (k, slots) of each term, equal ones adjacent. first: the index of the first parameter."""
-        self.families: list[Family] = []
+        self.groups: list[TermGroup] = []
         column = parameter = 0
         for (k, slots), members in groupby(shapes):
             count = len(list(members))
             ends = column + count * k * slots, parameter + count * packing(k).size
-            self.families.append(Family(count, k, slots, slice(column, ends[0]), slice(parameter, ends[1])))
+            self.groups.append(TermGroup(count, k, slots, slice(column, ends[0]), slice(parameter, ends[1])))
             column, parameter = ends
         self.n_blocks, self.n_random, self.size = n_blocks, column, column + n_fixed
         self.n_parameters, self.parameters = parameter, slice(first, first + parameter)
-        entries = np.concatenate([np.empty((4, 0), np.intp), *map(_pattern, self.families)], axis=1)
+        entries = np.concatenate([np.empty((4, 0), np.intp), *map(_pattern, self.groups)], axis=1)
         self.rows, self.columns, self.owners, self._sources = entries
         self.shares = np.where(self.rows == self.columns, 1, np.sqrt(0.5))
         self._starts = np.searchsorted(self.owners, np.arange(parameter + 1))
 
-    def principal_axes(self, family: Family, gamma: Floats) -> tuple[Floats, Floats]:
-        """The eigenvalues (batch, count, k) and eigenvectors of a family's covariances."""
-        packed = gamma[:, self.parameters][:, family.parameters].reshape(len(gamma), family.count, -1)
-        return eigen(packing(family.k).unpack(packed))
+    def principal_axes(self, group: TermGroup, gamma: Floats) -> tuple[Floats, Floats]:
+        """The eigenvalues (batch, count, k) and eigenvectors of a group's covariances."""
+        packed = gamma[:, self.parameters][:, group.parameters].reshape(len(gamma), group.count, -1)
+        return eigen(packing(group.k).unpack(packed))
 
-    def roots(self, gamma: Floats) -> tuple[Scale, Scale]:
+    def roots(self, gamma: Floats) -> tuple[CovarianceFactor, CovarianceFactor]:
         """Λ with ΛΛ' = G, and its inverse. gamma: (batch, all parameters)"""
         roots, inverses = [], []
-        for family in self.families:
-            values, vectors = self.principal_axes(family, gamma)
+        for group in self.groups:
+            values, vectors = self.principal_axes(group, gamma)
             lengths = np.sqrt(np.maximum(values, _LEAST_VARIANCE))[..., None, :]
             roots.append(vectors * lengths)
             inverses.append((vectors / lengths).mT)
         return self._scale(roots, len(gamma)), self._scale(inverses, len(gamma))
 
-    def _scale(self, blocks: list[Floats], batch: int) -> Scale:
+    def _scale(self, blocks: list[Floats], batch: int) -> CovarianceFactor:
         diagonal = np.ones((batch, 1, self.size))
-        mixes = [(family, block) for family, block in zip(self.families, blocks, strict=True) if family.k > 1]
+        mixes = [(group, block) for group, block in zip(self.groups, blocks, strict=True) if group.k > 1]
         if mixes and self.size <= _PLAIN_MATRIX_UP_TO:
             matrix = diagonal[..., None] * np.eye(self.size)
-            for family, block in zip(self.families, blocks, strict=True):
-                own = slice(self._starts[family.parameters.start], self._starts[family.parameters.stop])
+            for group, block in zip(self.groups, blocks, strict=True):
+                own = slice(self._starts[group.parameters.start], self._starts[group.parameters.stop])
                 matrix[:, 0, self.rows[own], self.columns[own]] = block.reshape(batch, -1)[
                     :, self._sources[own]
                 ]
-            return Scale(diagonal, (), matrix)
-        for family, block in zip(self.families, blocks, strict=True):
-            if family.k == 1:
-                diagonal[:, 0, family.columns] = block[:, :, 0, 0].repeat(family.slots, axis=1)
-        return Scale(diagonal, mixes, None)
+            return CovarianceFactor(diagonal, (), matrix)
+        for group, block in zip(self.groups, blocks, strict=True):
+            if group.k == 1:
+                diagonal[:, 0, group.columns] = block[:, :, 0, 0].repeat(group.slots, axis=1)
+        return CovarianceFactor(diagonal, mixes, None)
 
     def traces(self, a: Floats) -> Floats:
         """tr(E_i a), summed over blocks. (batch, blocks, size, size) -> (batch, parameters)"""
@@ -142,12 +142,12 @@ class Stage:
             own = slice(self.n_random)
             return self._by_parameter(np.einsum("...vc,...vc->...c", a[..., own], b[..., own]))
         parts = []
-        for family in self.families:
+        for group in self.groups:
             left, right = (
-                m[..., family.columns].reshape(*m.shape[:-1], family.count, family.k, -1) for m in (a, b)
+                m[..., group.columns].reshape(*m.shape[:-1], group.count, group.k, -1) for m in (a, b)
             )
             sums = np.einsum("...vcas,...vcbs->...cab", left, right)
-            parts.append(packing(family.k).pack(sums + sums.mT).reshape(*sums.shape[:-3], -1) / 2)
+            parts.append(packing(group.k).pack(sums + sums.mT).reshape(*sums.shape[:-3], -1) / 2)
         return np.concatenate(parts, axis=-1)
 
     def _by_parameter(self, entries: Floats) -> Floats:
@@ -160,8 +160,8 @@ class Stage:
             products = np.einsum("zlij,zlij->zij", a[..., own, own], b[..., own, own])
             return np.add.reduceat(np.add.reduceat(products, starts, axis=2), starts, axis=1)
         traces = np.empty((len(a), self.n_parameters, self.n_parameters))
-        for position, one in enumerate(self.families):
-            for other in self.families[position:]:
+        for position, one in enumerate(self.groups):
+            for other in self.groups[position:]:
                 block = _pair_traces(one, other, a, b)
                 traces[:, other.parameters, one.parameters] = block.mT
                 traces[:, one.parameters, other.parameters] = block
@@ -187,18 +187,18 @@ class Stage:
         return forms
 
 
-def _pattern(family: Family) -> Ints:
-    """Row, column, parameter and place in a (count, k, k) array of each entry of a family's patterns."""
-    k, form = family.k, packing(family.k)
-    term, source, slot = np.indices((family.count, k * k, family.slots)).reshape(3, -1)
+def _pattern(group: TermGroup) -> Ints:
+    """Row, column, parameter and place in a (count, k, k) array of each entry of a group's patterns."""
+    k, form = group.k, packing(group.k)
+    term, source, slot = np.indices((group.count, k * k, group.slots)).reshape(3, -1)
     source = np.argsort(form.index, axis=None, kind="stable")[source]
-    first = family.columns.start + term * k * family.slots + slot
-    owners = family.parameters.start + term * form.size + form.index.ravel()[source]
-    rows, columns = first + source // k * family.slots, first + source % k * family.slots
+    first = group.columns.start + term * k * group.slots + slot
+    owners = group.parameters.start + term * form.size + form.index.ravel()[source]
+    rows, columns = first + source // k * group.slots, first + source % k * group.slots
     return np.array([rows, columns, owners, term * k * k + source])
 
 
-def _pair_traces(one: Family, other: Family, a: Floats, b: Floats) -> Floats:
+def _pair_traces(one: TermGroup, other: TermGroup, a: Floats, b: Floats) -> Floats:
     batch, shape = len(a), (one.count, one.k, one.slots, other.count, other.k, other.slots)
     left, right = (
         m[:, :, one.columns, other.columns]
