@@ -23,6 +23,8 @@ class Roles:
     """The factor whose levels are compared, each one tuned."""
     spread: str | None = None
     """Where each score is a mean over seeds, the column with their standard deviation."""
+    folds: int | None = None
+    """Under cross-validation, the k of k-fold: each score was tested on 1/k of the data. None if unknown."""
 
     @property
     def columns(self) -> list[str]:

@@ -79,9 +79,9 @@ def test_equal_results_without_a_seed_are_all_kept(sweep):
     assert len(sweep(RUNS + "0.2,2,72.8").scores) == 4
 
 
-def test_the_last_checkpoint_is_kept_and_a_diverged_run_has_none(sweep):
+def test_the_last_common_checkpoint_is_kept_and_a_diverged_run_has_none(sweep):
     read = sweep(CURVES)
-    assert read.scores[["lr", "epoch", "val_loss"]].to_numpy().tolist() == [[0.1, 3, 0.61], [0.2, 2, 0.74]]
+    assert read.scores[["lr", "epoch", "val_loss"]].to_numpy().tolist() == [[0.1, 2, 0.52], [0.2, 2, 0.74]]
     assert read.failed["lr"].tolist() == [0.4]
     assert len(read.excluded) == 6
     assert "stopped early" in read.assumptions["topic"].tolist()

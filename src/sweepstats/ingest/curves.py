@@ -1,20 +1,25 @@
 """Learning curves: several checkpoints of one trained model."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
-from sweepstats.arrays import Bools
 from sweepstats.config.reading import Reading
-from sweepstats.ingest import vocabulary as vocab
+from sweepstats.ingest import status
+from sweepstats.ingest.budgets import COMPLETE, MOST, budgets, common_share, on_rungs
 from sweepstats.ingest.exclusions import ExclusionLog
 from sweepstats.ingest.kinds import of_kind, traces_curves
 from sweepstats.ingest.rows import Rows, combinations
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.roles import Roles
-from sweepstats.wording import count, level
+from sweepstats.wording import count, level, listing
 
 _ROW_NUMBERS = {"id", "ID", "number"}
+_TRACKERS_COUNTERS = {"_step", "training_iteration"}
+_COUNTS_OF_EPOCHS = {"epoch", "stopped_epoch", "epochs_trained"}
+_CUT_SHORT = "the run was cut short"
 
 
 def find_checkpoint(rows: Rows, spec: Reading, free: list[str], responses: list[str]) -> str | None:
@@ -52,39 +57,50 @@ def run_columns(rows: Rows, counters: list[str], responses: list[str]) -> list[s
     ]
 
 
-def choose_checkpoints(log: ExclusionLog, checkpoint: str, run: list[str], roles: Roles, curve: str) -> None:
-    """Keep one row of each curve. `run` holds the columns that tell curves apart."""
+def choose_checkpoints(
+    log: ExclusionLog, checkpoint: str, run: list[str], roles: Roles, curve: str
+) -> pd.DataFrame:
+    """Keep one row of each curve. `run` holds the columns that tell curves apart.
+
+    Returns a row for each run that was stopped too early to be compared with the others.
+    """
     data = log.kept.data
     table = pd.DataFrame(
         {
             "curve": _curves(log.kept, run, checkpoint),
-            "step": data[checkpoint],
+            "step": data[checkpoint].fillna(np.inf),  # a final evaluation is often logged without a step
             "score": data[roles.response],
         }
     )
-    table["step"] = table["step"].fillna(np.inf)  # a final evaluation is often logged without a step
-    scored = (
-        table[np.isfinite(table["score"].astype(float))] if is_numeric(table["score"]) else table.dropna()
-    )
+    is_ranked = is_numeric(table["score"])
+    table["score"] = table["score"] if is_ranked else np.where(table["score"].notna(), 0, np.nan)
+    table["score"] *= -1 if roles.goal == "min" else 1
+    scored = table[np.isfinite(table["score"])].sort_values("step", kind="stable")
     ends = scored.groupby("curve")["step"].max()
-    if curve == "best" and is_numeric(table["score"]):
-        scored = scored.sort_values(["score", "step"], ascending=[roles.goal == "max", False], kind="stable")
-    else:
-        scored = scored.sort_values("step", kind="stable")
     # A run whose scores cease where others go on has diverged: its earlier score is no result.
     broken = table[table["step"].isin(scored["step"]) & ~(table["step"] <= table["curve"].map(ends))]
     if curve == "best":
         broken = broken[~broken["curve"].isin(ends.index)]
-    unscored = table[~table["curve"].isin(ends.index)]
+    limit, stopped = _equal_budget(log, scored[~scored["curve"].isin(broken["curve"])], checkpoint, roles)
+    first = scored.groupby("curve")["step"].min()[limit.index]
+    is_beyond = table["step"] > table["curve"].map(np.maximum(limit, first))
+    scored = scored[~is_beyond[scored.index]]
+    if curve == "best" and is_ranked:
+        scored = scored.sort_values(["score", "step"], ascending=[True, False], kind="stable")
+    unscored = table[~table["curve"].isin(scored["curve"])]
     chosen = pd.concat([unscored, scored, broken]).drop_duplicates("curve", keep="last")
-    _note_early_stops(log, checkpoint, table["curve"].map(ends), table["curve"], roles)
-    log.exclude(~table.index.isin(chosen.index), f'not the {curve} "{checkpoint}" of its run')
+    is_chosen, is_stopped = table.index.isin(chosen.index), table["curve"].isin(stopped)
+    reasons = pd.Series(f'not the {curve} "{checkpoint}" of its run', index=table.index, dtype="str")
+    reasons[is_beyond] = f'past the "{checkpoint}" at which the runs are compared'
+    reasons[is_stopped] = _CUT_SHORT
+    log.exclude(is_stopped | ~is_chosen, reasons[is_stopped | ~is_chosen])
     how = "the best, which flatters noisy runs" if curve == "best" else "the last"
     log.note(
         "checkpoints",
-        f'The rows are learning curves along "{checkpoint}". Of each run\'s checkpoints, {how} was kept '
-        "(--curve last, best or all).",
+        f'The rows are learning curves along "{checkpoint}". Of each run\'s checkpoints'
+        f"{' within the common budget' if len(limit) else ''}, {how} was kept (--curve last, best or all).",
     )
+    return data[is_stopped & is_chosen]
 
 
 def _curves(rows: Rows, run: list[str], checkpoint: str) -> np.ndarray:
@@ -100,36 +116,89 @@ def _curves(rows: Rows, run: list[str], checkpoint: str) -> np.ndarray:
     return combinations(parts, ["run", "attempt"])
 
 
-def _note_early_stops(log: ExclusionLog, name: str, ends: pd.Series, curve: pd.Series, roles: Roles) -> None:
-    data = log.kept.data
-    lengths = [
-        factor
-        for factor in roles.factors
-        if set(vocab.words(factor)) & {"epochs", "steps", "iterations", "iters"}
+def _equal_budget(
+    log: ExclusionLog, scored: pd.DataFrame, name: str, roles: Roles
+) -> tuple[pd.Series, pd.Index]:
+    """The count at which each curve is compared, unless that is its end, and the curves that end before it.
+
+    A run that stopped on its own because it no longer improved is complete, however short.
+    """
+    last = scored.drop_duplicates("curve", keep="last")
+    runs = log.kept.data.loc[last.index].set_axis(last["curve"])
+    last = last.set_index("curve")
+    ends = last["step"].where(np.isfinite(last["step"]))
+    budget = budgets(runs, ends, name, roles)
+    short = ends < COMPLETE * budget
+    passed = scored.loc[~scored["curve"].isin(short.index[short]), "step"]
+    suspects = short & ends.isin(passed) & ~_in_state(log.kept, runs, status.finished)
+    was_improving = last["score"] >= scored.groupby("curve")["score"].max()[last.index]
+    cut = _in_state(log.kept, runs, status.stopped)
+    if suspects.any() and (was_improving[suspects].mean() > 0.5 or on_rungs(ends[suspects])):
+        cut |= suspects
+    reached = (ends / budget).where(cut, 1).fillna(1)
+    share = common_share(reached) if cut.any() else 1
+    if share >= COMPLETE:
+        _note_short(log, name, ends, budget, cut)
+        return pd.Series(dtype=float), cut.index[cut]
+    limit = budget * share * (1 + 1e-9)
+    at = (budget * share).round(6).dropna().unique()
+    message = (
+        f"{cut.sum():,} of {count(len(runs), 'run')} were stopped early, so the runs are compared at equal "
+        f'budget: at "{name}" {listing(map(level, np.sort(at)), 3, "or")} of up to {level(budget.max())}. '
+        "The conclusions are about that early stage of training."
+    )
+    if not cut.all() and not (roles.per or roles.groups):
+        best = runs.loc[last["score"][~cut].idxmax()]
+        settings = listing(f"{factor} = {level(best[factor])}" for factor in roles.factors)
+        message += f" Of the {count(int((~cut).sum()), 'run')} that finished, the best had {settings}."
+    log.note("stopped early", message)
+    return limit, cut.index[reached < share]
+
+
+def _in_state(rows: Rows, runs: pd.DataFrame, test: Callable[[pd.Series], pd.Series]) -> pd.Series:
+    found = pd.Series(False, index=runs.index)
+    for name in of_kind(rows, Kind.STATUS):
+        found |= test(runs[name])
+    return found
+
+
+def _note_short(log: ExclusionLog, name: str, ends: pd.Series, budget: pd.Series, cut: pd.Series) -> None:
+    short = ends < COMPLETE * budget
+    consequences = {
+        "They were cut short, and count as stopped runs, without a score.": short & cut,
+        "They count with the score that they had then, so a setting's effect includes how long its runs "
+        "went on.": short & ~cut,
+    }
+    for consequence, chosen in consequences.items():
+        if chosen.any():
+            shortest = ends[chosen].idxmin()
+            log.note(
+                "stopped early",
+                f'{chosen.sum():,} of {count(len(ends), "run")} stopped early, one at "{name}" '
+                f"{level(ends[shortest])} of {level(budget[shortest])}. {consequence}",
+            )
+
+
+def drop_short_runs(log: ExclusionLog, roles: Roles) -> pd.DataFrame:
+    """With one row per run, a logged `epoch` or `_step` tells how far each got. Returns those cut short.
+
+    Without curves to look at, that takes a tracker's own counter at under half of an evident budget.
+    """
+    rows, runs = log.kept, log.kept.data
+    counters = [
+        name
+        for name in [*of_kind(rows, Kind.CHECKPOINT), *of_kind(rows, Kind.OUTCOME)]
+        if rows.kinds[name] is Kind.CHECKPOINT or name.rpartition("/")[2] in _COUNTS_OF_EPOCHS
+        if is_numeric(runs[name]) and name not in roles.columns
     ]
-    ends = ends.where(np.isfinite(ends))
-    full = ends.groupby(combinations(data, [*roles.per, *roles.groups, *lengths])).transform("max")
-    early: Bools = (ends < 0.95 * full).to_numpy()
-    if early.any():
-        log.note(
-            "stopped early",
-            f'{curve[early].nunique():,} of {count(curve.nunique(), "run")} stopped early, one at "{name}" '
-            f"{level(ends[early].min())} of {level(full[early].max())}. "
-            f"They count with the score that they had "
-            "then, so a setting's effect includes how long its runs went on.",
-        )
-
-
-def note_short_runs(log: ExclusionLog, roles: Roles) -> None:
-    """With one row per run, a logged `epoch` or `training_iteration` tells how far each run got."""
-    rows = log.kept
-    for name in of_kind(rows, Kind.CHECKPOINT, Kind.OUTCOME):
-        last = name.rpartition("/")[2]
-        is_counter = rows.kinds[name] is Kind.CHECKPOINT or last in {
-            "epoch",
-            "stopped_epoch",
-            "epochs_trained",
-        }
-        if is_counter and is_numeric(rows.data[name]) and name not in roles.columns:
-            _note_early_stops(log, name, rows.data[name].astype(float), rows.data.index.to_series(), roles)
-            return
+    if not counters:
+        return runs.iloc[:0]
+    name = min(counters, key=lambda name: name not in _TRACKERS_COUNTERS)
+    ends = runs[name].astype(float).where(runs[roles.response].notna())
+    budget = budgets(runs, ends, name, roles)
+    cut = (ends <= budget / 2) & ~_in_state(rows, runs, status.finished)
+    has_budget = (ends >= COMPLETE * budget).sum() >= MOST * ends.count() or on_rungs(ends[cut])
+    cut &= has_budget and name in _TRACKERS_COUNTERS
+    _note_short(log, name, ends, budget, cut)
+    log.exclude(cut, _CUT_SHORT)
+    return runs[cut]

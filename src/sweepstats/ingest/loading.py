@@ -13,7 +13,7 @@ from sweepstats.ingest import files as suffixes
 from sweepstats.ingest.files import display_names
 from sweepstats.ingest.layout.table import lengthen_named, to_rows
 from sweepstats.ingest.limits import CELLS, FILE_SIZE, JSON_SIZE
-from sweepstats.ingest.readers import harness, recognise
+from sweepstats.ingest.readers import harness, optuna, recognise
 from sweepstats.ingest.readers import records as nested
 from sweepstats.ingest.readers.delimited import read_delimited
 from sweepstats.ingest.readers.parquet import read_parquet
@@ -53,7 +53,7 @@ class _Records:
     def rows(self, spec: Reading) -> Rows:
         source, line = np.array(self.places, dtype=np.int64).T
         rows = Rows(pd.DataFrame(), tuple(self.sources), source, line)
-        rows = _from_named(replace(rows, data=nested.to_table(self.records, rows.files)), spec)
+        rows = from_named(replace(rows, data=nested.to_table(self.records, rows.files)), spec)
         if self.averages:
             rows = rows.noted(
                 "summaries", f"Left out as averages of their subtasks: {listing(self.averages)}."
@@ -61,7 +61,9 @@ class _Records:
         return rows
 
 
-def load(files: Sequence[Path], spec: Reading, base: Path) -> Rows:
+def load(files: Sequence[Path] | Rows, spec: Reading, base: Path) -> Rows:
+    if isinstance(files, Rows):
+        return files
     parts, records, cells = [], _Records(), 0
     for path, name in zip(files, display_names(files, base), strict=True):
         try:
@@ -87,7 +89,7 @@ def _read_file(path: Path, source: Source, spec: Reading, records: _Records) -> 
     suffix, megabytes = path.suffix.lower(), path.stat().st_size / 1e6
     FILE_SIZE.check(megabytes, source.file)
     if suffix in suffixes.PARQUET:
-        return [_from_named(read_parquet(path, source), spec)]
+        return [from_named(read_parquet(path, source), spec)]
     if suffix in suffixes.WORKBOOKS:
         from sweepstats.ingest.readers.workbook import read_workbook
 
@@ -96,10 +98,14 @@ def _read_file(path: Path, source: Source, spec: Reading, records: _Records) -> 
         JSON_SIZE.check(megabytes, source.file)
         records.add(read_text(path, spec.encoding), source, path)
         return []
-    return [_from_tracker(to_rows(read_delimited(read_text(path, spec.encoding), source), spec))]
+    return [
+        _from_tracker(
+            to_rows(optuna.with_one_header_row(read_delimited(read_text(path, spec.encoding), source)), spec)
+        )
+    ]
 
 
-def _from_named(rows: Rows, spec: Reading) -> Rows:
+def from_named(rows: Rows, spec: Reading) -> Rows:
     """Parquet and JSON have no layout to find, but may still have a column for each group."""
     rows = _from_tracker(rows)
     return lengthen_named(rows, spec) if rows.data.size else rows

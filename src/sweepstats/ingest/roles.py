@@ -8,6 +8,7 @@ from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError, suggest
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.curves import default_curve, find_checkpoint
+from sweepstats.ingest.folds import count_folds
 from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, varies
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.values import is_numeric
@@ -77,6 +78,7 @@ def infer_roles(rows: Rows, spec: Reading) -> Inferred:
         per=tuple(per),
         checkpoint=checkpoint if mode == "all" and checkpoint in factors else None,
         paired=bool(replicate and _is_fold(replicate)),
+        folds=count_folds(rows, [*groups, *filter(None, [replicate])]),
     )
     roles = tuple(
         replace(first, response=name, goal=spec.goal or rows.goals.get(name) or _goal(name))

@@ -60,6 +60,8 @@ class Rows:
     tracker: str | None = None
     objectives: tuple[str, ...] = ()
     """The scores that the search optimized. They are the responses, unless the user names others."""
+    folds: int | None = None
+    """The number of cross-validation folds in one repeat, where the source tells it."""
     notes: tuple[tuple[str, str], ...] = ()
     """What was assumed, as (topic, sentence)."""
 
@@ -171,6 +173,7 @@ def stack(parts: Sequence[Rows]) -> Rows:
         goals={name: goal for part in parts for name, goal in part.goals.items()},
         objectives=tuple(dict.fromkeys(name for part in parts for name in part.objectives)),
         aliases={old: name for part in parts for old, name in part.aliases.items()},
+        folds=next((part.folds for part in parts if part.folds), None),
         tracker=next((part.tracker for part in parts if part.tracker), None),
         notes=tuple(note for part in parts for note in part.notes),
     )

@@ -1,57 +1,42 @@
-"""Runs that did not finish."""
+"""The words with which trackers and people say how a run ended."""
 
 import pandas as pd
 
-_FINISHED = {
-    "finished",
-    "complete",
-    "completed",
-    "ok",
-    "done",
-    "success",
-    "succeeded",
-    "successful",
-    "terminated",
-}
-_FAILED = {
-    "failed",
-    "fail",
-    "failure",
-    "crashed",
-    "error",
-    "errored",
-    "killed",
-    "pruned",
-    "diverged",
-    "oom",
-    "timeout",
-}
-_FAILED |= {
-    "cancelled",
-    "canceled",
-    "aborted",
-    "interrupted",
-    "preempted",
-    "nan",
-    "out_of_memory",
-    "abandoned",
-}
-_UNFINISHED = {"running", "waiting", "pending", "scheduled", "queued", "paused", "preempting", "incomplete"}
+_FINISHED = "finished complete completed ok done success succeeded successful terminated"
+_FAILED = "failed fail failure crashed error errored diverged oom nan out_of_memory invalid"
+_STOPPED = (
+    "pruned stopped early_stopped killed timeout cancelled canceled aborted interrupted preempted abandoned"
+)
+_UNFINISHED = (
+    "running waiting pending scheduled queued paused preempting incomplete candidate staged idle stale"
+)
 
 
-def _word(values: pd.Series) -> pd.Series:
+def _among(values: pd.Series, words: str) -> pd.Series:
     """Optuna once wrote `TrialState.COMPLETE`."""
-    return values.astype("str").str.lower().str.replace(r".*\.", "", regex=True)
+    labels = pd.Series(values.unique())
+    plain = labels.astype("str").str.lower().str.replace(r".*\.", "", regex=True)
+    return values.isin(labels[plain.str.replace("[ -]", "_", regex=True).isin(words.split())])
 
 
 def is_status(values: pd.Series) -> bool:
-    return bool(_word(values).isin(_FINISHED | _FAILED | _UNFINISHED).any())
+    return bool(_among(values, f"{_FINISHED} {_FAILED} {_STOPPED} {_UNFINISHED}").any())
+
+
+def finished(values: pd.Series) -> pd.Series:
+    """Known to have run to its own end. Ray Tune also calls a pruned trial terminated."""
+    return _among(values, _FINISHED.replace("terminated", ""))
 
 
 def failed(values: pd.Series) -> pd.Series:
-    return _word(values).isin(_FAILED)
+    return _among(values, _FAILED)
+
+
+def stopped(values: pd.Series) -> pd.Series:
+    """Pruned or cut short."""
+    return _among(values, _STOPPED)
 
 
 def unfinished(values: pd.Series) -> pd.Series:
     """Still to give a result, which says nothing against their settings."""
-    return _word(values).isin(_UNFINISHED)
+    return _among(values, _UNFINISHED)

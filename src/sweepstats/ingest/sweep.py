@@ -9,15 +9,13 @@ import pandas as pd
 
 from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError
-from sweepstats.ingest import status
 from sweepstats.ingest.cells import is_missing
-from sweepstats.ingest.curves import choose_checkpoints, note_short_runs, run_columns
-from sweepstats.ingest.derive import inputs
+from sweepstats.ingest.completion import distinct_runs, drop_incomplete
 from sweepstats.ingest.duplicates import note_repeats
 from sweepstats.ingest.exclusions import ExclusionLog
 from sweepstats.ingest.kinds import of_kind
-from sweepstats.ingest.roles import Inferred, infer_roles
-from sweepstats.ingest.rows import Rows, combinations
+from sweepstats.ingest.roles import infer_roles
+from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.tidying import raise_problems, tidy
 from sweepstats.ingest.values import is_numeric, whole
 from sweepstats.ingest.vocabulary import Kind
@@ -32,7 +30,7 @@ class Sweep:
     """The rows with a score, in original units."""
     excluded: pd.DataFrame
     failed: pd.DataFrame
-    """One row for each run that crashed, was pruned or gave no score at all, with the columns of `scores`."""
+    """One row for each run that crashed or gave no score at all, with the columns of `scores`."""
     roles: tuple[Roles, ...]
     """One for each response."""
     assumptions: pd.DataFrame
@@ -43,16 +41,14 @@ class Sweep:
     columns: pd.DataFrame = field(default_factory=COLUMNS.frame)
 
 
-def read_sweep(files: Sequence[Path], spec: Reading, base: Path, named: Sequence[str] = ()) -> Sweep:
+def read_sweep(files: Sequence[Path] | Rows, spec: Reading, base: Path, named: Sequence[str] = ()) -> Sweep:
     """`named`: the columns that the analyses use, as from `named_in_analyses`."""
     log = tidy(files, spec, base, named)
     inferred = infer_roles(log.kept, spec)
     roles, responses = inferred.roles[0], [own.response for own in inferred.roles]
     raise_problems(log.kept, [*responses, *roles.columns])
     log.kept = _with_finite_factors(_with_numeric_responses(log.kept, responses), roles)
-    stopped = _drop_unfinished(log, spec, responses)
-    if len(log.kept.data):
-        _reduce_curves(log, inferred, spec)
+    failed, stopped = drop_incomplete(log, inferred.roles, inferred.curve, spec)
     unscored = _drop_unscored(log, roles, responses)
     excluded = log.table(responses)
     if not len(log.kept.data):
@@ -70,7 +66,8 @@ def read_sweep(files: Sequence[Path], spec: Reading, base: Path, named: Sequence
     return Sweep(
         scores=_retyped(log.kept.data),
         excluded=excluded,
-        failed=_failed_runs(log.kept, stopped, unscored, roles),
+        failed=distinct_runs(log.kept, roles, failed, unscored),
+        stopped=distinct_runs(log.kept, roles, stopped),
         roles=inferred.roles,
         assumptions=ASSUMPTIONS.frame(
             {"topic": topic, "message": message} for topic, message in _briefly(list(notes))
@@ -120,39 +117,6 @@ def _with_finite_factors(rows: Rows, roles: Roles) -> Rows:
     return rows
 
 
-def _drop_unfinished(log: ExclusionLog, spec: Reading, responses: list[str]) -> pd.DataFrame:
-    """Exclude runs by their status, unless the response is about it.
-
-    Returns the rows of those that failed.
-    """
-    about = {
-        *responses,
-        *(used for name in responses if name in spec.derive for used in inputs(spec.derive[name])),
-    }
-    stopped = [log.kept.data.iloc[:0]]
-    for name in of_kind(log.kept, Kind.STATUS):
-        states = log.kept.data[name]
-        failed = status.failed(states) & (name not in about)
-        stopped.append(log.kept.data[failed])
-        gone = failed | status.unfinished(states)
-        log.exclude(gone, "the run did not finish: " + states[gone].str.lower())
-    return pd.concat(stopped, ignore_index=True)
-
-
-def _reduce_curves(log: ExclusionLog, inferred: Inferred, spec: Reading) -> None:
-    roles = inferred.roles[0]
-    if inferred.curve:
-        run = run_columns(log.kept, [inferred.curve], [own.response for own in inferred.roles])
-        choose_checkpoints(log, inferred.curve, run, roles, spec.curve or "last")
-    elif roles.checkpoint:
-        log.note(
-            "checkpoints",
-            f'The scores along "{roles.checkpoint}" are repeated measures of one trained model.',
-        )
-    else:
-        note_short_runs(log, roles)
-
-
 def _drop_unscored(log: ExclusionLog, roles: Roles, responses: list[str]) -> pd.DataFrame:
     """Exclude rows without a finite score, or without their group. Returns those without a score."""
     numeric = [name for name in responses if log.kept.data[name].dtype.kind == "f"]
@@ -167,23 +131,6 @@ def _drop_unscored(log: ExclusionLog, roles: Roles, responses: list[str]) -> pd.
     for name in [*roles.per, *roles.groups]:
         log.exclude(log.kept.data[name].isna(), f'"{name}" is blank')
     return unscored
-
-
-def _failed_runs(kept: Rows, stopped: pd.DataFrame, unscored: pd.DataFrame, roles: Roles) -> pd.DataFrame:
-    """A run that lacks the score of only some groups has not failed."""
-    lost = pd.concat([stopped, unscored], ignore_index=True)
-    if lost.empty:
-        return lost
-    factors = [name for name in roles.factors if name != roles.checkpoint]
-    run = list(
-        dict.fromkeys(
-            [*roles.per, *factors, *([roles.replicate] if roles.replicate else []), *of_kind(kept, Kind.NAME)]
-        )
-    )
-    codes = pd.Series(combinations(pd.concat([lost[run], kept.data[run]], ignore_index=True), run))
-    own, scored = codes[: len(lost)], codes[len(lost) :]
-    has_failed = (own.index < len(stopped)) | ~own.isin(scored)
-    return lost[has_failed & ~own.duplicated() & lost[factors].notna().any(axis=1)].reset_index(drop=True)
 
 
 def _retyped(data: pd.DataFrame) -> pd.DataFrame:

@@ -20,7 +20,9 @@ from sweepstats.ingest.values import type_columns
 from sweepstats.ingest.vocabulary import Kind, kind_of
 
 
-def tidy(files: Sequence[Path], spec: Reading, base: Path, kept_columns: Sequence[str] = ()) -> ExclusionLog:
+def tidy(
+    files: Sequence[Path] | Rows, spec: Reading, base: Path, kept_columns: Sequence[str] = ()
+) -> ExclusionLog:
     named = columns_used(spec)
     rows = _as_spelled(load(files, spec, base), [*named, *spec.labels])
     rows = rows.marked(_given_kinds(rows, spec))

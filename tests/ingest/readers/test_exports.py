@@ -21,7 +21,8 @@ def test_optuna(sweep):
     states = pd.read_csv(EXPORTS / "optuna.csv")["state"].value_counts()
     assert read.roles[0].columns == ["batch_size", "lr", "momentum", "optimizer", "value"]
     assert read.scores["value"].tolist() == pytest.approx(accuracy(read.scores), abs=1e-6)
-    assert (len(read.scores), len(read.failed)) == (states["COMPLETE"], states["FAIL"] + states["PRUNED"])
+    found = [len(read.scores), len(read.failed), len(read.stopped)]
+    assert found == states[["COMPLETE", "FAIL", "PRUNED"]].tolist()
     assert len(read.scores) + len(read.excluded) == 25
     assert read.failed["lr"].min() > 0.03 > read.scores["lr"].max()
 
@@ -45,7 +46,8 @@ def test_ray_folder(sweep):
     full = read.scores[read.scores["training_iteration"] == 3]
     assert read.roles[0].columns == ["lr", "batch_size", "accuracy"]
     assert full["accuracy"].tolist() == pytest.approx(accuracy(full))
-    assert (len(full), len(read.scores), read.failed["lr"].tolist()) == (5, 6, [0.1, 0.1])
+    assert (len(full), len(read.scores), read.failed["lr"].tolist()) == (5, 5, [0.1, 0.1])
+    assert read.stopped[["lr", "batch_size"]].to_numpy().tolist() == [[1e-4, 64]]
     assert "1 of 6 runs stopped early" in " ".join(read.assumptions["message"])
 
 

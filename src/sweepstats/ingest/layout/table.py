@@ -55,7 +55,7 @@ def lengthen_named(rows: Rows, spec: Reading) -> Rows:
     wide = [
         at
         for at in score_columns(header, body, profiles, spec)
-        if rows.kinds.get(names[at]) is not Kind.SETTING
+        if rows.kinds.get(names[at]) not in (Kind.SETTING, Kind.INPUT)
     ]
     return lengthen(rows.without([names[at] for at in wide]), body, header, wide, spec) if wide else rows
 

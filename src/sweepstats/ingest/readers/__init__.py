@@ -7,6 +7,7 @@ from collections.abc import Collection
 from typing import Protocol
 
 from sweepstats.ingest.readers import harness, mlflow, optuna, ray, sklearn, wandb
+from sweepstats.ingest.readers.marking import plain
 from sweepstats.ingest.rows import Rows
 
 
@@ -19,9 +20,9 @@ class Tracker(Protocol):
     def tidy(self, rows: Rows) -> Rows: ...
 
 
-_TRACKERS: tuple[Tracker, ...] = (sklearn, optuna, mlflow, ray, wandb, harness)
+_TRACKERS: tuple[Tracker, ...] = (sklearn, mlflow, optuna, ray, wandb, harness)
 
 
 def recognise(columns: Collection[str]) -> Tracker | None:
-    names = {name.casefold() for name in columns}
+    names = set(map(plain, columns))
     return next((tracker for tracker in _TRACKERS if tracker.matches(names)), None)

@@ -76,7 +76,7 @@ def records(document: dict[str, Any]) -> tuple[list[dict[str, Any]], list[str]]:
 
 
 def matches(columns: Collection[str]) -> bool:
-    return any(name.startswith(_METRIC) for name in columns)
+    return any(name.startswith(_METRIC.replace(" ", "_")) for name in columns)
 
 
 def tidy(rows: Rows) -> Rows:

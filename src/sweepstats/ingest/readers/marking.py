@@ -5,29 +5,43 @@ from collections.abc import Iterable, Mapping
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.vocabulary import Kind, kind_of
 
+_SEPARATORS = str.maketrans(" ./", "___")
+_INTERNAL = ("_", "system/", "system.", "gradients/", "parameters/")
 
-def as_setting(name: str) -> Kind:
-    """A column known to be an input of the run, which may still be its seed, its dataset or a folder."""
-    kind = kind_of(name)
-    kept = (Kind.GROUP, Kind.PER, Kind.REPLICATE, Kind.BOOKKEEPING, Kind.PRIVATE, Kind.NAME)
-    return kind if kind in kept and name not in {"metric", "split"} else Kind.SETTING
+
+def plain(name: str) -> str:
+    """A header as trackers are told by: `Params Lr`, `params.lr` and `PARAMS_LR` are all `params_lr`."""
+    return name.lower().translate(_SEPARATORS)
+
+
+def column(rows: Rows, *names: str) -> str | None:
+    """The column with one of these names, however it was retyped."""
+    wanted = set(map(plain, names))
+    return next((name for name in rows.data if plain(name) in wanted), None)
+
+
+def as_logged(name: str) -> Kind:
+    """A column that the run logged. The tracker's own measurements are no scores."""
+    return Kind.OUTCOME if name.startswith(_INTERNAL) else Kind.LOGGED
 
 
 def as_outcome(name: str) -> Kind:
-    """A column known to be logged by the run."""
+    """A logged column that appears once the others have their kinds."""
     kind = kind_of(name) or kind_of(name.rpartition("/")[2])
     if kind in (Kind.PRIVATE, Kind.BOOKKEEPING):
         return kind
-    is_internal = name.startswith(("_", "system/", "system.", "gradients/", "parameters/"))
-    return Kind.SCORE if kind in (None, Kind.SCORE) and not is_internal else Kind.OUTCOME
+    return Kind.SCORE if kind in (None, Kind.SCORE) and as_logged(name) is Kind.LOGGED else Kind.OUTCOME
 
 
-def mark_prefixed(rows: Rows, settings: Iterable[str] = (), outcomes: Iterable[str] = ()) -> Rows:
+def mark_prefixed(rows: Rows, kind: Kind, *prefixes: str, retyped: bool = True) -> Rows:
     """Mark the columns under these prefixes, and drop the prefix where the rest is a free name."""
-    for prefixes, judge in ((settings, as_setting), (outcomes, as_outcome)):
-        for prefix in prefixes:
-            short = {name: name[len(prefix) :] for name in rows.data if name.lower().startswith(prefix)}
-            rows = rows.marked({name: judge(rest) for name, rest in short.items()}).renamed(short)
+    spelling = plain if retyped else str.lower
+    for prefix in prefixes:
+        short = {
+            name: name[len(prefix) :] for name in rows.data if spelling(name).startswith(spelling(prefix))
+        }
+        kinds = {name: as_logged(rest) if kind is Kind.LOGGED else kind for name, rest in short.items()}
+        rows = rows.marked(kinds).renamed(short)
     return rows
 
 
@@ -35,9 +49,11 @@ def mark_named(rows: Rows, kinds: Mapping[Kind, str]) -> Rows:
     """Mark the columns that match the comma-separated names; a trailing * matches any ending."""
     marks: dict[str, Kind] = {}
     for kind, names in kinds.items():
-        listed = [name.strip().lower() for name in names.split(",")]
-        prefixes = tuple(name[:-1] for name in listed if name.endswith("*"))
-        marks |= {
-            name: kind for name in rows.data if name.lower() in listed or name.lower().startswith(prefixes)
-        }
+        marks |= dict.fromkeys(matching(rows.data, names), kind)
     return rows.marked(marks)
+
+
+def matching(columns: Iterable[str], names: str) -> list[str]:
+    listed = [plain(name.strip()) for name in names.split(",")]
+    prefixes = tuple(name[:-1] for name in listed if name.endswith("*"))
+    return [name for name in columns if plain(name) in listed or plain(name).startswith(prefixes)]

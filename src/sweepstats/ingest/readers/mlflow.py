@@ -11,9 +11,9 @@ NAME = "MLflow runs"
 
 def matches(columns: Collection[str]) -> bool:
     from_api = "run_id" in columns and any(
-        name.startswith(("metrics.", "tags.mlflow.", "artifact_uri")) for name in columns
+        name.startswith(("metrics_", "tags_mlflow_", "artifact_uri")) for name in columns
     )
-    return from_api or ("run id" in columns and ("source type" in columns or "start time" in columns))
+    return from_api or ("run_id" in columns and {"source_type", "source_name"} & set(columns) != set())
 
 
 def tidy(rows: Rows) -> Rows:
@@ -28,4 +28,4 @@ def tidy(rows: Rows) -> Rows:
             Kind.PRIVATE: "tags.mlflow.user, User",
         },
     )
-    return mark_prefixed(rows, settings=["params."], outcomes=["metrics."])
+    return mark_prefixed(mark_prefixed(rows, Kind.INPUT, "params."), Kind.LOGGED, "metrics.")

@@ -1,30 +1,131 @@
-"""Optuna: `study.trials_dataframe()`, and the dashboard's CSV."""
+"""Optuna: a study, `study.trials_dataframe()`, and the dashboard's CSV."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import Any
 
-from sweepstats.ingest.readers.marking import mark_named, mark_prefixed
-from sweepstats.ingest.rows import Rows
-from sweepstats.ingest.vocabulary import Kind
+import numpy as np
+import pandas as pd
+
+from sweepstats.config.reading import Reading
+from sweepstats.ingest.goals import goal_from_name
+from sweepstats.ingest.layout.grid import Grid
+from sweepstats.ingest.readers.declared import Table
+from sweepstats.ingest.readers.marking import column, mark_named, mark_prefixed, matching, plain
+from sweepstats.ingest.rows import Rows, Source
+from sweepstats.ingest.vocabulary import Goal, Kind
+from sweepstats.wording import listing
 
 NAME = "Optuna trials"
+_STARTUP = 10
+"""Optuna's samplers draw this many trials at random before they adapt."""
+_DECISIVE = 3.0
+"""The z score of a drift that settles the direction."""
 
 
 def matches(columns: Collection[str]) -> bool:
-    has_settings = any(name.startswith(("params_", "param ")) for name in columns)
-    return has_settings and any(name.startswith("value") or name == "datetime_start" for name in columns)
+    has_settings = any(name.startswith(("params_", "param_")) for name in columns)
+    is_dashboard = {"number", "state"} <= set(columns)
+    return has_settings and (
+        is_dashboard or any(name.startswith("value") or name == "datetime_start" for name in columns)
+    )
 
 
 def tidy(rows: Rows) -> Rows:
+    objectives = [name for name in rows.data if re.match(r"values?(_|$)|objective_\d", plain(name))]
+    objectives = objectives or _dashboard_objectives(list(rows.data))
     rows = mark_named(
         rows,
         {
             Kind.NAME: "number",
             Kind.STATUS: "state",
-            Kind.SCORE: "value, values_*, Objective *",
-            Kind.OUTCOME: "user_attrs_*, UserAttribute *, intermediate_values*",
+            Kind.OUTCOME: "intermediate_values*",
             Kind.BOOKKEEPING: "datetime_*, duration, system_attrs_*, distributions_*, trial_id, _trial_id",
         },
     )
-    named = {name: name.removeprefix("values_") for name in rows.data if not name[7:].isdigit()}
-    named |= {name: name.removeprefix("user_attrs_") for name in rows.data if name.startswith("user_attrs_")}
-    return mark_prefixed(rows, settings=["params_", "param "]).renamed(named)
+    rows = replace(rows.marked(dict.fromkeys(objectives, Kind.SCORE)), objectives=tuple(objectives))
+    rows = mark_prefixed(rows, Kind.SETTING, "params_", "param_")
+    rows = rows.renamed({name: re.sub(r"(?i)^values?[ ._](?!\d+$)", "", name) for name in objectives})
+    return _with_direction(mark_prefixed(rows, Kind.OUTCOME, "user_attrs_", "UserAttribute "))
+
+
+def with_one_header_row(grid: Grid) -> Grid:
+    """`trials_dataframe(multi_index=True)` has `params` above `lr` in place of `params_lr`."""
+    if len(grid) < 3 or not {"number", "params"} <= set(map(plain, (head := grid.head(2))[0])):
+        return grid
+    if head[1][list(map(plain, head[0])).index("number")]:
+        return grid
+    grid = grid.take(slice(1, None))
+    grid.cells.iloc[0] = ["_".join(filter(None, labels)) for labels in zip(*head, strict=True)]
+    return grid
+
+
+def of_studies(studies: Iterable[tuple[Any, Source]], spec: Reading) -> Rows:
+    """A row for each trial; with `curve` or `checkpoint`, for each value that it reported on its way."""
+    table, objectives, places = Table(NAME), [], {}
+    found = [(study, source, study.get_trials(deepcopy=False)) for study, source in studies]
+    several = sum(bool(trials) for *_, trials in found) > 1
+    for study, source, trials in found:
+        places[source.file] = None
+        numbered = [f"values_{at}" for at in range(len(study.directions))]
+        names = getattr(study, "metric_names", None) or (numbered if len(numbered) > 1 else ["value"])
+        for name, direction in zip(names, study.directions, strict=True) if trials else ():
+            table.direct(name, "min" if direction.name == "MINIMIZE" else "max")
+            objectives.append(name)
+        for trial in trials:
+            own = {
+                Kind.PER: {"study": study.study_name} if several else {},
+                Kind.NAME: {"number": trial.number},
+                Kind.STATUS: {"state": trial.state.name},
+                Kind.SETTING: {
+                    name: "None" if value is None else value for name, value in trial.params.items()
+                },
+                Kind.SCORE: dict(zip(names, trial.values or [None] * len(names), strict=True)),
+                Kind.OUTCOME: trial.user_attrs,
+            }
+            reports = trial.intermediate_values if spec.curve or spec.checkpoint else {}
+            for step, value in sorted(reports.items()):
+                table.add(source, own | {Kind.CHECKPOINT: {"step": step}, Kind.SCORE: {names[0]: value}})
+            if not reports:
+                table.add(source, own)
+    return table.rows(listing(places, 3), *objectives)
+
+
+def _dashboard_objectives(columns: list[str]) -> list[str]:
+    """Named objectives stand between the state and the parameters."""
+    after = columns[columns.index(state[0]) + 1 :] if (state := matching(columns, "state")) else []
+    others = matching(after, "param*, UserAttribute *, user_attrs_*, datetime_*, duration, system_attrs_*")
+    return after[: after.index(others[0])] if others else []
+
+
+def _with_direction(rows: Rows) -> Rows:
+    """The export has no direction, but an adaptive search drifts towards the better scores.
+
+    One objective of several can drift the wrong way, and a grid drifts with the order of its cells.
+    """
+    number, state = column(rows, "number"), column(rows, "state")
+    if len(rows.objectives) != 1 or not number or matching(rows.data, "system_attrs_grid_id"):
+        return rows
+    name = rows.objectives[0]
+    trials = rows.data[[number, name]].apply(pd.to_numeric, errors="coerce")
+    if state:
+        trials = trials[rows.data[state].astype("str").str.lower().str.endswith("complete")]
+    trials = trials.dropna().sort_values(number)
+    if goal_from_name(name) or not trials[number].is_unique or not (goal := _drift(trials[name])):
+        return rows
+    side = "lower" if goal == "min" else "higher"
+    return rows.directed({name: goal}).noted(
+        "guessed",
+        f'Assumed that a {side} "{name}" is better, as the search moved towards {side} values. '
+        "Optuna's export does not store the direction; --goal sets it.",
+    )
+
+
+def _drift(scores: pd.Series) -> Goal | None:
+    """A rank test of a gain that starts after the random trials and levels off."""
+    if len(scores) <= _STARTUP or scores.nunique() < 2:
+        return None
+    progress = 1 - _STARTUP / np.maximum(np.arange(1, len(scores) + 1), _STARTUP)
+    z = np.corrcoef(scores.rank(), progress)[0, 1] * np.sqrt(len(scores) - 1)
+    return None if abs(z) < _DECISIVE else "max" if z > 0 else "min"

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from sweepstats.ingest.readers.marking import as_outcome, mark_named, mark_prefixed
+from sweepstats.ingest.readers.marking import as_logged, mark_named, mark_prefixed, plain
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.vocabulary import Kind
 
 NAME = "Ray Tune trials"
-_SETTINGS = ("config/train_loop_config/", "config/", "config.train_loop_config.", "config.")
+_SETTINGS = ("config/train_loop_config/", "config/")
 
 
 def matches(columns: Collection[str]) -> bool:
@@ -15,8 +15,8 @@ def matches(columns: Collection[str]) -> bool:
 
 
 def tidy(rows: Rows) -> Rows:
-    if any(name.lower().startswith(_SETTINGS) for name in rows.data):
-        rows = rows.marked({name: as_outcome(name) for name in rows.data if name not in rows.kinds})
+    if any(plain(name).startswith("config_") for name in rows.data):
+        rows = rows.marked({name: as_logged(name) for name in rows.data if name not in rows.kinds})
     rows = mark_named(
         rows,
         {
@@ -29,4 +29,4 @@ def tidy(rows: Rows) -> Rows:
             Kind.PRIVATE: "hostname, node_ip",
         },
     )
-    return mark_prefixed(rows, settings=_SETTINGS)
+    return mark_prefixed(rows, Kind.INPUT, *_SETTINGS)

@@ -172,7 +172,7 @@ def expand_dict_cells(rows: Rows) -> Rows:
         codes, texts = pd.factorize(cells.fillna(""))
         dicts = [_literal(text) for text in texts]
         broken = [at for at, value in enumerate(dicts) if not isinstance(value, dict)]
-        if broken and name in {"config", "summary"}:
+        if broken and name.lower() in {"config", "summary"}:
             row = int(np.argmax(codes == broken[0]))
             raise SweepError(f"{rows.place(row, name)} is not a whole dict. Export the runs again.")
         if not broken:
@@ -186,7 +186,8 @@ def expand_dict_cells(rows: Rows) -> Rows:
 def shorten_nested_names(rows: Rows) -> Rows:
     """`config.lr` is a setting named `lr`, and `metrics.acc` an outcome named `acc`."""
     known = rows.kinds
-    marked = mark_prefixed(rows, [f"{name}." for name in _SETTINGS], [f"{name}." for name in _OUTCOMES])
+    marked = mark_prefixed(rows, Kind.INPUT, *(f"{name}." for name in _SETTINGS), retyped=False)
+    marked = mark_prefixed(marked, Kind.LOGGED, *(f"{name}." for name in _OUTCOMES), retyped=False)
     return replace(marked, kinds={**marked.kinds, **known})
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from sweepstats.errors import SweepError
-from sweepstats.ingest.readers.marking import as_outcome, as_setting, mark_named, mark_prefixed
+from sweepstats.ingest.readers.marking import as_logged, mark_named, mark_prefixed, matching, plain
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.vocabulary import SPLITS, Kind, kind_of
 
@@ -25,33 +25,34 @@ def matches(columns: Collection[str]) -> bool:
     names = set(columns)
     own = names & {"state", "created", "runtime", "sweep", "tags", "notes", "_wandb"}
     table = "name" in names and len(own) > 2
-    nested = all(any(name.partition(".")[0] == part for name in names) for part in ("config", "summary"))
+    has_config = "config" in names or any(name.startswith("config_") for name in names)
+    has_summary = any(name.startswith("summary__" if "name" not in names else "summary_") for name in names)
+    nested = has_config and (has_summary or "summary" in names)
     return table or nested or {"_runtime", "_timestamp"} <= names or _is_chart(names)
 
 
 def tidy(rows: Rows) -> Rows:
-    if _is_chart(rows.data.columns):
+    if _is_chart(list(map(plain, rows.data))):
         raise SweepError(
             f"{rows.files} is the export of a Weights & Biases chart: it has a column per run and none of "
             "the runs' settings. Open the project's Runs table, show the config and metric columns, and "
             "export that as CSV."
         )
     rows = mark_named(rows, _OWN)
-    if any(name.startswith("summary.") for name in rows.data):
-        rows = rows.without(
-            [name for name in rows.data if name.startswith(("summary._wandb", "config._wandb"))]
-        )
-        return mark_prefixed(rows, settings=["config."], outcomes=["summary."])
+    if matching(rows.data, "summary.*"):
+        rows = rows.without(matching(rows.data, "summary._wandb*, config._wandb*"))
+        rows = mark_prefixed(mark_prefixed(rows, Kind.INPUT, "config."), Kind.LOGGED, "summary.")
+        return mark_named(rows, {Kind.CHECKPOINT: "_step", Kind.BOOKKEEPING: "_timestamp"})
     names = [name for name in rows.data if name not in rows.kinds]
     if start := _start_of_summary(names):
         return rows.marked(
-            {name: (as_setting if at < start else as_outcome)(name) for at, name in enumerate(names)}
+            {name: Kind.INPUT if at < start else as_logged(name) for at, name in enumerate(names)}
         )
-    return rows.marked({name: as_outcome(name) for name in names if _is_logged(name)})
+    return rows.marked({name: as_logged(name) for name in names if _is_logged(name)})
 
 
 def _is_chart(columns: Collection[str]) -> bool:
-    return any(re.search(r" - .+__(min|max)$", name[-300:].lower()) for name in columns)
+    return any(re.search(r"_-_.+__(min|max)$", name[-300:]) for name in columns)
 
 
 def _is_logged(name: str) -> bool:

@@ -1,0 +1,37 @@
+"""pandas DataFrames."""
+
+import numpy as np
+import pandas as pd
+
+from sweepstats.ingest.cells import as_text
+from sweepstats.ingest.limits import CELLS, COLUMNS
+from sweepstats.ingest.rows import Rows, Source, unused
+
+
+def rows_of(frame: pd.DataFrame, source: Source) -> Rows:
+    """An index with names or labels becomes columns, and a header of several levels is joined by `_`."""
+    COLUMNS.check(frame.shape[1], str(source))
+    CELLS.check(frame.size, str(source))
+    levels = [frame.index.get_level_values(at) for at in range(frame.index.nlevels)]
+    labelled = [
+        ("name" if level.name is None else level.name, level.to_series())
+        for level in levels
+        if (level.name is not None or level.dtype.kind not in "iu") and level.name not in list(frame.columns)
+    ]
+    columns: dict[str, pd.Series] = {}
+    for label, values in [*labelled, *frame.items()]:
+        name = "_".join(filter(None, map(as_text, label if isinstance(label, tuple) else [label])))
+        if not (name.startswith("Unnamed: ") and values.dtype.kind == "i"):  # an index that was saved as CSV
+            columns[unused(name or "label", columns)] = _column(values.reset_index(drop=True))
+    return Rows.of(pd.DataFrame(columns), source)
+
+
+def _column(values: pd.Series) -> pd.Series:
+    if values.dtype.kind == "f" and values.dtype.itemsize < 8:  # by way of text, so that 0.1 stays 0.1
+        return values.astype("str").astype(float)
+    if values.dtype.kind in "iuf":
+        is_whole = values.dtype.kind != "f" and not values.hasnans
+        return values.astype(np.int64) if is_whole else pd.Series(values.to_numpy(float, na_value=np.nan))
+    if isinstance(values.dtype, pd.StringDtype):
+        return values.fillna("").astype("str").str.strip()
+    return values.astype(object).map(as_text, na_action="ignore").fillna("").astype("str")
