@@ -28,10 +28,16 @@ def test_the_gradient_is_the_deviances_slope(response, family, link):
     problem = prepare(f"{response} ~ z + (x | g) + (1 | run) + (1 | run:g)", DATA, Options(family, link=link))
     structure = find_structure(problem.x, problem.random_terms)
     model = Laplace(
-        structure, problem.x, problem.y, problem.size, problem.offset, problem.distribution, problem.link
+        structure,
+        problem.y,
+        problem.size,
+        problem.offset,
+        problem.distribution,
+        problem.link,
+        1 + DATA.z.to_numpy() ** 2,
     )
     gamma = structure.gamma([np.array([[0.5, 0.1], [0.1, 0.3]]), np.array([[0.2]]), np.array([[0.1]])])
-    point = np.r_[0.2, -0.1, gamma, [0.3] * problem.distribution.has_dispersion]
+    point = np.r_[0.2, -0.1, gamma, 0.15, [0.3] * problem.distribution.has_dispersion]
     state = model.evaluate(point, np.zeros(len(DATA)))
     slopes = [
         (model.evaluate(point + step, state.eta).deviance - model.evaluate(point - step, state.eta).deviance)

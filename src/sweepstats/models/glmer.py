@@ -12,9 +12,6 @@ from sweepstats.models.glm import GeneralizedFit
 from sweepstats.models.inference import Test, f_test, wald
 from sweepstats.models.irls import Regression
 from sweepstats.models.lmer import NO_CONVERGENCE
-from sweepstats.models.mixed.laplace import Laplace
-from sweepstats.models.mixed.laplace_search import LaplaceSearch
-from sweepstats.models.mixed.structure import find_structure
 from sweepstats.models.problem import Problem
 from sweepstats.models.separation import find_separation
 
@@ -68,25 +65,31 @@ class GeneralizedMixedFit(GeneralizedFit):
                 "The fixed terms predict every outcome perfectly (separation), which leaves nothing for "
                 "random terms to explain. Fit the model without them."
             )
-        distribution, held = problem.distribution, found.eta - x[:, free] @ found.beta[free]
-        structure = find_structure(x[:, free], problem.random_terms)
-        model = Laplace(structure, x[:, free], problem.y, problem.size, held, distribution, problem.link)
+        held = found.eta - x[:, free] @ found.beta[free]
         continuous = problem.options.family in ("gamma", "gaussian")
-        start = super()._estimate(problem, x, found).dispersion if continuous else found.dispersion
-        if (optimum := LaplaceSearch(model).minimize(found.beta[free], start)) is None:
+        fit = mixed.solve_generalized(
+            x[:, free],
+            problem.random_terms,
+            problem.y,
+            problem.size,
+            held,
+            problem.distribution,
+            problem.link,
+            found.beta[free],
+            super()._estimate(problem, x, found).dispersion if continuous else found.dispersion,
+        )
+        if fit is None:
             raise FitError(NO_CONVERGENCE)
-        state, last = optimum
-        standardized, gamma, dispersion = model.split(state.parameters)
-        beta, vcov, basis = found.beta.copy(), np.zeros((x.shape[1],) * 2), structure.fixed_basis
-        beta[free], vcov[np.ix_(free, free)] = basis @ standardized, basis @ last.vcov @ basis.T
+        beta, vcov = found.beta.copy(), np.zeros((x.shape[1],) * 2)
+        beta[free], vcov[np.ix_(free, free)] = fit.beta, fit.vcov
         return Estimates(
             beta,
             vcov,
-            -state.deviance / 2,
-            x.shape[1] + len(gamma) + distribution.has_dispersion,
-            dispersion=dispersion,
-            covariances=tuple(each[0] for each in structure.covariances(gamma[None])),
-            modes=tuple(each[0] for each in structure.modes(state.effects[None])),
-            singular=last.singular,
-            df_modes=state.effective,
+            fit.loglik,
+            fit.n_parameters + x.shape[1] - len(free),
+            dispersion=fit.dispersion,
+            covariances=fit.covariances,
+            modes=fit.modes,
+            singular=fit.singular,
+            df_modes=fit.df_modes,
         )

@@ -1,6 +1,7 @@
-"""Linear mixed models: arrays in, frozen dataclasses out. docs/engine.md explains the method."""
+"""Mixed models: arrays in, frozen dataclasses out. docs/engine.md explains the method."""
 
 from sweepstats.models.mixed.batches import BatchEstimates, Bootstrap, Solutions
+from sweepstats.models.mixed.generalized import GeneralizedSolution, solve_generalized
 from sweepstats.models.mixed.kenward_roger import JointTest, KenwardRoger
 from sweepstats.models.mixed.likelihood_ratio import LikelihoodRatio, bootstrap_lrt
 from sweepstats.models.mixed.solution import Solution, solve
@@ -9,6 +10,7 @@ from sweepstats.models.mixed.terms import RandomTerm
 __all__ = [
     "BatchEstimates",
     "Bootstrap",
+    "GeneralizedSolution",
     "JointTest",
     "KenwardRoger",
     "LikelihoodRatio",
@@ -17,4 +19,5 @@ __all__ = [
     "Solutions",
     "bootstrap_lrt",
     "solve",
+    "solve_generalized",
 ]

@@ -32,6 +32,16 @@ def forms(model: Elimination, scores: ScoreVectors) -> Floats:
     return np.concatenate(parts, axis=1)
 
 
+def cross_forms(model: Elimination, one: ScoreVectors, others: ScoreVectors) -> Floats:
+    """e'V_i f for one vector e and v vectors f. -> (batch, m, v)"""
+    structure = model.structure
+    parts = [one.cells.mT @ others.cells] if structure.n_cells else []
+    if structure.n_blocked:
+        parts.append(cross(structure.blocks.spread(one.blocks), others.blocks))
+    parts.append(cross(structure.remainder.spread(one.remainder), others.remainder))
+    return np.concatenate(parts, axis=1)
+
+
 def pair_forms(model: Elimination, scores: ScoreVectors) -> tuple[Floats, Floats]:
     """e'V_i e, (batch, m * v, v), and e'V_i P V_j e, (batch, m * v, m * v), for v vectors e."""
     structure, last = model.structure, model.remainder

@@ -116,12 +116,7 @@ class Elimination:
     def __init__(self, products: Products, gamma: Floats) -> None:
         self.products, self.structure, self.gamma = products, products.structure, gamma
         self.shrink = 1 / (1 + gamma[:, :1] * products.counts)
-        if self.structure.n_cells:
-            flat = products.over_cells(-gamma[:, :1] * self.shrink)
-            flat += products.rows
-        else:
-            flat = products.rows[None]
-        own, self.border, rest = products.arrow(flat)
+        own, self.border, rest = products.arrow(products.without_cells(gamma[:, :1], self.shrink))
         self.blocks: FactoredBlock | None = None
         if self.structure.n_blocked:
             self.blocks = absorb(self.structure.blocks, own, gamma)

@@ -1,7 +1,7 @@
 """Minimize the Laplace deviance, with the engine's steps over covariance matrices."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -18,7 +18,11 @@ _NEAR = 0.3
 _DIFFERENCE_STEP = 1e-4
 """The step of the finite differences, in standard errors."""
 _MOST_DIFFERENCED = 30
-"""With more fixed effects, their own block of the Hessian stays the linear model's."""
+"""With more fixed effects, their own block of the Hessian stays the working model's."""
+_PROBED_FROM = 5000
+"""From this many rows on, one difference tests whether the others are needed."""
+_FIXED_ERROR, _MIXED_ERROR = 2e-3, 2e-2
+"""What that test allows, in units of the information: about 0.1% of a standard error."""
 
 
 @dataclass(frozen=True)
@@ -38,44 +42,57 @@ class LaplaceSearch:
 
     @cached_property
     def constraints(self) -> list[PsdConstraint]:
-        """A dispersion is one more variance, which may end at zero."""
+        """A row term's variance and a dispersion may end at zero, like any other variance."""
         structure = self.model.structure
         found = psd_constraints(structure)
-        if self.model.distribution.has_dispersion:
-            index, levels = np.array([[structure.n_parameters]]), np.sqrt([[structure.n_rows]])
-            found.append(replace(found[0], form=packing(1), index=index, levels=levels, negligible=0.0))
+        last = self.model.n_variances + self.model.distribution.has_dispersion
+        for index in range(structure.n_parameters, last):
+            found.append(PsdConstraint(packing(1), np.array([[index]]), np.sqrt([[structure.n_rows]]), 0.0))
         return found
 
-    def minimize(self, beta: Floats, dispersion: float) -> tuple[LaplaceState, LaplaceStep] | None:
-        """From a fit without random terms. None if no optimum was found."""
+    def minimize(
+        self, beta: Floats, dispersion: float, earlier: Sequence[Floats | None] = ()
+    ) -> tuple[LaplaceState, LaplaceStep] | None:
+        """From a fit without random terms. None if no optimum was found.
+
+        earlier: covariances to start from, for each term and then any row term; None where there is none.
+        """
+        unknown = [None] * (len(self.model.structure.terms) + (self.model.row_squares is not None))
+        starts: list[tuple[Sequence[Floats | None], float]] = [(unknown, 1.0), (unknown, 0.01)]
+        if warm := any(covariance is not None for covariance in earlier):
+            starts.insert(0, (earlier, 0.01))
         with np.errstate(all="ignore"):
-            for share in (1.0, 0.01):
-                if (start := self._start(beta, dispersion, share)) is None:
+            for covariances, share in starts:
+                if (start := self._start(beta, dispersion, covariances, share)) is None:
                     continue
-                state = self._descend(start)
+                state = self._descend(start, near=warm and covariances is earlier)
                 step = self._step(state, self._hessian(state), 0)
                 if step.gain < _ACCEPTED_GAIN and np.linalg.eigvalsh(step.vcov)[0] > 0:
                     return state, step
         return None
 
-    def _start(self, beta: Floats, dispersion: float, share: float) -> LaplaceState | None:
-        """The terms share the variance that the scores show on the link's scale."""
-        model = self.model
-        base = model.x @ beta + model.offset
+    def _start(
+        self, beta: Floats, dispersion: float, covariances: Sequence[Floats | None], share: float
+    ) -> LaplaceState | None:
+        """The terms without a covariance divide `share` of the scores' variance on the link's scale."""
+        model, structure = self.model, self.model.structure
+        standardized = np.linalg.solve(structure.fixed_basis, beta)
+        base = structure.predict_fixed(standardized) + model.offset
         seen = model.link.apply(model.distribution.start(model.y, model.size))
         seen = np.where(np.isfinite(seen), seen, base)
         spread = np.average((seen - base) ** 2, weights=model.rows(base, dispersion).expected)
-        gamma = np.empty(model.structure.n_parameters)
-        for constraint in psd_constraints(model.structure):
-            gamma[constraint.index] = constraint.form.pack(np.eye(k := len(constraint.form.index)) / k)
-        gamma *= share * spread / len(model.structure.terms)
-        standardized = np.linalg.solve(model.structure.fixed_basis, beta)
-        parameters = np.r_[standardized, gamma, [dispersion / 2] * model.distribution.has_dispersion]
-        return model.evaluate(parameters, base)
+        each, count = share * spread / len(covariances), len(structure.terms)
+        rest = [each if row is None else row.item() for row in covariances[count:]]
+        if model.distribution.has_dispersion:
+            rest.append(dispersion / 2)
+        return model.evaluate(np.r_[standardized, structure.gamma(covariances[:count], each), rest], base)
 
-    def _descend(self, state: LaplaceState) -> LaplaceState:
-        """Fisher scoring from afar, then Newton steps, with the Hessian measured whenever they are slow."""
-        near, damping, last = False, 0.0, np.inf
+    def _descend(self, state: LaplaceState, near: bool) -> LaplaceState:
+        """Fisher scoring from afar, then Newton steps.
+
+        These correct the working model's Hessian by secant updates, or by differences when they are slow.
+        """
+        damping, last = 0.0, np.inf
         correction = np.zeros_like(state.hessian)
         for turn in range(_MAX_STEPS):
             step = self._step(state, state.hessian + correction if near else state.information, damping)
@@ -88,14 +105,16 @@ class LaplaceSearch:
                 last = step.gain if near else np.inf
             trial = self.model.evaluate(step.target, state.eta)
             if trial is not None and trial.deviance <= state.deviance + 1e-12 * abs(state.deviance):
-                state, near, damping = trial, step.length < _NEAR, damping / 8 * (damping > 1e-3)
+                if near := step.length < _NEAR:
+                    correction += _secant_update(state, trial, correction)
+                state, damping = trial, damping / 8 * (damping > 1e-3)
             else:
                 damping = max(5 * damping, 0.2)
         return state
 
     def _step(self, state: LaplaceState, hessian: Floats, damping: float) -> LaplaceStep:
         """β is eliminated from the Newton equations, and the engine steps over the variances."""
-        p = self.model.x.shape[1]
+        p = self.model.structure.n_fixed
         own = hessian[:p, :p] if np.linalg.eigvalsh(hessian[:p, :p])[0] > 0 else state.information[:p, :p]
         inverse = np.linalg.inv(own) / (1 + damping)
         alone, tied = -inverse @ state.gradient[:p], -inverse @ hessian[:p, p:]
@@ -110,17 +129,19 @@ class LaplaceSearch:
         beta = state.parameters[:p] + alone + tied @ (step.target[0] - state.parameters[p:])
         carried = tied @ inverse_curvature(local, curved)[0]
         gain = step.gain[0] - alone @ state.gradient[:p] * (1 + damping) / 2
-        held = (local.freedom[0, : self.model.structure.n_parameters] == 0).any()
+        held = (local.freedom[0, : self.model.n_variances] == 0).any()
         return LaplaceStep(
             np.r_[beta, step.target[0]], gain, step.length[0], 2 * (inverse + carried @ carried.T), held
         )
 
     def _hessian(self, state: LaplaceState) -> Floats:
-        """By differences of the exact gradient."""
-        p, directions = self.model.x.shape[1], np.array(list(self._directions(state)))
+        """By differences of the exact gradient, unless the working model's Hessian is as good."""
+        if self.model.structure.n_rows >= _PROBED_FROM and self._working_hessian_holds(state):
+            return state.hessian
+        p, directions = self.model.structure.n_fixed, np.array(list(self._directions(state)))
         lengths = np.sqrt(np.vecdot(directions @ state.information, directions))
         directions *= _DIFFERENCE_STEP / np.maximum(lengths, 1e-6)[:, None]
-        changes, first = directions @ state.information, 0 if p <= _MOST_DIFFERENCED else p
+        changes, first = directions @ state.hessian, 0 if p <= _MOST_DIFFERENCED else p
         for at in range(first, len(directions)):
             if (moved := self.model.evaluate(state.parameters + directions[at], state.eta)) is not None:
                 changes[at] = moved.gradient - state.gradient
@@ -128,9 +149,21 @@ class LaplaceSearch:
         hessian[:first, first:] = hessian[first:, :first].T
         return (hessian + hessian.T) / 2
 
+    def _working_hessian_holds(self, state: LaplaceState) -> bool:
+        """Compare it with one difference, along all the uncorrelated contrasts of β at once."""
+        p = self.model.structure.n_fixed
+        root = np.linalg.cholesky(state.information[:p, :p])
+        signs = np.random.default_rng(0).choice([-1.0, 1.0], p)
+        move = np.pad(_DIFFERENCE_STEP * np.linalg.solve(root.T, signs), (0, len(state.parameters) - p))
+        if (moved := self.model.evaluate(state.parameters + move, state.eta)) is None:
+            return False
+        error = (moved.gradient - state.gradient - state.hessian @ move) / _DIFFERENCE_STEP
+        mixed = np.abs(error[p:]) <= _MIXED_ERROR * np.sqrt(np.diag(state.information)[p:])
+        return bool(np.abs(np.linalg.solve(root, error[:p])).max() < _FIXED_ERROR and mixed.all())
+
     def _directions(self, state: LaplaceState) -> Iterator[Floats]:
         """A basis of the parameters, each of which keeps every covariance matrix valid."""
-        p, unit = self.model.x.shape[1], np.eye(len(state.parameters))
+        p, unit = self.model.structure.n_fixed, np.eye(len(state.parameters))
         yield from unit[:p]
         for constraint in self.constraints:
             for index in constraint.index:
@@ -138,3 +171,15 @@ class LaplaceSearch:
                 axes = axes / np.sqrt(np.maximum(sizes, 1e-8 * sizes[-1] + 1e-100))
                 for along in (axes[:, constraint.form.rows] + axes[:, constraint.form.columns]).T:
                     yield constraint.form.pack(np.outer(along, along)) @ unit[p + index]
+
+
+def _secant_update(old: LaplaceState, new: LaplaceState, correction: Floats) -> Floats:
+    """The least change to the Hessian that explains the gradient's change (Powell's symmetric update)."""
+    move = new.parameters - old.parameters
+    error = new.gradient - old.gradient - ((old.hessian + new.hessian) / 2 + correction) @ move
+    along = new.information @ move
+    if not along @ move > 0:
+        return np.zeros_like(correction)
+    along /= along @ move
+    half = np.outer(error - along * (error @ move) / 2, along)
+    return half + half.T

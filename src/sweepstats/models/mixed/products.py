@@ -5,7 +5,8 @@ variance γ0, leaves S = U'WU − Σ_c γ0 f_c u_c u_c', with f_c = 1 / (1 + γ0
 weight share f_c, so their outer products are pooled in advance.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -40,21 +41,36 @@ class Responses(NamedTuple):
 
 @dataclass(frozen=True)
 class Products:
-    """rows: U'WU, flat. sums: u, (cells, columns), and `sums_t` its transpose.
+    """sums: u, (cells, columns), and `sums_t` its transpose.
 
+    within: U'WU, flat; if `by_cell`, only its part within cells, which is all but Σ u_c u_c' / n_c.
     counts: the distinct n_c; `classes` gives each cell's and `sizes` how many cells have each.
     pooled: (counts, entries), or None where the cells are too many and too unlike to pool.
     """
 
     structure: MixedStructure
     weights: Floats | None
-    rows: Floats
+    within: Floats
+    by_cell: bool
     sums: Matrix
     sums_t: Matrix
     counts: Floats
     classes: Ints
     sizes: Ints
     pooled: Matrix | None
+
+    @cached_property
+    def rows(self) -> Floats:
+        """U'WU, flat."""
+        return self.within + self.over_cells(1 / self.counts[None])[0] if self.by_cell else self.within
+
+    def without_cells(self, variance: Floats, shrink: Floats) -> Floats:
+        """S, flat, from γ0, (batch, 1), and f, (batch, counts). -> (batch, entries)"""
+        if not self.structure.n_cells:
+            return self.within[None]
+        flat = self.over_cells(shrink / self.counts if self.by_cell else -variance * shrink)
+        flat += self.within
+        return flat
 
     def responses(self, y: Floats) -> Responses:
         """y: (batch, n)"""
@@ -85,21 +101,18 @@ def cross_products(structure: MixedStructure, weights: Floats | None = None, poo
     if (cells := structure.cells) is None:
         none, nowhere = np.empty((0, structure.u.shape[1])), np.empty(0, np.intp)
         rows = _flat_products(structure, structure.u, weights)
-        return Products(structure, weights, rows, none, none.T, np.empty(0), nowhere, nowhere, None)
+        return Products(structure, weights, rows, False, none, none.T, np.empty(0), nowhere, nowhere, None)
     weighted = _scale_rows(cells.T, weights).T
     if sparse.issparse(weighted):
         weighted = weighted.tocsr()
     sums, each = weighted @ structure.u, weighted @ (cells.T @ np.ones(structure.n_cells))
     counts, classes, sizes = np.unique(each, return_inverse=True, return_counts=True)
     pooled = _pool(structure, sums, classes, len(counts)) if pool else None
-    products = Products(structure, weights, np.empty(0), sums, sums.T, counts, classes, sizes, pooled)
-    if structure.varying is None or not counts[0]:
-        return replace(products, rows=_flat_products(structure, structure.u, weights))
-    rows = products.over_cells(1 / counts[None])[0]  # between the cells, and then within them
-    if structure.varying.size:
-        rows += _flat_products(structure, structure.varying, weights)
-        rows -= _flat_products(structure, weighted @ structure.varying, 1 / each)
-    return replace(products, rows=rows)
+    by_cell = structure.varying is not None and counts[0] > 0
+    within = _flat_products(structure, structure.varying if by_cell else structure.u, weights)
+    if by_cell and structure.varying.size:
+        within -= _flat_products(structure, weighted @ structure.varying, 1 / each)
+    return Products(structure, weights, within, by_cell, sums, sums.T, counts, classes, sizes, pooled)
 
 
 def _scale_rows(matrix: Matrix, factors: Floats | None) -> Matrix:
@@ -127,6 +140,8 @@ def _folded_product(structure: MixedStructure, left: Matrix, right: Matrix) -> M
 
 def _flat_products(structure: MixedStructure, matrix: Matrix, weights: Floats | None) -> Floats:
     """matrix' diag(weights) matrix, flat."""
+    if not matrix.size:
+        return np.zeros(structure.n_entries)
     product = _folded_product(structure, _scale_rows(matrix, weights), matrix)
     return (product if isinstance(product, np.ndarray) else product.toarray()).ravel()
 

@@ -52,11 +52,8 @@ class Search:
     @cached_property
     def identity(self) -> Floats:
         """The γ at which every term varies as much as the residual."""
-        gamma = np.empty(self.likelihood.products.structure.n_parameters)
-        for constraint in self.constraints:
-            k = len(constraint.form.index)
-            gamma[constraint.index] = constraint.form.pack(np.eye(k) / k)
-        return gamma
+        structure = self.likelihood.products.structure
+        return structure.gamma([None] * len(structure.terms))
 
     @cached_property
     def imbalance(self) -> float:

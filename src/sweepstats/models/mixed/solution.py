@@ -15,6 +15,7 @@ from sweepstats.models.mixed.leverage import fitted_variances
 from sweepstats.models.mixed.stacks import eigen, times
 from sweepstats.models.mixed.structure import Matrix, find_structure
 from sweepstats.models.mixed.terms import RandomTerm, packing
+from sweepstats.models.mixed.warm_start import EarlierFit, matching_covariances, term_keys
 
 Progress = Callable[[int], object]
 
@@ -43,6 +44,7 @@ class Solution:
     gamma: Floats = field(repr=False)
     effects: Floats = field(repr=False)
     tests: Solutions = field(repr=False)
+    keys: tuple[str | int, ...] = field(repr=False)
 
     @property
     def reml(self) -> bool:
@@ -97,7 +99,7 @@ class Solution:
 
     def with_criterion(self, reml: bool) -> "Solution":
         """The same model by REML or by ML."""
-        return self if reml == self.reml else _solve(self.problem.with_criterion(reml), self.y)
+        return self if reml == self.reml else _solve(self.problem.with_criterion(reml), self.y, self.keys)
 
     def refit(self, y: Floats) -> Solutions:
         """The same model for other responses. y: (batch, n)"""
@@ -159,23 +161,25 @@ def solve(
     weights: Floats | None = None,
     reml: bool = True,
     sigma: float | None = None,
-    start: Solution | None = None,
+    start: EarlierFit | None = None,
 ) -> Solution:
     """Fit by REML or ML. x: (n, p), of full column rank, dense or sparse. weights: (n,), positive.
 
-    sigma fixes the residual standard deviation. start is a fit with the same terms, to search from.
+    sigma fixes the residual standard deviation. start is an earlier fit to search from. Its rows, fixed
+    effects and terms may differ: terms are matched by name or, without names, by their contents or position.
     """
     if x.shape[0] <= x.shape[1]:
         raise FitError(f"{x.shape[0]} scores are too few for {x.shape[1]} fixed effects. Use fewer terms.")
     structure = find_structure(x, terms)
     problem = MixedProblem.of(structure, None if weights is None else np.asarray(weights, float), reml, sigma)
-    gamma = None
-    if start is not None and start.converged:
-        gamma = structure.gamma(start.covariances) * problem.unit / start.sigma**2
-    return _solve(problem, np.asarray(y, float), gamma)
+    earlier = [None if g is None else g * problem.unit for g in matching_covariances(terms, start)]
+    gamma = None if all(g is None for g in earlier) else structure.gamma(earlier)
+    return _solve(problem, np.asarray(y, float), term_keys(terms), gamma)
 
 
-def _solve(problem: MixedProblem, y: Floats, start: Floats | None = None) -> Solution:
+def _solve(
+    problem: MixedProblem, y: Floats, keys: tuple[str | int, ...], start: Floats | None = None
+) -> Solution:
     optimum, effects = problem.optimize(y[None], start)
     point = optimum.evaluation.point
     if optimum.exact_fit[0]:
@@ -198,4 +202,5 @@ def _solve(problem: MixedProblem, y: Floats, start: Floats | None = None) -> Sol
         gamma=point.gamma[0],
         effects=effects[0] if fit.converged[0] else effects[0] * np.nan,
         tests=fit,
+        keys=keys,
     )

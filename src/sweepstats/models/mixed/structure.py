@@ -17,7 +17,7 @@ from sweepstats.models.mixed.terms import RandomTerm, packing
 _DENSE_UP_TO = 50_000  # entries of U; below this, SciPy's overhead costs more than the zeros
 _COSTLY_FROM = 5_000_000  # multiplications in one product with the remainder
 _ROWS_AT_ONCE = 8192
-_WIDE = 24  # fixed columns
+_WIDE = 12  # fixed columns
 
 Matrix: TypeAlias = Any  # an ndarray or a scipy.sparse array
 
@@ -43,13 +43,13 @@ class MixedStructure:
     Z0 (`cells`, stored transposed) is the term eliminated as a diagonal, Z1 the terms eliminated in
     `blocks`, and Z2 and X the `remainder`. X is the caller's `x @ fixed_basis`. The parameters γ are
     the terms' packed covariances over the residual variance, in the same order as the columns.
-    varying: U without the columns that are constant within cells, where finding them saves work.
+    varying: U without the columns that are constant within cells, or None if finding them saves no work.
     """
 
     terms: tuple[PlacedTerm, ...]
     cells: Matrix | None
     u: Matrix
-    varying: Matrix | None
+    varying: Matrix
     blocks: EliminationBlock
     remainder: EliminationBlock
     fixed_basis: Floats
@@ -103,18 +103,38 @@ class MixedStructure:
         rows = self.u @ effects[:, self.n_cells :].T
         return (rows if self.cells is None else rows + self.cells.T @ effects[:, : self.n_cells].T).T
 
+    def predict_fixed(self, beta: Floats) -> Floats:
+        """Xβ for the standardized X. (p,) -> (n,)"""
+        return self.u @ np.pad(beta, (self.u.shape[1] - self.n_fixed, 0))
+
+    def fixed_products(self, rows: Floats) -> Floats:
+        """X' rows for the standardized X. (n,) -> (p,)"""
+        return (self.u.T @ rows)[self.u.shape[1] - self.n_fixed :]
+
+    def fixed_covariance(self, standardized: Floats) -> Floats:
+        """β's covariance in the caller's units. (..., p, p) -> (..., p, p)"""
+        return self.fixed_basis @ standardized @ self.fixed_basis.T
+
     def covariances(self, gamma: Floats) -> list[Floats]:
         """Each term's (batch, k, k) covariance over the residual variance, in the caller's units."""
         return [
             t.basis @ packing(len(t.basis)).unpack(gamma[:, t.parameters]) @ t.basis.T for t in self.terms
         ]
 
-    def gamma(self, covariances: Sequence[Floats]) -> Floats:
-        """The inverse of `covariances`, for one fit: (k, k) for each term -> (parameters,)"""
+    def gamma(self, covariances: Sequence[Floats | None], otherwise: float = 1.0) -> Floats:
+        """The inverse of `covariances`, for one fit: (k, k) for each term -> (parameters,)
+
+        A term given as None varies `otherwise` times as much as the residual.
+        """
         gamma = np.empty(self.n_parameters)
         for term, covariance in zip(self.terms, covariances, strict=True):
-            back = np.linalg.pinv(term.basis, rcond=0)
-            gamma[term.parameters] = packing(len(back)).pack(back @ covariance @ back.T)
+            k = len(term.basis)
+            if covariance is None:
+                standardized = otherwise / k * np.eye(k)
+            else:
+                back = np.linalg.pinv(term.basis, rcond=0)
+                standardized = back @ covariance @ back.T
+            gamma[term.parameters] = packing(k).pack(standardized)
         return gamma
 
     def modes(self, effects: Floats) -> list[Floats]:

@@ -14,11 +14,15 @@ from sweepstats.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class RandomTerm:
-    """k correlated effects for each level of a factor. codes: (n,), in [0, n_levels); values: (n, k)."""
+    """k correlated effects for each level of a factor. codes: (n,), in [0, n_levels); values: (n, k).
+
+    A `name` lets a warm start recognize the term in a fit to other rows.
+    """
 
     codes: Ints
     n_levels: int
     values: Floats
+    name: str = ""
 
     @property
     def k(self) -> int:
