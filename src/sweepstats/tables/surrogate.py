@@ -4,22 +4,27 @@ from sweepstats.tables.schema import BAND, COUNT, FLAG, REAL, STRATUM, TEXT, Tab
 
 IMPORTANCE = Table(
     "importance",
-    "Each factor's or pair's share of the variation that the settings cause. A pair is written `a:b`.",
-    {"term": TEXT, "share": REAL, "conf_low": REAL, "conf_high": REAL, "factor": TEXT, "other": TEXT},
+    "Each factor's or pair's share of the variation that the settings cause. A pair is written `a:b`. "
+    "`clear` says that the interval excludes 0.",
+    {"term": TEXT, "share": REAL, "conf_low": REAL, "conf_high": REAL, "factor": TEXT, "other": TEXT}
+    | {"clear": FLAG},
     key=STRATUM,
 )
 GOOD_RANGES = Table(
     "good_ranges",
     "Where each factor does about as well as at its best, with the others tuned: from `low` to `high`, or at "
-    "these `levels`. `at_edge` says that the best may lie beyond the range that was swept.",
-    {"factor": TEXT, "low": REAL, "high": REAL, "levels": TEXT, "at_edge": FLAG},
+    "these `levels`. `at_edge` says that the best may lie beyond the `low` or `high` `edge` of the range "
+    "that was swept, and `narrowed` that some of that range does worse.",
+    {"factor": TEXT, "low": REAL, "high": REAL, "levels": TEXT, "at_edge": FLAG, "edge": TEXT}
+    | {"narrowed": FLAG},
     key=STRATUM,
 )
 OPTIMA = Table(
     "optima",
-    "Each factor's best value with the others tuned: overall, or at one level of `given`.",
+    "Each factor's best value with the others tuned: overall, or at one level of `given`. For a factor "
+    "with a few levels, `probability` is the chance that this one is the best.",
     {"factor": TEXT, "given": TEXT, "given_level": TEXT, "level": TEXT, "value": REAL, "conf_low": REAL}
-    | {"conf_high": REAL},
+    | {"conf_high": REAL, "probability": REAL, "given_value": REAL},
     key=STRATUM,
 )
 SLICES = Table(
@@ -31,7 +36,7 @@ SLICES = Table(
 )
 CONTOUR = Table(
     "contour",
-    "The surrogate's score on a grid of the two most important factors.",
+    "The surrogate's score on a grid of the two most important factors, with the others tuned.",
     {"factor": TEXT, "other": TEXT, "level": TEXT, "value": REAL, "other_level": TEXT, "other_value": REAL}
     | {"estimate": REAL},
     key=STRATUM,

@@ -1,0 +1,153 @@
+"""What the surrogate learns from: one merit per configuration, and the configurations that left none."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from sweepstats.arrays import Bools, Floats, Ints
+from sweepstats.design import runs
+from sweepstats.design.design import Design
+from sweepstats.design.scales import choose_scales
+from sweepstats.roles import Roles
+from sweepstats.selection.means import configuration_means
+from sweepstats.selection.surrogate.axes import DIGITS
+from sweepstats.selection.surrogate.kernel import USUAL_NOISE, Sample
+from sweepstats.selection.surrogate.space import Space
+from sweepstats.selection.surrogate.warps import Warp
+
+FAR_OUT = 3.0
+"""Tukey's outer fence, in interquartile ranges."""
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """Arrays are (configurations,), in the order of the space's points."""
+
+    space: Space
+    merits: Floats
+    """The mean score with higher as better. NaN where every run failed or was stopped."""
+    errors: Floats
+    """Its standard error, or 0 where nothing was repeated."""
+    collapsed: Bools
+    """Whether any of its runs collapsed."""
+    lost: Floats
+    """The share of its runs that left no score."""
+    design: Design
+
+    @classmethod
+    def of(cls, design: Design, with_lost: bool) -> "Observations":
+        lost = lost_settings(design) if with_lost else design.settings[:0]
+        tried = _tried(design, lost)
+        scored, size = tried.configuration[: design.n_configurations], tried.n_configurations
+        means = configuration_means(design)
+        merits, errors, collapsed = np.full(size, np.nan), np.zeros(size), np.zeros(size, dtype=bool)
+        merits[scored], errors[scored] = design.direction * means.estimate, np.nan_to_num(means.std_error)
+        collapsed[scored] = np.bincount(design.configuration, design.collapsed) > 0
+        n_lost = np.bincount(tried.configuration[design.n_configurations :], minlength=size)
+        n_scored = np.bincount(scored[design.configuration], minlength=size)
+        # Means that are equal but for rounding must share a rank.
+        unit = np.ptp(np.percentile(merits[scored], [25, 75])) * 1e-9
+        if unit:
+            _, which = np.unique((merits[scored] / unit).round(), return_inverse=True)
+            merits[scored] = merits[scored][runs.first_rows(which)][which]
+        return cls(Space(tried), merits, errors, collapsed, n_lost / (n_lost + n_scored), design)
+
+    @cached_property
+    def scored(self) -> Bools:
+        return ~np.isnan(self.merits)
+
+    @cached_property
+    def order(self) -> Ints:
+        """The configurations as a sample holds them, which does not depend on the order of the columns."""
+        return np.lexsort(self.space.points.T)
+
+    @cached_property
+    def n_repeats(self) -> int:
+        """The degrees of freedom between runs of one configuration."""
+        design = self.design
+        pairs = runs.combine([design.configuration, design.replicate], len(design.data))
+        return runs.n_levels(pairs) - design.n_configurations
+
+    @cached_property
+    def differ(self) -> bool:
+        """Whether the means lie further apart than their standard errors allow (an F test at 1%).
+
+        Without seeds, the errors miss what a run does on all groups alike, which only a surface can average
+        out. A single factor of labels has no surface to go by, so its groups decide.
+        """
+        merits, errors = self.merits[self.scored], self.errors[self.scored]
+        df = self.n_repeats
+        if not df and not any(factor.numeric for factor in self.design.varying) and len(self.space.axes) == 1:
+            df = len(self.design.data) - len(merits)
+        if not df or not errors.all():
+            return False
+        statistic = np.sum((merits - np.average(merits, weights=errors**-2)) ** 2 / errors**2)
+        return bool(fdtrc(len(merits) - 1, df, statistic / (len(merits) - 1)) < 0.01)
+
+    def ranked(self) -> tuple[Warp, Sample]:
+        """Normal scores, with the configurations that left no score ranked last."""
+        n_lost = np.count_nonzero(~self.scored)
+        warp = Warp.by_rank(self.merits[self.scored], n_lost)
+        targets = warp.forward(self.merits)
+        targets[~self.scored] = -targets[self.scored].sum() / max(n_lost, 1)
+        ends = np.clip(self.merits + np.array([[-1], [1]]) * self.errors, *warp.merits[[0, -1]])
+        width, rise = ends[1] - ends[0], np.ptp(warp.forward(ends), axis=0)
+        slope = np.divide(rise, width, out=np.zeros(len(width)), where=width > 0)
+        return warp, self._sample(targets, slope * self.errors)
+
+    def linear(self, floor: float = -np.inf) -> tuple[Warp, Sample]:
+        """The merits themselves, raised to a floor. One that left no score counts as the worst."""
+        merits = np.maximum(np.nan_to_num(self.merits, nan=np.nanmin(self.merits)), floor)
+        warp = Warp.linear(merits)
+        return warp, self._sample(warp.forward(merits), np.minimum(self.errors / merits.std(), 2))
+
+    @cached_property
+    def floor(self) -> float | None:
+        """The lowest merit that is neither collapsed nor far out, if any lies below it."""
+        merits = self.merits[self.scored]
+        low, high = np.percentile(merits, [25, 75])
+        usual = merits[~self.collapsed[self.scored] & (merits >= low - FAR_OUT * (high - low))]
+        return float(usual.min()) if len(usual) and merits.min() < usual.min() < merits.max() else None
+
+    def losses(self) -> tuple[Warp, Sample]:
+        """The share of each configuration's runs that left no score."""
+        warp = Warp.linear(self.lost)
+        return warp, self._sample(warp.forward(self.lost), np.zeros(len(self.lost)))
+
+    def _sample(self, targets: Floats, errors: Floats) -> Sample:
+        space, order = self.space, self.order
+        settings = [j for j, axis in enumerate(space.axes) if axis.name != self.design.roles.checkpoint]
+        models = np.unique(np.nan_to_num(space.points[:, settings], nan=-1), axis=0, return_inverse=True)[1]
+        variances = (errors[order] ** 2).round(DIGITS)
+        # With seeds, what sets a configuration apart is real, and belongs to the surface.
+        noise = (
+            np.clip(variances.mean(), 1e-4, USUAL_NOISE) if variances.any() and self.differ else USUAL_NOISE
+        )
+        return Sample(space.points[order], targets[order].round(DIGITS), variances, models[order], noise)
+
+
+def lost_settings(design: Design) -> pd.DataFrame:
+    """The settings of each run that failed or was stopped, where they are known."""
+    settings, checkpoint = design.settings, design.roles.checkpoint
+    parts = [part.reindex(columns=settings.columns) for part in (design.failed, design.stopped) if len(part)]
+    if not parts:
+        return settings[:0]
+    lost = pd.concat(parts, ignore_index=True)
+    if checkpoint in lost:
+        lost[checkpoint] = settings[checkpoint].max()
+    return lost.dropna(subset=settings.columns[settings.notna().all()])
+
+
+def _tried(design: Design, lost: pd.DataFrame) -> Design:
+    """A design whose rows are the scored configurations, and then the lost runs."""
+    roles, rows, scales = Roles("", design.roles.factors), design.settings, dict(design.scales)
+    if len(lost):
+        rows = pd.concat([rows, lost], ignore_index=True).infer_objects()
+        for name, scale in choose_scales(rows, roles.factors, "auto").items():
+            given = scales.get(name)
+            if not given or given.name == "auto" or np.isnan(given.apply(rows[name].dropna())).any():
+                scales[name] = scale
+    return Design(rows, roles, scales)

@@ -1,0 +1,83 @@
+"""From the surface to the score of one new run, in original units."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from sweepstats.arrays import Floats, Ints
+from sweepstats.design import runs
+from sweepstats.design.design import Design
+from sweepstats.selection.scores import Scores, codes_of, comparable_scores
+from sweepstats.selection.surrogate.surface import Surface, Surfaces
+from sweepstats.tables.verdicts import ALPHA
+
+BANDWIDTH = 0.3
+"""Configurations this close on the surface's scale are taken to have similar noise."""
+
+
+def band(surface: Surface, mean: Floats, variance: Floats) -> Floats:
+    """(3, points): the median merit, and its lower and upper limits.
+
+    Student's t allows for the kernel's parameters having been estimated.
+    """
+    df = max(len(surface.process.sample.targets) / 3, 2)
+    reach = stdtrit(df, 1 - ALPHA / 2) * np.sqrt(variance)
+    return surface.warp.back(mean + np.array([[0], [-1], [1]]) * reach)
+
+
+def in_units(design: Design, merits: Floats) -> dict[str, Floats]:
+    """A band's columns, kept within the bounds that the scores seem to have: 0, 1 or 100."""
+    seen = design.direction * design.score
+    low = max((bound for bound in (-100.0, -1.0, 0.0) if seen.min() >= bound), default=-np.inf)
+    high = min((bound for bound in (0.0, 1.0, 100.0) if seen.max() <= bound), default=np.inf)
+    # Only a score that is positive and better when high has a ceiling, and a loss has none.
+    low, high = low if low == 0 else -np.inf, high if high == 0 or low == 0 else np.inf
+    estimate, *ends = design.direction * merits.clip(low, high) + 0.0
+    return {"estimate": estimate, "conf_low": np.minimum(*ends), "conf_high": np.maximum(*ends)}
+
+
+def predict_run(surfaces: Surfaces, new: pd.DataFrame) -> pd.DataFrame:
+    """A row that names a known group gets that group's score. Any other gets the mean over the groups."""
+    design, surface = surfaces.design, surfaces.main
+    process = surface.process
+    mean, variance = process.marginal(surfaces.observations.space.encode(new))
+    variance = variance + process.noise
+    if len(design.data) == design.n_configurations and not design.roles.groups:
+        merits = band(surface, mean, variance + process.sample.errors.mean())
+        return pd.DataFrame(in_units(design, merits), index=new.index)
+
+    scores, groups = comparable_scores(design), design.roles.groups
+    repeated = surfaces.observations.n_repeats > 0
+    merits = band(surface, mean, variance if repeated else variance + process.sample.errors.mean())
+    group = codes_of(new, design, groups, design.group)
+    named = (group < len(scores.covered)) & bool(groups)
+    residual = scores.merit - scores.group_effect[scores.group] - scores.means[scores.configuration]
+    run = runs.combine([scores.configuration, scores.replicate], len(residual))
+    owner = scores.configuration[runs.first_rows(run)]
+    place = surface.warp.forward(scores.means)
+    spread = np.where(
+        named,
+        _local_variance(scores.configuration, residual, place, mean),
+        _local_variance(owner, runs.means(run, residual), place, mean),
+    )
+    df = max(len(residual) - scores.n_configurations, 1)
+    reach = np.hypot(merits[1:] - merits[0], stdtrit(df, 1 - ALPHA / 2) * np.sqrt(spread))
+    merits[1:] = merits[0] + np.array([[-1], [1]]) * reach
+    merits[:, named] = _in_group(scores, merits[:, named], group[named]) * design.direction
+    return pd.DataFrame(in_units(design, merits), index=new.index)
+
+
+def _in_group(scores: Scores, merits: Floats, group: Ints) -> Floats:
+    return (merits + scores.group_effect[group] - scores.intercepts[group]) / scores.slopes[group]
+
+
+def _local_variance(owner: Ints, residual: Floats, place: Floats, at: Floats) -> Floats:
+    """The variance within the configurations whose `place` on the surface is near each value of `at`."""
+    squares, df = np.bincount(owner, residual**2, len(place)), np.bincount(owner, minlength=len(place)) - 1.0
+    if df.sum() < 1:
+        return np.zeros(len(at))
+    grid = np.linspace(place.min(), place.max(), 25)
+    weights = np.exp(-(((grid[:, None] - place) / BANDWIDTH) ** 2) / 2)
+    # A few degrees of freedom of the pooled variance steady it where the runs are few.
+    pooled = 2 * np.median(squares[df > 0] / df[df > 0])
+    return np.interp(at, grid, (weights @ squares + 2 * pooled) / (weights @ df + 2))

@@ -1,0 +1,132 @@
+"""A Gaussian process's posterior: exact, or past `MOST_EXACT` points through that many of them (FITC)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.linalg import cholesky, lapack
+
+from sweepstats.arrays import Floats, Ints
+from sweepstats.selection.surrogate.axes import Axis
+from sweepstats.selection.surrogate.kernel import JITTER, Kernel, Sample, fit_kernel
+
+MOST_EXACT = 1200
+TUNING_WORK = 1e6
+"""The kernel's parameters are chosen on a random sample of points, whose square times the axes is this."""
+FEWEST_TUNING = 200
+CHUNK = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Process:
+    """At points with covariances k to `basis`, the mean is k @ weights, and k @ root.T is what is known."""
+
+    kernel: Kernel
+    sample: Sample
+    evidence: float
+    """The log likelihood less that of pure noise, on the `tuning` rows."""
+    tuning: Ints
+
+    @classmethod
+    def fit(cls, axes: Sequence[Axis], sample: Sample, seed: int) -> Self:
+        rows = _subsample(
+            len(sample.targets), max(int(np.sqrt(TUNING_WORK / (len(axes) + 2))), FEWEST_TUNING), seed
+        )
+        kernel, evidence = fit_kernel(axes, sample.take(rows))
+        return cls(kernel, sample, evidence, rows)
+
+    def _between(self, first: Sample, second: Sample) -> Floats:
+        same_run = first.runs[:, None] == second.runs
+        return self.kernel(first.points, second.points) + self.kernel.run_noise * same_run
+
+    def _exact_root(self, sample: Sample) -> Floats:
+        return _inverse_root(self._between(sample, sample) + np.diag(self.kernel.noise + sample.errors))
+
+    @cached_property
+    def _solution(self) -> tuple[Floats, Floats, Floats]:
+        sample, size = self.sample, len(self.sample.targets)
+        if size <= MOST_EXACT:
+            root = self._exact_root(sample)
+            return sample.points, root.T @ (root @ sample.targets), root
+        best = np.argsort(-sample.targets, kind="stable")[: MOST_EXACT // 6]
+        basis = sample.take(np.union1d(best, _subsample(size, MOST_EXACT - len(best), 0)))
+        identity = np.eye(len(basis.targets))
+        whiten = _inverse_root(self._between(basis, basis) + JITTER * identity)
+        precision, projected = identity.copy(), np.zeros(len(identity))
+        for rows in np.array_split(np.arange(size), -(-size // CHUNK)):
+            part = sample.take(rows)
+            features = self._between(part, basis) @ whiten.T
+            missed = self.kernel.diagonal(part.points) + self.kernel.run_noise - np.vecdot(features, features)
+            scale = 1 / np.sqrt(missed.clip(0) + self.kernel.noise + part.errors)
+            features *= scale[:, None]
+            precision += features.T @ features
+            projected += features.T @ (scale * part.targets)
+        left = _inverse_root(precision)
+        covariance = left.T @ left
+        known = cholesky((1 + 1e-10) * identity - covariance)
+        return basis.points, whiten.T @ (covariance @ projected), known @ whiten
+
+    @property
+    def basis(self) -> Floats:
+        return self._solution[0]
+
+    @property
+    def weights(self) -> Floats:
+        return self._solution[1]
+
+    @property
+    def root(self) -> Floats:
+        return self._solution[2]
+
+    @property
+    def noise(self) -> float:
+        """The variance of a new configuration about the surface, beyond that of its seeds."""
+        return self.kernel.noise + self.kernel.run_noise
+
+    def mean(self, points: Floats) -> Floats:
+        return np.concatenate([self.kernel(part, self.basis) @ self.weights for part in _chunks(points)])
+
+    def marginal(self, points: Floats) -> tuple[Floats, Floats]:
+        """The surface's mean and variance at each point."""
+        means, variances = [], []
+        for part in _chunks(points):
+            k = self.kernel(part, self.basis)
+            known = k @ self.root.T
+            means.append(k @ self.weights)
+            variances.append(self.kernel.diagonal(part) - np.vecdot(known, known))
+        return np.concatenate(means), np.concatenate(variances).clip(0)
+
+    def joint(self, points: Floats) -> tuple[Floats, Floats]:
+        """The surface's mean and covariance matrix."""
+        k = self.kernel(points, self.basis)
+        known = k @ self.root.T
+        return k @ self.weights, self.kernel(points, points) - known @ known.T
+
+    @cached_property
+    def left_out(self) -> tuple[Floats, Floats]:
+        """For each of the `tuning` rows, its target's mean and variance given the other such rows."""
+        sample = self.sample.take(self.tuning)
+        root = self._exact_root(sample)
+        variance = 1 / np.vecdot(root.T, root.T)
+        return sample.targets - variance * (root.T @ (root @ sample.targets)), variance
+
+
+def normal_draws(covariance: Floats, size: int, rng: np.random.Generator) -> Floats:
+    """(size, points), with mean 0, in pairs of opposite sign."""
+    factor = cholesky(covariance + 1e-7 * (1 + covariance.diagonal().max()) * np.eye(len(covariance)))
+    half = rng.standard_normal((size // 2, len(covariance))) @ factor
+    return np.vstack([half, -half])
+
+
+def _inverse_root(covariance: Floats) -> Floats:
+    return lapack.dtrtri(cholesky(covariance, lower=True), lower=True)[0]
+
+
+def _subsample(size: int, most: int, seed: int) -> Ints:
+    return np.sort(np.random.default_rng(seed).permutation(size)[:most])
+
+
+def _chunks(points: Floats) -> list[Floats]:
+    return np.array_split(points, max(-(-len(points) // CHUNK), 1))

@@ -1,0 +1,122 @@
+"""The surface along one factor with the others tuned, and what its posterior draws say of the best value."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sweepstats import wording
+from sweepstats.arrays import Bools, Floats
+from sweepstats.selection.surrogate.axes import BLANK, Axis, NumberAxis
+from sweepstats.selection.surrogate.process import Process, normal_draws
+from sweepstats.tables.verdicts import ALPHA
+
+N_DRAWS = 1000
+MOST_JOINT = 600
+"""Past this many levels, each is drawn by itself."""
+NEAR_EDGE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """places, mean, variance: (levels,). gaps: (draws, levels), how far each lies below that draw's best."""
+
+    axis: Axis
+    places: Floats
+    mean: Floats
+    variance: Floats
+    gaps: Floats
+    margin: float
+    """A level that is this close to the best does about as well."""
+
+    @classmethod
+    def of(cls, process: Process, j: int, points: Floats, margin: float, seed: int) -> "Profile":
+        rng = np.random.default_rng(seed)
+        if len(points) <= MOST_JOINT:
+            mean, covariance = process.joint(points)
+            variance, draws = covariance.diagonal().clip(0), mean + normal_draws(covariance, N_DRAWS, rng)
+        else:
+            mean, variance = process.marginal(points)
+            draws = rng.normal(mean, np.sqrt(variance), (N_DRAWS, len(mean)))
+        gaps = draws.max(axis=1, keepdims=True) - draws
+        return cls(process.kernel.axes[j], points[:, j], mean, variance, gaps, margin)
+
+    @cached_property
+    def values(self) -> list[Any]:
+        return self.axis.decode(self.places)
+
+    @cached_property
+    def amounts(self) -> Floats:
+        return amounts_of(self.values)
+
+    @property
+    def best(self) -> int:
+        return int(self.mean.argmax())
+
+    @cached_property
+    def good(self) -> Bools:
+        """The levels that are not clearly more than the margin below the best one."""
+        behind = self.gaps - self.gaps[:, [self.best]]
+        return (behind <= self.margin).mean(axis=0) >= ALPHA
+
+    def good_range(self, clear: bool) -> dict[str, Any]:
+        good = self.good | (not clear)
+        amounts = self.amounts[good & ~np.isnan(self.amounts)]
+        row: dict[str, Any] = {"factor": self.axis.name, "narrowed": not good.all()}
+        if len(amounts):
+            row |= {"low": amounts.min(), "high": amounts.max()}
+        if self.axis.stepped:
+            row["levels"] = ", ".join(wording.level(self.values[i]) for i in np.flatnonzero(good))
+        elif (self.places[good] == BLANK).any():
+            row["levels"] = wording.level(np.nan)
+        edge = self._edge() if clear else None
+        return row | {"at_edge": edge is not None, "edge": edge}
+
+    def optimum(self, clear: bool) -> dict[str, Any]:
+        """The interval is that of the draws' best values. Without a `clear` surface, no value is named."""
+        row: dict[str, Any] = {"factor": self.axis.name}
+        winners = self.gaps.argmin(axis=1)
+        if clear:
+            row |= {"level": level_text(self.axis, self.values[self.best]), "value": self.amounts[self.best]}
+            if self.axis.stepped:
+                row["probability"] = np.mean(winners == self.best)
+        given = np.flatnonzero(~np.isnan(self.amounts))
+        if len(winners := winners[np.isin(winners, given)]) and self.best in given:
+            low, high = (
+                np.quantile(winners, [ALPHA / 2, 1 - ALPHA / 2], method="nearest")
+                if clear
+                else given[[0, -1]]
+            )
+            ends = np.array([min(low, self.best), max(high, self.best)])
+            if not self.axis.stepped:  # The best of the grid stands for every value within half a step.
+                places = np.interp(ends + np.array([-0.5, 0.5]), given, self.places[given])
+                row["conf_low"], row["conf_high"] = self.axis.decode(places)
+            else:
+                row["conf_low"], row["conf_high"] = self.amounts[ends]
+        return row
+
+    def _edge(self) -> str | None:
+        """The end of the range at which the best value lies, if that is clearly better than the other end."""
+        place = self.places[self.best]
+        if not isinstance(self.axis, NumberAxis) or place == BLANK:
+            return None
+        given, near = self.places[self.places != BLANK], 0 if self.axis.stepped else NEAR_EDGE
+        for edge, own, other in (("low", 0, len(given) - 1), ("high", len(given) - 1, 0)):
+            ahead = np.mean(self.gaps[:, self.best] < self.gaps[:, other])
+            if abs(place - given[own]) <= near and ahead > 1 - ALPHA / 2:
+                return edge
+        return None
+
+
+def amounts_of(values: list[Any]) -> Floats:
+    """The numbers among some levels, with NaN for a label."""
+    return np.array(
+        [v if pd.api.types.is_number(v) and not pd.api.types.is_bool(v) else np.nan for v in values], float
+    )
+
+
+def level_text(axis: Axis, value: Any) -> str:
+    """A level exactly, and a value of a continuous factor to three digits."""
+    return wording.level(value if axis.stepped else float(f"{value:.3g}"))

@@ -1,0 +1,120 @@
+"""Fitting the surrogate: which runs it learns from, on which scale, and whether it found anything."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sweepstats.arrays import Floats
+from sweepstats.design.design import Design
+from sweepstats.errors import FitError
+from sweepstats.selection.surrogate.kernel import Sample
+from sweepstats.selection.surrogate.observations import Observations, lost_settings
+from sweepstats.selection.surrogate.process import Process
+from sweepstats.selection.surrogate.space import Space
+from sweepstats.selection.surrogate.warps import Warp
+
+FEWEST_UNREPEATED = 4
+MOST_LABELS = 2000
+CLEAR_EVIDENCE = 3.0
+"""The gain in log likelihood over pure noise that pure noise itself reaches in about 2% of sweeps."""
+SOME_EVIDENCE = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A process, and the map from its scale back to merits."""
+
+    warp: Warp
+    process: Process
+
+    @property
+    def explained(self) -> float:
+        """The share of the targets' variance that is predicted when each is left out."""
+        targets = self.process.sample.targets[self.process.tuning]
+        return 1 - float(np.mean((targets - self.process.left_out[0]) ** 2) / max(targets.var(), 1e-12))
+
+
+class Surfaces:
+    """The fits behind a surrogate, each made when it is first needed."""
+
+    def __init__(self, design: Design, seed: int) -> None:
+        _check(design)
+        self.design, self.seed = design, seed
+
+    @cached_property
+    def _with_lost(self) -> Observations:
+        return Observations.of(self.design, with_lost=True)
+
+    @cached_property
+    def losses(self) -> Surface | None:
+        """The share of runs that leave no score, if the settings have any bearing on it."""
+        if not np.ptp(self._with_lost.lost):
+            return None
+        surface = self._fit(self._with_lost.space, *self._with_lost.losses())
+        return surface if surface.process.evidence > SOME_EVIDENCE else None
+
+    @cached_property
+    def observations(self) -> Observations:
+        """Runs that were lost whatever their settings, as to a full disk, say nothing of the score."""
+        found = self._with_lost
+        if len(lost_settings(self.design)) and not self.losses:
+            found = Observations.of(self.design, with_lost=False)
+        if not np.ptp(found.merits[found.scored]):
+            raise FitError("Every configuration has the same score.")
+        if not found.space.axes:
+            raise FitError("No factor varies.")
+        return found
+
+    @cached_property
+    def ranked(self) -> Surface:
+        return self._fit(self.observations.space, *self.observations.ranked())
+
+    @cached_property
+    def linear(self) -> Surface:
+        """On the scores' own scale. Outliers are raised to a floor where the settings do not explain them."""
+        found = self.observations
+        plain = self._fit(found.space, *found.linear())
+        if found.floor is None or plain.explained > 0.8:
+            return plain
+        floored = self._fit(found.space, *found.linear(found.floor))
+        return plain if plain.explained > 0.8 * floored.explained > 0 else floored
+
+    @cached_property
+    def main(self) -> Surface:
+        """The one that better predicts the ranks of configurations that are left out."""
+        found, ranked = self.observations, self.ranked
+        if not found.scored.all() or found.floor is not None:
+            return ranked
+        targets = ranked.process.sample.targets[ranked.process.tuning]
+        guesses = ranked.warp.forward(self.linear.warp.back(self.linear.process.left_out[0]))
+        rival, own = (np.mean((targets - mean) ** 2) for mean in (guesses, ranked.process.left_out[0]))
+        return self.linear if rival < 0.8 * own else ranked
+
+    @cached_property
+    def clear(self) -> bool:
+        """Whether the scores depend on the settings more than noise would make them seem to."""
+        if self.observations.differ or self.ranked.process.evidence > CLEAR_EVIDENCE:
+            return True
+        return self.linear.process.evidence > 2 * CLEAR_EVIDENCE
+
+    def chance_of_score(self, points: Floats) -> Floats:
+        """The chance that a run at each point leaves a score."""
+        if not self.losses:
+            return np.ones(len(points))
+        return 1 - self.losses.warp.back(self.losses.process.mean(points)).clip(0, 1)
+
+    def _fit(self, space: Space, warp: Warp, sample: Sample) -> Surface:
+        return Surface(warp, Process.fit(space.axes, sample, self.seed))
+
+
+def _check(design: Design) -> None:
+    if not design.varying:
+        raise FitError("No factor varies.")
+    if len(design.data) == design.n_configurations < FEWEST_UNREPEATED:
+        raise FitError(f"{len(design.data)} scores are too few to tell an effect from noise.")
+    for factor in design.varying:
+        if not factor.numeric and len(factor.levels) > MOST_LABELS:
+            raise FitError(
+                f"{factor.name} has {len(factor.levels):,} labels, and the limit is {MOST_LABELS:,}."
+            )

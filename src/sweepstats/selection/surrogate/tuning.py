@@ -1,0 +1,66 @@
+"""The best point of the surface when some factors are held fixed."""
+
+import numpy as np
+
+from sweepstats.arrays import Floats, Ints
+from sweepstats.selection.surrogate.process import CHUNK, Process
+from sweepstats.selection.surrogate.space import Space
+
+N_STARTS = 64
+MOST_PASSES = 4
+
+
+class Tuner:
+    """Coordinate ascent on the posterior mean, over the options of one block at a time.
+
+    The kernel is a sum plus a product over the blocks, so one matrix product tries every option of a block.
+    """
+
+    def __init__(self, process: Process, space: Space) -> None:
+        self.process, self.blocks = process, space.blocks
+        self.sums, self.products = [], []
+        for block in self.blocks:
+            total, product = process.kernel.parts(block.options, process.basis, block.columns)
+            self.sums.append(total @ process.weights)
+            self.products.append(product)
+        rng = np.random.default_rng(0)
+        starts = rng.integers(0, [len(block.options) for block in self.blocks], (N_STARTS, len(self.blocks)))
+        peaks = self._climb(starts, np.full((N_STARTS, len(space.axes)), np.nan))
+        self.best = peaks[np.argmax(process.mean(self._points(peaks)).round(9))]
+
+    def tune(self, pins: Floats) -> Floats:
+        """pins: (points, axes), NaN where free. A point is all NaN where its pins cannot hold together."""
+        parts = np.array_split(pins, max(-(-len(pins) // CHUNK), 1))
+        chosen = [self._climb(np.tile(self.best, (len(part), 1)), part) for part in parts]
+        points = self._points(np.vstack(chosen))
+        points[((points != pins) & ~np.isnan(pins)).any(axis=1)] = np.nan
+        return points
+
+    def _climb(self, choices: Ints, pins: Floats) -> Ints:
+        """choices: (points, blocks), the number of each block's option."""
+        choices, penalties = choices.copy(), []
+        product = np.tile(self.process.kernel.joint * self.process.weights, (len(pins), 1))
+        for b, block in enumerate(self.blocks):
+            barred = np.zeros((len(pins), len(block.options)), dtype=bool)
+            for pin, option in zip(pins[:, block.columns].T, block.options.T, strict=True):
+                barred |= (pin[:, None] != option) & ~np.isnan(pin)[:, None]
+            moved = barred[np.arange(len(pins)), choices[:, b]]
+            choices[moved, b] = barred[moved].argmin(axis=1)
+            penalties.append(barred)
+            product *= self.products[b][choices[:, b]]
+        for _ in range(MOST_PASSES):
+            before = choices.copy()
+            for b, options in enumerate(self.products):
+                product /= options[choices[:, b]]
+                means = np.where(penalties[b], -np.inf, product @ options.T + self.sums[b])
+                choices[:, b] = means.round(9).argmax(axis=1)
+                product *= options[choices[:, b]]
+            if (choices == before).all():
+                break
+        return choices
+
+    def _points(self, choices: Ints) -> Floats:
+        points = np.empty((len(choices), sum(len(block.columns) for block in self.blocks)))
+        for block, chosen in zip(self.blocks, choices.T, strict=True):
+            points[:, block.columns] = block.options[chosen]
+        return points
