@@ -1,4 +1,6 @@
-"""ingest -> audit (normalize, then check the design) -> bootstrap -> fit -> tables, figures -> report"""
+"""ingest -> bootstrap -> fit (audit the design, fit and check the models) -> report (tables, figures, paper)"""
+
+import sys
 
 from sweepstats.pipeline import lifecycle
 from sweepstats.pipeline.plan import DECLARED
@@ -10,89 +12,64 @@ include: "workflow/rules/common.smk"
 
 
 rule all:
-    input: [plan.result(name) for name in DECLARED], plan.job("report"), plan.job("figures")
-    default_target: not plan.is_module
+    input: [plan.result(name) for name in DECLARED], plan.job("report")
+    default_target: not plan.request.is_module
 
 
-rule ingest:
+checkpoint ingest:
     input: plan.inputs
     output: job=directory(plan.job("ingest"))
     log: plan.log("ingest")
-    params: settings=ingest_settings
+    params: python=python, key=plan.data_key
     threads: 2
-    resources: mem_mb=memory, runtime=20
+    resources: mem_mb=memory, runtime=minutes
+    localrule: plan.is_small
     conda: "workflow/envs/host.yaml"
-    script: "workflow/scripts/ingest.py"
+    shell: JOB
 
 
-checkpoint audit:
-    input: ingest=plan.job("ingest")
-    output: job=directory(plan.job("audit.{analysis}"))
-    log: plan.log("audit.{analysis}")
-    params: settings=analysis_settings
-    threads: 1
-    resources: mem_mb=memory, runtime=20
-    conda: "workflow/envs/host.yaml"
-    script: "workflow/scripts/audit.py"
+# On a cluster, an analysis of seconds takes the `quick_` rules, which run on the submitting host.
+for quick in ("", "quick_"):
 
+    rule:
+        name: f"{quick}bootstrap"
+        input: ingested
+        output: job=directory(plan.job(quick + "bootstrap.{analysis}.{part}.{first}"))
+        log: plan.log(quick + "bootstrap.{analysis}.{part}.{first}")
+        params: python=python, key=analysis_key
+        threads: 1
+        resources: mem_mb=memory, runtime=minutes
+        localrule: bool(quick)
+        conda: "workflow/envs/host.yaml"
+        shell: JOB
 
-rule bootstrap:
-    input: audit=plan.job("audit.{analysis}")
-    output: job=directory(plan.job("bootstrap.{analysis}.{part}.{first}"))
-    log: plan.log("bootstrap.{analysis}.{part}.{first}")
-    params: settings=analysis_settings
-    threads: 1
-    resources: mem_mb=memory, runtime=240
-    conda: "workflow/envs/host.yaml"
-    script: "workflow/scripts/bootstrap.py"
-
-
-rule fit:
-    input: audit=plan.job("audit.{analysis}"), refits=refits
-    output: job=directory(plan.job("fit.{analysis}.{part}"))
-    log: plan.log("fit.{analysis}.{part}")
-    params: settings=analysis_settings
-    threads: 1  # so that the last digits do not depend on the machine's cores
-    resources: mem_mb=memory, runtime=120
-    conda: "workflow/envs/host.yaml"
-    script: "workflow/scripts/fit.py"
-
-
-rule tables:
-    input: ingest=plan.job("ingest"), audits=audits, fits=fits
-    output: job=report(directory(plan.job("tables")), patterns=["files/tables/{table}.csv"], category="Tables")
-    log: plan.log("tables")
-    params: settings=report_settings
-    threads: borrowed_core
-    resources: mem_mb=memory, runtime=20
-    conda: "workflow/envs/host.yaml"
-    script: "workflow/scripts/tables.py"
-
-
-rule figures:
-    input: ingest=plan.job("ingest"), audits=audits, fits=fits
-    output: job=report(directory(plan.job("figures")), patterns=["{figure}.svg"], category="Figures")
-    log: plan.log("figures")
-    params: settings=report_settings
-    threads: 4
-    resources: mem_mb=memory, runtime=20
-    conda: "workflow/envs/host.yaml"
-    script: "workflow/scripts/figures.py"
+    rule:
+        name: f"{quick}fit"
+        input: ingested, bootstraps
+        output: job=directory(plan.job(quick + "fit.{analysis}.{part}"))
+        log: plan.log(quick + "fit.{analysis}.{part}")
+        params: python=python, key=analysis_key
+        threads: 1  # so that the last digits do not depend on the machine's cores
+        resources: mem_mb=memory, runtime=minutes
+        localrule: bool(quick)
+        conda: "workflow/envs/host.yaml"
+        shell: JOB
 
 
 rule report:
-    input: ingest=plan.job("ingest"), tables=plan.job("tables"), figures=plan.job("figures")
-    output:
-        [plan.result(name) for name in DECLARED if name != "report.html"],
-        html=report(plan.result("report.html"), category="Report"),
-        job=directory(plan.job("report")),
+    input: ingested, fits
+    output:  # without `update`, Snakemake would delete the earlier results before the job starts
+        [update(plan.result(name)) for name in DECLARED if name != "report.html"],
+        html=report(update(plan.result("report.html")), category="Report"),
+        job=report(directory(plan.job("report")), patterns=SHOWN, category="{kind}"),
     log: plan.log("report")
-    params: settings=report_settings
-    threads: 1
-    resources: mem_mb=memory, runtime=20
+    params: python=python, key=[plan.data_key, plan.report_key()]
+    threads: 4
+    resources: mem_mb=memory, runtime=minutes
+    localrule: plan.is_small
     conda: "workflow/envs/host.yaml"
-    script: "workflow/scripts/report.py"
+    shell: JOB
 
 
 onerror:
-    lifecycle.explain_failure(plan)
+    lifecycle.explain_failure(workflow, plan)

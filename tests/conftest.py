@@ -45,35 +45,14 @@ def study_grid(uralic):
 
 @pytest.fixture(scope="session")
 def analyse(tmp_path_factory):
-    """Config keys -> Results, through the workflow's stages in this process. `data` may be a DataFrame."""
-    from types import SimpleNamespace
-
-    from sweepstats.pipeline.plan import Plan
-    from sweepstats.pipeline.request import Request
-    from sweepstats.pipeline.stages import audit, bootstrap, collect, fit, ingest
+    """Config keys -> the Results behind `ss.analyze`, with private tables. A DataFrame is read as a CSV."""
+    import sweepstats as ss
 
     def run(data, **keys):
-        folder = tmp_path_factory.mktemp("analysis")
         if hasattr(data, "to_csv"):
-            data.to_csv(folder / "runs.csv", index=False)
-            data = folder / "runs.csv"
-        files = [str(file) for file in (data if isinstance(data, list) else [data])]
-        plan = Plan(Request.of([], {"data": files, **keys}, "test.yaml"))
-        jobs = SimpleNamespace(ingest=folder / "ingest", audits=[], fits=[])
-        ingest.write(ingest.read(plan.ingest_settings()), plan.ingest_settings(), jobs.ingest)
-        for name in plan.analyses:
-            settings = plan.analysis_settings(name)
-            jobs.audits.append(folder / f"audit.{name}")
-            audit.write(audit.normalize(jobs.ingest, settings), jobs.audits[-1])
-            for part in plan.parts(jobs.audits[-1]):
-                strata = audit.read_part(jobs.audits[-1], part, settings)
-                refits = {
-                    first: folder / f"bootstrap.{name}.{part}.{first}" for first in plan.first_refits(name)
-                }
-                for first, job in refits.items():
-                    bootstrap.write(strata, first, settings, job)
-                jobs.fits.append(folder / f"fit.{name}.{part}")
-                fit.write(strata, list(refits.values()), settings, jobs.fits[-1])
-        return collect.collect(jobs, plan.report_settings()["config"])
+            file = tmp_path_factory.mktemp("analysis") / "runs.csv"
+            data.to_csv(file, index=False)
+            data = file
+        return ss.analyze(data, **keys)._results
 
     return run

@@ -4,5 +4,7 @@
 executor: slurm
 jobs: 100
 latency-wait: 60
-# Most jobs take seconds, and the plugin would first look at them after 40.
+# The plugin would first look at a job after 40 seconds.
 slurm-init-seconds-before-status-checks: 5
+# Jobs of seconds run on the submitting host, which others share.
+local-cores: 2

@@ -3,10 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from sweepstats.errors import FitError, SweepError
+from sweepstats.errors import FitError, Question, SweepError
+from sweepstats.version import __version__
 
 if TYPE_CHECKING:
     from sweepstats.analysis.sweep_fit import fit_sweep
+    from sweepstats.api import analyze
     from sweepstats.checks.diagnose import diagnose
     from sweepstats.design.audit import audit
     from sweepstats.ingest import read
@@ -19,11 +21,13 @@ if TYPE_CHECKING:
     from sweepstats.models.prediction.check import check_prediction
     from sweepstats.pipeline.location import SNAKEFILE
 
-__version__ = "0.1.0"
 __all__ = [
     "SNAKEFILE",
     "FitError",
+    "Question",
     "SweepError",
+    "__version__",
+    "analyze",
     "audit",
     "check_prediction",
     "compare",
@@ -38,11 +42,12 @@ __all__ = [
 ]
 
 _HOMES = {
-    "diagnose": "checks.diagnose",
     "SNAKEFILE": "pipeline.location",
+    "analyze": "api",
     "audit": "design.audit",
     "check_prediction": "models.prediction.check",
     "compare": "models.comparison",
+    "diagnose": "checks.diagnose",
     "fit": "models.fitting",
     "fit_bayes": "models.bayes.fit",
     "fit_imputed": "models.imputation.fit",

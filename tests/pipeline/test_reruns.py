@@ -45,7 +45,7 @@ def stamps(folder, pattern):
 def test_a_second_run_is_refused_and_a_killed_one_resumes(project, command):
     arguments = [sys.executable, "-m", "sweepstats", "run", "my.yaml"]
     with subprocess.Popen(arguments, cwd=project, start_new_session=True) as first:
-        while not list(project.glob("results/.sweepstats/jobs/fit.*")):
+        while not list(project.glob("results/.sweepstats/jobs/*fit.*")):
             assert first.poll() is None
             time.sleep(0.01)
         os.killpg(first.pid, signal.SIGSTOP)
@@ -69,11 +69,11 @@ def test_an_unchanged_rerun_does_nothing(project, command):
 
 
 def test_a_new_formula_refits_only_its_analysis_even_through_the_other_door(project, command):
-    untouched = stamps(project, "results/.sweepstats/jobs/fit.line-*/key")
+    untouched = stamps(project, "results/.sweepstats/jobs/*fit.line-*/key")
     (project / "my.yaml").write_text(CONFIG.format(other="I(10 * y) ~ x"))
     command("snakemake", "-s", SNAKEFILE, "--cores", "all", "--configfile", "my.yaml", cwd=project)
     assert slopes(project, "other") == {"en/de": 20, "en_de": 50}
-    assert stamps(project, "results/.sweepstats/jobs/fit.line-*/key") == untouched
+    assert stamps(project, "results/.sweepstats/jobs/*fit.line-*/key") == untouched
 
 
 def test_older_data_without_a_task_leave_nothing_stale(project, command, small_sweep):

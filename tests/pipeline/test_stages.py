@@ -1,11 +1,15 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import sweepstats as ss
 from sweepstats.config.loading import write_yaml
-from sweepstats.pipeline import plan
-from sweepstats.pipeline.stages import bootstrap
+from sweepstats.pipeline import bundles, plan
+from sweepstats.pipeline.request import Request
+from sweepstats.pipeline.stages import dispatch, ingest
+from sweepstats.pipeline.stages.fit import analyze_share
 
 ROLES = {"response": "y", "factors": ["x"], "replicate": "seed", "per": ["task"]}
 
@@ -36,15 +40,20 @@ def test_a_formula_names_the_response_and_its_unused_rows(analyse, small_sweep):
     assert "1 score could not be used" in tables["findings"].query("kind == 'unused_rows'").message.item()
 
 
-def test_a_bootstrap_is_the_same_however_many_jobs_share_it(analyse, talk_sheet, monkeypatch):
+def test_a_bootstrap_is_the_same_however_many_jobs_share_it(talk_sheet, tmp_path, monkeypatch):
     analyses = {"m": {"formula": "score ~ steps + (1 | language)", "bootstrap": 60}}
-    whole = analyse(talk_sheet, analyses=analyses).tables["intervals"]
-    for module in (plan, bootstrap):
+    for module in (plan, dispatch):
         monkeypatch.setattr(module, "REFITS_PER_JOB", 25)
-    pd.testing.assert_frame_equal(
-        analyse(talk_sheet, analyses=analyses).tables["intervals"], whole, rtol=1e-8
-    )
-    assert set(whole.n_refits) == {60}
+    keys = {"data": str(talk_sheet), "analyses": analyses, "output": str(tmp_path)}
+    jobs = plan.Plan(Request.of([], keys, ""))
+    dispatch.run_job(jobs, "ingest")
+    shares = jobs.bootstraps(*jobs.analyses, 0)
+    for job in [*shares, *jobs.fits()]:
+        dispatch.run_job(jobs, Path(job).name)
+    shared = bundles.read_table(Path(*jobs.fits()), "intervals")
+    whole = analyze_share(ingest.read(jobs.request).sweep, jobs.request.config, "m", 0, 1).tables["intervals"]
+    pd.testing.assert_frame_equal(shared, whole, rtol=1e-8)
+    assert (len(shares), set(whole.n_refits)) == (3, {60})
 
 
 def test_the_resolved_config_gives_the_same_tables(analyse, talk_sheet):

@@ -1,4 +1,8 @@
-"""The functions behind the rules' inputs, settings and resources."""
+"""The command behind every rule, and the functions behind their inputs, settings and resources."""
+
+# Not `script:`, which leaves the interpreter's path unquoted. -P keeps the working directory off sys.path.
+JOB = "exec {params.python:q} -P -m sweepstats.pipeline.job {output.job:q} {threads}"
+SHOWN = ["files/{kind}/{name}.csv", "files/{kind}/{name}.svg"]
 
 
 wildcard_constraints:
@@ -7,41 +11,32 @@ wildcard_constraints:
     first=r"\d+",
 
 
-def ingest_settings(wildcards, input):
-    # Naming `input` makes Snakemake ask again once another rule has written the data.
-    return plan.ingest_settings()
+def python(wildcards):
+    return sys.executable
 
 
-def analysis_settings(wildcards):
-    return plan.analysis_settings(wildcards.analysis)
-
-
-def report_settings(wildcards):
-    return plan.report_settings()
+def analysis_key(wildcards):
+    return [plan.data_key, plan.analysis_key(wildcards.analysis)]
 
 
 def memory(wildcards, attempt):
-    return plan.memory_mb(attempt)
+    return plan.memory_mb(wildcards.get("analysis"), attempt)
 
 
-def borrowed_core(wildcards):
-    """Locally, `tables` runs on a core that `figures` leaves idle while it imports. A cluster wants one."""
-    return 0 if workflow.local_exec and workflow.is_main_process else 1
+def minutes(wildcards, attempt):
+    return plan.minutes(wildcards.get("analysis"), attempt)
 
 
-def refits(wildcards):
-    firsts = plan.first_refits(wildcards.analysis)
-    return [plan.job(f"bootstrap.{wildcards.analysis}.{wildcards.part}.{first}") for first in firsts]
+def ingested(wildcards):
+    """The size of the tidy table decides how many jobs share each analysis, and where they run."""
+    return checkpoints.ingest.get().output.job
 
 
-def audits(wildcards):
-    return [plan.job(f"audit.{analysis}") for analysis in plan.analyses]
+def bootstraps(wildcards):
+    ingested(wildcards)
+    return plan.bootstraps(wildcards.analysis, int(wildcards.part))
 
 
 def fits(wildcards):
-    """Each analysis's audit decides how many jobs share its strata."""
-    return [
-        plan.job(f"fit.{analysis}.{part}")
-        for analysis in plan.analyses
-        for part in plan.parts(checkpoints.audit.get(analysis=analysis).output.job)
-    ]
+    ingested(wildcards)
+    return plan.fits()

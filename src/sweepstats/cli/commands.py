@@ -1,26 +1,24 @@
-"""What each command does."""
+"""What each command does. Each imports only what it needs."""
 
 from argparse import Namespace
-from importlib import import_module
 from pathlib import Path
 
-from sweepstats.cli.arguments import SETTINGS
 from sweepstats.errors import SweepError
-from sweepstats.pipeline.request import Request
+from sweepstats.pipeline.request import Request, config_among
 
-STARTER = Path("sweepstats.yaml")
+TEMPLATE = Path("sweepstats.yaml")
 
 
 def run(arguments: Namespace) -> None:
+    request = _request(arguments)
+    request.files()  # a mistyped name is reported before Snakemake is imported
     from sweepstats.pipeline.launch import launch
 
-    request = _request(arguments)
-    report = request.out / "report.html"
-    if tables := launch(request, arguments.snakemake, meanwhile=_import_summary):
+    if folder := launch(request, arguments.snakemake):
         from sweepstats.pipeline.bundles import read_results
         from sweepstats.report.terminal import print_summary
 
-        print_summary(read_results(tables), report)
+        print_summary(read_results(folder), request.out / "report.html")
 
 
 def check(arguments: Namespace) -> None:
@@ -32,29 +30,21 @@ def check(arguments: Namespace) -> None:
 
 def init(arguments: Namespace) -> None:
     from sweepstats.pipeline.preview import read_only
-    from sweepstats.pipeline.starter import starter_config
+    from sweepstats.pipeline.template import config_template
 
-    if STARTER.exists():
-        raise SweepError(f"{STARTER} exists already, and will not be overwritten. Rename or delete it.")
+    if TEMPLATE.exists():
+        raise SweepError(f"{TEMPLATE} exists already, and will not be overwritten. Rename or delete it.")
+    if config := config_among(arguments.inputs):
+        raise SweepError(f"{config}: `init` takes data files.")
     request = _request(arguments)
-    text = starter_config(request.config, read_only(request))
-    with STARTER.open("x", encoding="utf-8") as file:
+    text = config_template(request.config, read_only(request))
+    with TEMPLATE.open("x", encoding="utf-8") as file:
         file.write(text)
-    print(f"Wrote {STARTER}. Check its guesses, then: sweepstats run {STARTER}")
-
-
-def _import_summary() -> None:
-    import_module("sweepstats.pipeline.bundles")
-    import_module("sweepstats.report.terminal")
+    print(f"Wrote {TEMPLATE}. Check its guesses, then: sweepstats run {TEMPLATE}")
 
 
 def _request(arguments: Namespace) -> Request:
-    configs = [Path(name) for name in arguments.inputs if name.lower().endswith((".yaml", ".yml"))]
-    if configs and (len(arguments.inputs) > 1 or arguments.command == "init"):
-        wanted = "data files" if arguments.command == "init" else "one config file or data files, not both"
-        raise SweepError(f"{configs[0]}: `{arguments.command}` takes {wanted}.")
-    flags = {key: getattr(arguments, key) for key in SETTINGS} | {"output": getattr(arguments, "out", None)}
-    flags["data"] = None if configs else arguments.inputs
-    return Request.of(
-        configs, {key: value for key, value in flags.items() if value is not None}, "the command line"
-    )
+    keys = arguments.keys | ({"output": arguments.out} if getattr(arguments, "out", None) else {})
+    if config := config_among(arguments.inputs):
+        return Request.of([config], keys, "the command line")
+    return Request.of([], keys | {"data": arguments.inputs}, "the command line")

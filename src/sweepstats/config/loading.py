@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from io import StringIO
+from itertools import chain
 from pathlib import Path
 from typing import Any, get_args
 
@@ -10,6 +11,7 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.constructor import DuplicateKeyError
 from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from sweepstats.config.sweep import Config
 from sweepstats.errors import SweepError, suggest
@@ -18,14 +20,30 @@ MAX_BYTES = 1_000_000
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
-    if path.is_file() and path.stat().st_size > MAX_BYTES:
-        raise SweepError(f"{path} is over 1 MB, the limit for a config. List data files under `data:`.")
     try:
-        settings = YAML(typ="safe", pure=True).load(path.read_bytes())
+        with path.open("rb") as file:
+            text = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise SweepError(f"{path}: {error.strerror}. Check the path of the config file.") from None
+    if len(text) > MAX_BYTES:
+        raise SweepError(f"{path} is over 1 MB, the limit for a config. List data files under `data:`.")
+    settings = parse_yaml(text, str(path))
+    if not isinstance(settings, dict):
+        raise SweepError(f"{path} holds no `key: value` lines. Write one with `sweepstats init DATA`.")
+    return settings
+
+
+def parse_yaml(text: str | bytes, source: str) -> Any:
+    """Plain values from YAML 1.2. `source` is what an error calls the text."""
+    yaml = YAML(typ="safe", pure=True)
+    try:
+        root = yaml.compose(text)
+        if root is None:
+            return None
+        if _expanded_size(root, {}) <= MAX_BYTES:
+            return yaml.constructor.construct_document(root)
     except MarkedYAMLError as error:
-        place = f"{path}, line {error.problem_mark.line + 1}" if error.problem_mark else path
+        place = f"{source}, line {error.problem_mark.line + 1}" if error.problem_mark else source
         if isinstance(error, DuplicateKeyError):
             raise SweepError(f"{place}: {error.problem.split(' with value')[0]}. Keep one of them.") from None
         raise SweepError(
@@ -34,11 +52,23 @@ def read_yaml(path: Path) -> dict[str, Any]:
         ) from None
     except (YAMLError, ValueError, TypeError, RecursionError):
         raise SweepError(
-            f"{path} is not plain YAML. Save it as UTF-8 text with `key: value` lines."
+            f"{source} is not plain YAML. Save it as UTF-8 text with `key: value` lines."
         ) from None
-    if not isinstance(settings, dict):
-        raise SweepError(f"{path} holds no `key: value` lines. Write one with `sweepstats init DATA`.")
-    return settings
+    raise SweepError(
+        f"{source} is over the limit of 1 MB once its aliases (`*name`) are written out. Use fewer aliases, "
+        "and none inside what it stands for."
+    )
+
+
+def _expanded_size(node: Node, sizes: dict[int, int]) -> int:
+    """The characters and entries under a node, counting an alias each time that it is used."""
+    if isinstance(node, ScalarNode):
+        return 1 + len(node.value)
+    if id(node) not in sizes:
+        sizes[id(node)] = MAX_BYTES  # what a node counts inside itself
+        children = chain.from_iterable(node.value) if isinstance(node, MappingNode) else node.value
+        sizes[id(node)] = 1 + sum(_expanded_size(child, sizes) for child in children)
+    return sizes[id(node)]
 
 
 def write_yaml(settings: Mapping[str, Any]) -> str:

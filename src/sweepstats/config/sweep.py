@@ -37,3 +37,9 @@ class Config(Reading, Display):
         if version > FORMAT_VERSION:
             raise ValueError(f"this sweepstats reads formats up to {FORMAT_VERSION}. Upgrade sweepstats")
         return version
+
+    @property
+    def implies_responses(self) -> bool:
+        """Whether the sweep names no response, but each of its analyses does."""
+        specs = self.analyses.values()
+        return self.response is None and all(spec.formula or spec.response or spec.outcome for spec in specs)

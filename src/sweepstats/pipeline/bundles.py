@@ -52,6 +52,8 @@ def write_results(results: Results, folder: Path) -> None:
 
 
 def read_results(folder: Path) -> Results:
-    facts = read_facts(folder)
-    roles = {name: Roles.restore(one) for name, one in facts["roles"].items()}
-    return Results(gather([folder], TABLES), roles, facts["provenance"])
+    return Results(gather([folder], TABLES), read_roles(folder), read_facts(folder)["provenance"])
+
+
+def read_roles(folder: Path) -> dict[str, Roles]:
+    return {name: Roles.restore(one) for name, one in read_facts(folder)["roles"].items()}

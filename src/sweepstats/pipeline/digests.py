@@ -8,8 +8,6 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import sweepstats
-
 _LIBRARIES = (
     *("numpy", "scipy", "pandas", "pyarrow", "statsmodels", "formulaic", "matplotlib", "snakemake"),
     *("jinja2", "python-calamine", "glum", "numpyro", "jax", "semopy", "scikit-learn", "python-docx"),
@@ -36,6 +34,6 @@ def versions() -> dict[str, str]:
 @cache
 def of_software() -> str:
     """Changes with any edit to this package, and with any upgrade under it."""
-    files = sorted(Path(sweepstats.__file__).parent.rglob("*"))
+    files = sorted(Path(__file__).parents[1].rglob("*"))
     sources = [of_file(file) for file in files if file.is_file() and "__pycache__" not in file.parts]
     return of_value([sources, versions(), platform.python_version()])

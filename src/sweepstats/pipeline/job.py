@@ -1,55 +1,85 @@
-"""What surrounds every job: its log, its lock, its key and its way of failing."""
+"""One job of the workflow, named by its folder: `python -m sweepstats.pipeline.job FOLDER THREADS`."""
 
-import atexit
-import gc
 import logging
+import os
+import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import NoReturn
 
 from sweepstats.errors import SweepError
 from sweepstats.pipeline import locks
-from sweepstats.pipeline.messages import ERROR, describe, say
+from sweepstats.pipeline.messages import say_error
+from sweepstats.pipeline.status import Status
 
-KEY_FILE = "key"
-
-# Each script, and the Snakefile, imports this module first. Their time is mostly imports, of which a tenth
-# is garbage collection; and another sweep over all that was imported would follow at exit.
-gc.set_threshold(100_000)
-atexit.register(gc.freeze)
+_STOPPED = "a job was stopped, by you or by a cluster's limit on time or memory. Run again to resume."
 
 
-@contextmanager
-def running(snakemake: Any) -> Iterator[Path]:
-    """Yield the job's output folder, and mark it complete if the block ends well."""
-    folder, log = Path(snakemake.output.job), Path(snakemake.log[0])
-    with exit_on_error(log.with_suffix(".error")), locks.hold_job(folder.parents[1]):
-        logging.basicConfig(filename=log, filemode="w", format="%(message)s", force=True)
-        logging.captureWarnings(capture=True)
-        folder.mkdir(parents=True, exist_ok=True)
-        yield folder
-        (folder / KEY_FILE).write_text(snakemake.params.settings["key"])
+def main(folder: Path, threads: int) -> int:
+    """Run the job under its lock, with its log and its status. Returns the exit code."""
+    work = folder.parents[1]
+    status, log = Status(work, folder.name), work / "logs" / f"{folder.name}.log"
+    _on_stop(_interrupt)
+    with locks.hold_job(work):
+        status.start()
+        _log_to(log, status)
+        try:
+            _run(folder, threads)
+        except (SweepError, OSError, MemoryError) as error:
+            logging.exception("The job failed.")
+            status.fail(error)
+            return 2
+        except KeyboardInterrupt:
+            status.fail(SweepError(_STOPPED))
+            return 130
+        except Exception:
+            logging.exception("The job failed through a fault in sweepstats.")
+            status.end()
+            raise
+        status.end()
+    return 0
 
 
-@contextmanager
-def exit_on_error(note: Path | None = None) -> Iterator[None]:
-    """On an error that is the user's to fix, exit 2 with one line: left in `note`, or else printed."""
+def _run(folder: Path, threads: int) -> None:
+    from sweepstats.pipeline.plan import Plan
+    from sweepstats.pipeline.stages.dispatch import run_job
+
+    plan = Plan.stored_in(folder.parents[2])
     try:
-        yield
-    except (SweepError, OSError) as error:
-        message = describe(error)
-        if not (note and _leave(note, message)):
-            say(ERROR + message)
+        run_job(plan, folder.name, threads)
+    except (SweepError, OSError, MemoryError) as error:
+        if plan.request.is_module:  # Snakemake calls no module's `onerror`
+            say_error(error)
+        raise
+
+
+def _log_to(log: Path, status: Status) -> None:
+    """Progress, warnings and what compiled libraries print go to the log. `sys.stderr` stays the screen."""
+    sys.stderr = os.fdopen(os.dup(2), "w", encoding=sys.stderr.encoding, errors="backslashreplace")
+    file = log.open("w", encoding="utf-8", errors="backslashreplace")
+    os.dup2(file.fileno(), 2)
+    logging.basicConfig(stream=file, format="%(asctime)s %(message)s")
+    logging.captureWarnings(capture=True)
+    logging.getLogger("sweepstats").setLevel(logging.INFO)
+    logging.getLogger("sweepstats").addHandler(status)
+
+
+def _on_stop(handler: Callable[..., object]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
+
+
+def _interrupt(*_: object) -> NoReturn:
+    _on_stop(lambda *_: None)  # a second signal must not cut the cleaning up short
+    raise KeyboardInterrupt
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(Path(sys.argv[1]), int(sys.argv[2])))
+    except OSError as error:  # not even the status could be written
+        say_error(error)
         sys.exit(2)
-
-
-def _leave(note: Path, message: str) -> bool:
-    draft = note.with_suffix(".draft")
-    try:
-        draft.write_text(message)
-        draft.replace(note)
-    except OSError:  # the disk may be full
-        return False
-    return True
+    except KeyboardInterrupt:
+        sys.exit(130)

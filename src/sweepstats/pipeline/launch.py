@@ -1,63 +1,109 @@
-"""Running the workflow for the command line: Snakemake in this process, its chatter kept off the screen."""
+"""Running the workflow for the command line: Snakemake in this process, with its log kept off the screen."""
 
+import os
+import signal
 import sys
-from collections.abc import Callable, Sequence
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryFile
+
+from snakemake.cli import args_to_api, parse_args
+from snakemake.settings.enums import RerunTrigger
+from snakemake.shell import shell
 
 from sweepstats.errors import SweepError
-from sweepstats.pipeline import locks
-from sweepstats.pipeline.job import KEY_FILE
-from sweepstats.pipeline.lifecycle import REQUEST
+from sweepstats.pipeline import lifecycle, progress, status
 from sweepstats.pipeline.location import PROFILES, SNAKEFILE
-from sweepstats.pipeline.messages import DISK_FULL, ERROR, MARK, PROGRESS
-from sweepstats.pipeline.ownership import WORK
+from sweepstats.pipeline.plan import Plan
 from sweepstats.pipeline.request import Request
-from sweepstats.pipeline.screen import captured_stderr
+from sweepstats.pipeline.snakemake_log import RunLog
 
 _OURS = {"--config", "-C", "--configfile", "--configfiles", "--directory", "-d", "--snakefile", "-s"}
 _SCHEDULING = {"--cores", "-c", "--jobs", "-j", "--profile"}
 
 
-def launch(request: Request, extra: Sequence[str], meanwhile: Callable[[], object]) -> Path | None:
-    """Run the workflow, and return the folder of its tables; or None if `extra` asked for something else."""
-    request.files()
-    out = request.out.resolve()
-    arguments = _arguments(out, extra)
-    locks.hold_run(out / WORK)
-    (out / WORK / "request.json").write_text(request.dumps())
-    from snakemake.cli import main
-
-    with captured_stderr(meanwhile) as lines:
-        try:
-            main(arguments)
-        except SystemExit as stop:
-            code = stop.code
-    for line in lines:
-        if line.startswith(MARK + ERROR):
-            raise SweepError(line.removeprefix(MARK + ERROR).rstrip())
-    if code and any("No space left on device" in line or "Disk quota exceeded" in line for line in lines):
-        raise SweepError(DISK_FULL)
-    ran = any(line.startswith((MARK + PROGRESS, "Finished jobid")) for line in lines)
-    if code or (extra and not ran):
-        sys.stderr.writelines(lines)
-        if code:
-            raise SystemExit(code)
+def launch(request: Request, extra: Sequence[str]) -> Path | None:
+    """Run the workflow, and return the folder of its Results; or None if `extra` asked for something else."""
+    plan = Plan(replace(request, out=request.out.resolve()))
+    parser, arguments = _parse(plan.request.out, extra)
+    lifecycle.claim(plan)
+    if arguments.dryrun:
+        if not args_to_api(arguments, parser):
+            raise SystemExit(1)
         return None
-    return out / WORK / "jobs" / "tables" if (out / WORK / "jobs" / "report" / KEY_FILE).exists() else None
+    lifecycle.prepare(plan)
+    arguments.rerun_triggers = {RerunTrigger.MTIME}  # all else that changed has just been removed
+    log = RunLog()
+    if not arguments.verbose:
+        arguments.logger = [*arguments.logger, log.register()]
+    with progress.showing(lambda: _activity(plan, log)):
+        if plan.is_small and not plan.is_done("ingest"):
+            # This process needs pandas for the summary anyway, and a question comes without a wait.
+            from sweepstats.pipeline.stages.dispatch import run_job
+
+            run_job(plan, "ingest")
+        with _stopping_jobs_on_interrupt(log):
+            succeeded = args_to_api(arguments, parser)
+    if succeeded and (log.executed or arguments.verbose) and plan.is_done("report"):
+        return Path(plan.job("report"))
+    if not succeeded:
+        if error := status.failure(plan.work):
+            raise error
+        with TemporaryFile(dir=plan.work) as probe:  # raises if the cause was a full disk
+            probe.write(bytes(100_000))
+    print(*log.lines, sep="\n", file=sys.stderr)
+    if not succeeded:
+        raise SystemExit(1)
+    return None
 
 
-def _arguments(out: Path, extra: Sequence[str]) -> list[str]:
+def _parse(out: Path, extra: Sequence[str]) -> tuple[ArgumentParser, Namespace]:
     flags = {word.split("=")[0] if word.startswith("--") else word[:2] for word in extra}
     if taken := flags & _OURS:
         raise SweepError(f"sweepstats sets Snakemake's {min(taken)} itself. Use a config file, or --out.")
-    given = list(extra)
+    given = [part for word in extra for part in (word.split("=") if word == "--profile=slurm" else [word])]
     for position, word in enumerate(given[1:], start=1):
         if given[position - 1] == "--profile" and word == "slurm" and not Path(word).exists():
             given[position] = str(PROFILES / word)
-    return [
-        *given,
-        *([] if flags & _SCHEDULING else ["--cores", "all"]),
-        *([] if "--workflow-profile" in flags else ["--workflow-profile", str(PROFILES / "default")]),
-        *("--snakefile", SNAKEFILE, "--directory", str(out)),
-        *("--config", f"{REQUEST}={Path(WORK, 'request.json')}"),
-    ]
+    os.environ.pop("SNAKEMAKE_PROFILE", None)  # it was set for other workflows, and may name a cluster
+    return parse_args(
+        [
+            *("--nolock", "--rerun-incomplete", "--scheduler", "greedy"),  # as profiles/default explains
+            *("--workflow-profile", "none", "--snakefile", SNAKEFILE),
+            *([] if flags & _SCHEDULING else ["--cores", "all"]),
+            *("--config", f"{lifecycle.PREPARED}=True", "--directory", str(out)),
+            *given,
+        ]
+    )
+
+
+def _activity(plan: Plan, log: RunLog) -> str:
+    doing = status.activities(plan.work)
+    if not doing:
+        doing = ["waiting for jobs to start" if plan.is_done("ingest") else "reading the data"]
+    more = f", and {len(doing) - 1} more" if len(doing) > 1 else ""
+    return f"{doing[0]}{more}" + (f"; {log.n_done} of {log.n_jobs} jobs done" if log.n_done else "")
+
+
+@contextmanager
+def _stopping_jobs_on_interrupt(log: RunLog) -> Iterator[None]:
+    """Snakemake takes Ctrl-C for a failure, and would wait for any job that the signal did not reach."""
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        for job in log.started:
+            shell.terminate(job)
+        raise KeyboardInterrupt
+
+    before = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+    if interrupted:
+        raise KeyboardInterrupt

@@ -1,92 +1,113 @@
-"""The start and the end of a Snakemake run, whichever door it came through."""
+"""The start and the end of a Snakemake run, however it was started."""
 
-import shlex
 import shutil
 import sys
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sweepstats.errors import SweepError
-from sweepstats.pipeline import locks, ownership
-from sweepstats.pipeline.job import KEY_FILE, exit_on_error
+from sweepstats.errors import Question, SweepError
+from sweepstats.pipeline import digests, locks, ownership, status
 from sweepstats.pipeline.location import EXAMPLE
-from sweepstats.pipeline.messages import ERROR, say
-from sweepstats.pipeline.plan import DECLARED, Plan
+from sweepstats.pipeline.messages import assignment, say_error, say_question
+from sweepstats.pipeline.plan import DECLARED, KEY_FILE, PUBLISHED, REQUEST_FILE, Plan
 from sweepstats.pipeline.request import Request
 
-REQUEST = "sweepstats_request"
-"""The config key by which the command line hands its request to the Snakefile."""
+PREPARED = "sweepstats_prepared"
+"""The config key by which the command line says that the working directory is a prepared results folder."""
 
 
 def begin(workflow: Any, config: dict[str, Any]) -> Plan:
     """The run's plan. Unless this is a dry run or a remote job, the results folder is made ready too."""
-    sys.executable = _ShellWord(sys.executable)
-    with exit_on_error():
-        is_module = not workflow.modifier.is_main_snakefile()
-        if is_module:
-            request = Request.of([], config, "the config of the sweepstats module")
-        elif REQUEST in config:
-            request = Request.loads(Path(config[REQUEST]).read_text(), out=Path())
-        else:  # `config` holds these files too, but as YAML 1.1 reads them
+    if PREPARED in config:
+        return Plan.stored_in(Path())
+    try:
+        if workflow.modifier.is_main_snakefile():  # `config` holds the files too, but as YAML 1.1 reads them
             overrides = workflow.config_settings.config
             files = workflow.overwrite_configfiles or ([] if "data" in overrides else [EXAMPLE])
-            request = Request.of(files, overrides, "--config")
-        plan = Plan(request, is_module)
-        if workflow.is_main_process:
-            keys = plan.keys()
-            if not workflow.output_settings.dryrun:
-                _secure(plan)
-                _drop_outdated(plan, keys)
+            plan = Plan(Request.of(files, overrides, "--config"))
+        else:
+            request = Request.of([], config, "the config of the sweepstats module")
+            plan = Plan(replace(request, is_module=True))
+        if not workflow.is_main_process:
+            return Plan.stored_in(plan.request.out)
+        _ = plan.data_key  # missing data are reported before anything is written
+        if not workflow.output_settings.dryrun:
+            claim(plan)
+            prepare(plan)
+    except (SweepError, OSError) as error:
+        say_error(error)
+        sys.exit(2)
     return plan
 
 
-def explain_failure(plan: Plan) -> None:
+def explain_failure(workflow: Any, plan: Plan) -> None:
     """End a failed run with the job's own message and exit code 2, where the input was at fault."""
-    for file in sorted(plan.work.glob("logs/*.error")):
-        say(ERROR + plan.request.place(file.read_text()))
+
+    def command(keys: Mapping[str, Any]) -> list[str]:
+        settings = workflow.config_settings.config | dict(keys)  # only the last --config counts
+        return ["snakemake", *sys.argv[1:], "--config", *(assignment(*item) for item in settings.items())]
+
+    error = None if PREPARED in workflow.config else status.failure(plan.work)
+    if isinstance(error, Question):
+        say_question(error, command)
+    elif error:
+        say_error(error)
+    if error:
         sys.exit(2)
 
 
-def _secure(plan: Plan) -> None:
-    """Lock the results folder, and protect the user's files in it: Snakemake deletes what it will remake."""
+def claim(plan: Plan) -> None:
+    """Lock the results folder, and leave the request in it for the jobs."""
     out = plan.request.out
     if set(str(out)) & set("{}"):
         raise SweepError(f"{out}: Snakemake cannot write to a path with braces. Choose another `output`.")
+    ownership.refuse_as_data(out, plan.files)
     locks.hold_run(plan.work.resolve())
-    results = {(out / name).resolve() for name in ownership.written(out)}
-    if reread := results & {file.resolve() for file in plan.files}:
-        raise SweepError(f"{min(reread)} would be both the data and a result. Choose another --out.")
-    ownership.claim(out, DECLARED)
-    for file in plan.work.glob("logs/*.error"):
-        file.unlink()
+    (out / REQUEST_FILE).write_text(plan.request.dumps())
 
 
-def _drop_outdated(plan: Plan, keys: dict[str, str]) -> None:
+def prepare(plan: Plan) -> None:
     """Remove each job that is unfinished, or was made from other data, settings or software.
 
     Snakemake's record of settings lives in the working directory, so it cannot speak for a results folder
-    that was moved or last written from elsewhere. A job's own key can.
+    that was moved or last written from elsewhere. A job's own key can. No result is touched here.
     """
-    out, ours = plan.request.out, ownership.written(plan.request.out)
-    if not all((out / name).exists() for name in ours):
-        keys = keys | {"report": ""}
+    status.clear(plan.work)
     jobs = sorted((plan.work / "jobs").glob("*"), key=lambda job: job.name == "ingest")
-    # `fit.auto-1f2e3d4c.0` has the key of its analysis.
-    outdated = {job.name for job in jobs if _key_of(job) != keys.get(job.name.split(".")[:2][-1], "")}
-    if "ingest" in outdated or not Path(plan.job("ingest")).exists():
-        outdated = {job.name for job in jobs}
-    for job in jobs:
-        if job.name in outdated:
-            (job / KEY_FILE).unlink(missing_ok=True)
-            shutil.rmtree(job)
+    outdated = jobs
+    if _is_ingested(plan):
+        keys = {analysis: plan.analysis_key(analysis) for analysis in plan.analyses}
+        keys["report"] = plan.report_key() if _is_published(plan) else ""
+        # `fit.auto-1f2e3d4c.0` has the key of its analysis.
+        outdated = [job for job in jobs[:-1] if _key_of(job) != keys.get(job.name.split(".")[:2][-1], "")]
+    if outdated or not plan.is_done("report"):
+        ownership.check(plan.request.out, [*DECLARED, *ownership.written(plan.request.out)])
+    for job in outdated:
+        (job / KEY_FILE).unlink(missing_ok=True)
+        shutil.rmtree(job)
+
+
+def _is_ingested(plan: Plan) -> bool:
+    try:
+        shape = plan.shape()
+    except (OSError, ValueError, TypeError):  # unfinished, or from another version
+        return False
+    return _key_of(Path(plan.job("ingest"))) == plan.ingest_key(plan.file_digests, shape)
+
+
+def _is_published(plan: Plan) -> bool:
+    """Whether the results are all there, and those that other rules may read are the report job's own."""
+    out, own = plan.request.out, Path(plan.job("report"), PUBLISHED)
+    try:
+        return all((out / name).exists() for name in ownership.written(out)) and all(
+            digests.of_file(out / name) == digests.of_file(own / name)
+            for name in (*DECLARED, ownership.PROVENANCE)
+        )
+    except OSError:
+        return False
 
 
 def _key_of(job: Path) -> str | None:
     return ((job / KEY_FILE).read_text() or None) if (job / KEY_FILE).exists() else None
-
-
-class _ShellWord(str):
-    """Snakemake formats the interpreter's path into commands unquoted, which breaks on a space or a quote."""
-
-    def __format__(self, _: str) -> str:
-        return shlex.quote(str.__str__(self))

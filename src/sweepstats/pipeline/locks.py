@@ -13,41 +13,51 @@ from sweepstats.errors import SweepError
 from sweepstats.pipeline.messages import say
 
 _RUN_VARIABLE = "SWEEPSTATS_RUN"
-_THIS_RUN = uuid4().hex
+
+
+def lock_folder(work: Path) -> IO[str]:
+    """Keep other runs out of the results folder until the returned file is closed."""
+    work.mkdir(parents=True, exist_ok=True)
+    run = (work / "run.lock").open("a+")
+    try:
+        fcntl.flock(run, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        run.close()
+        raise SweepError(
+            f"another sweepstats run is writing to {work.parent}. Wait for it, or use another --out."
+        ) from None
+    except OSError as error:  # some cluster file systems have no locks
+        say(
+            f"warning: {work.parent} cannot be locked ({error.strerror}), so nothing stops a second run from "
+            "writing to it at the same time."
+        )
+        (work / "run.id").write_text(uuid4().hex)
+        return run
+    with (work / "jobs.lock").open("a+") as jobs:
+        try:
+            fcntl.flock(jobs, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            say("waiting for the jobs of a killed run to end")
+            fcntl.flock(jobs, fcntl.LOCK_EX)
+        (work / "run.id").write_text(uuid4().hex)
+    return run
 
 
 @cache  # keeps the file open, and so locked, until the process ends
 def hold_run(work: Path) -> IO[str]:
-    work.mkdir(parents=True, exist_ok=True)
-    run = (work / "run.lock").open("a+")
-    if not _lock(run, fcntl.LOCK_EX | fcntl.LOCK_NB):
-        run.close()
-        raise SweepError(
-            f"another sweepstats run is writing to {work.parent}. Wait for it, or use another --out."
-        )
-    with (work / "jobs.lock").open("a+") as jobs:
-        if not _lock(jobs, fcntl.LOCK_EX | fcntl.LOCK_NB):
-            say("waiting for the jobs of a killed run to end")
-            _lock(jobs, fcntl.LOCK_EX)
-        (work / "run.id").write_text(_THIS_RUN)
-    os.environ[_RUN_VARIABLE] = _THIS_RUN
+    """Lock the folder for this process and for the jobs that it starts."""
+    run = lock_folder(work)
+    # Jobs inherit the variable. A pipeline may use this workflow for several folders.
+    os.environ[_RUN_VARIABLE] = f"{os.environ.get(_RUN_VARIABLE, '')} {(work / 'run.id').read_text()}"
     return run
 
 
 def hold_job(work: Path) -> IO[str]:
     """Make the next run wait for this job, should it outlive its own run."""
     jobs = (work / "jobs.lock").open("a+")
-    _lock(jobs, fcntl.LOCK_SH)
-    if _RUN_VARIABLE in os.environ and os.environ[_RUN_VARIABLE] != (work / "run.id").read_text():
+    with suppress(OSError):  # where there are no locks, the run has said so
+        fcntl.flock(jobs, fcntl.LOCK_SH)
+    if _RUN_VARIABLE in os.environ and (work / "run.id").read_text() not in os.environ[_RUN_VARIABLE].split():
         jobs.close()
         sys.exit(1)  # its run was killed while it was starting, and the next one has taken the folder
     return jobs
-
-
-def _lock(file: IO[str], mode: int) -> bool:
-    with suppress(OSError):  # some cluster file systems have no locks
-        try:
-            fcntl.flock(file, mode)
-        except BlockingIOError:
-            return False
-    return True

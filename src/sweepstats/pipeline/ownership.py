@@ -4,14 +4,13 @@ import json
 import os
 import shutil
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
 
 from sweepstats.config.sweep import FORMAT_VERSION
 from sweepstats.errors import SweepError
 from sweepstats.pipeline import digests
-from sweepstats.pipeline.messages import say
 
 WORK = ".sweepstats"
 PROVENANCE = "provenance.json"
@@ -41,50 +40,79 @@ def is_result(file: Path) -> bool:
     )
 
 
-def claim(out: Path, names: Iterable[str]) -> None:
-    """Make these names safe to replace: refuse a stranger's file, and keep a copy of one the user edited."""
+def refuse_as_data(out: Path, data: Iterable[Path]) -> None:
+    results = {(out / name).resolve() for name in written(out)}
+    if both := results & {file.resolve() for file in data}:
+        raise SweepError(f"{min(both)} would be both the data and a result. Choose another --out.")
+
+
+def check(out: Path, names: Iterable[str]) -> None:
+    """Refuse to go on if one of these names is another's file, or cannot be replaced. Changes nothing."""
     ours = written(out)
-    present = [name for name in names if os.path.lexists(out / name)]
-    for name in present:
-        if name not in ours or not (out / name).is_file():
+    for name in names:
+        path = out / name
+        if os.path.lexists(path) and (name not in ours or not path.is_file()):
             raise SweepError(
-                f"{(out / name).absolute()} was not written by sweepstats, and will not be overwritten. "
+                f"{path.absolute()} was not written by sweepstats, and will not be overwritten. "
                 "Move it away, or choose another folder with --out."
             )
-    for name in present:
-        path = out / name
-        if digests.of_file(path) not in ours[name]:
-            copies = (path.with_name(f"{path.stem}.edited-{n}{path.suffix}") for n in count(1))
-            kept = path.rename(next(copy for copy in copies if not os.path.lexists(copy)))
-            say(f"{name} was edited after sweepstats wrote it. Your version is now {kept.name}.")
-    if ours:
-        _record(out, ours)
+        folder = next(parent for parent in path.absolute().parents if os.path.lexists(parent))
+        if not folder.is_dir():
+            raise SweepError(f"{folder} is in the way of a folder of results. Move it, or use another --out.")
+        for one in (folder, path) if path.exists() else (folder,):
+            if not os.access(one, os.W_OK):
+                raise SweepError(f"{one.absolute()} is read-only. Make it writable, or use another --out.")
 
 
-def publish(out: Path, files: Mapping[str, Path]) -> None:
-    """Put these files in place and remove ours that are no longer made.
+def publish(out: Path, files: Mapping[str, Path]) -> list[str]:
+    """Put these files in place and remove ours that are no longer made: all of that, or none of it.
 
-    All the bytes are on disk before the first rename, so a full disk leaves no partial file.
+    All the bytes are on disk before the first rename, so neither a kill nor a full disk leaves a partial
+    file. Returns a sentence on each file that the user had edited, which is kept under another name.
     """
     before = written(out)
-    claim(out, dict.fromkeys([*files, *before]))
     after = {name: [digests.of_file(source)] for name, source in files.items()}
+    check(out, before | after)
     staging = out / WORK / "publishing"
     shutil.rmtree(staging, ignore_errors=True)
-    staging.mkdir()
+    staging.mkdir(parents=True)
+    moves, notes = [], []
     try:
-        copies = {name: shutil.copyfile(files[name], staging / str(n)) for n, name in enumerate(files)}
+        for number, name in enumerate(dict.fromkeys([*files, *before])):
+            path = out / name
+            if path.exists():
+                digest = digests.of_file(path)
+                if digest in after.get(name, ()):
+                    continue
+                if digest in before[name]:
+                    moves.append((path, staging / f"old-{number}"))
+                else:
+                    moves.append((path, kept := _backup_of(path)))
+                    notes.append(
+                        f"{name} was edited after sweepstats wrote it. Your version is now {kept.name}."
+                    )
+            if name in files:
+                moves.append((shutil.copyfile(files[name], staging / f"new-{number}"), path))
         _record(out, {name: [*before.get(name, []), *after.get(name, [])] for name in before | after})
-        for name in before.keys() - after.keys():
-            (out / name).unlink(missing_ok=True)
-            with suppress(OSError):
-                (out / name).parent.rmdir()
-        for name, copy in copies.items():
-            (out / name).parent.mkdir(parents=True, exist_ok=True)
-            copy.replace(out / name)
-        _record(out, after)
+        with ExitStack() as undo:
+            undo.callback(_record, out, before)
+            for source, target in moves:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                source.rename(target)
+                undo.callback(target.rename, source)
+            _record(out, after)
+            undo.pop_all()
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+    for folder in {(out / name).parent for name in before.keys() - after.keys()}:
+        with suppress(OSError):
+            folder.rmdir()
+    return notes
+
+
+def _backup_of(path: Path) -> Path:
+    names = (path.with_name(f"{path.stem}.edited-{number}{path.suffix}") for number in count(1))
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def _is_inside(name: str) -> bool:

@@ -1,11 +1,13 @@
-"""What the Snakefile needs to know: each job's paths, settings and key."""
+"""What the Snakefile and its jobs need to know: each job's paths, key and resources."""
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from sweepstats.config.analysis import Analysis
 from sweepstats.config.reading import Reading
@@ -13,11 +15,15 @@ from sweepstats.ingest.named import named_in_analyses
 from sweepstats.pipeline import digests
 from sweepstats.pipeline.ownership import WORK
 from sweepstats.pipeline.request import Request
+from sweepstats.pipeline.workload import SHAPE_FILE, Shape, Workload
 from sweepstats.tables import ALWAYS_WRITTEN
 
 REFITS_PER_JOB = 2000
-PARTS_FILE = "parts"
-"""Where an audit job says how many jobs should share its strata."""
+KEY_FILE = "key"
+"""Written last into a job's folder: a digest of the settings, data and software that it was made from."""
+REQUEST_FILE = Path(WORK, "request.json")
+PUBLISHED = "files"
+"""The report job's own copy of the results."""
 DECLARED = (
     "report.html",
     "data.parquet",
@@ -26,14 +32,16 @@ DECLARED = (
 )
 """The results that always exist, and that other rules may therefore ask for."""
 
-Settings = dict[str, Any]
-"""A job's own slice of the config, as plain values, with a `key` that changes when the job must rerun."""
+_SMALL_BYTES = 20_000_000
 
 
 @dataclass(frozen=True)
 class Plan:
     request: Request
-    is_module: bool = False
+
+    @classmethod
+    def stored_in(cls, out: Path) -> Self:
+        return cls(Request.loads((out / REQUEST_FILE).read_text(), out))
 
     @property
     def work(self) -> Path:
@@ -48,18 +56,34 @@ class Plan:
     def result(self, name: str) -> str:
         return str(self.request.out / name)
 
+    def is_done(self, name: str) -> bool:
+        return Path(self.job(name), KEY_FILE).exists()
+
     @cached_property
     def files(self) -> list[Path]:
-        named = [self.request.base / pattern for pattern in self.request.config.data]
-        is_literal = not set("".join(self.request.config.data)) & set("*?[")
-        if self.is_module and is_literal and not all(path.exists() for path in named):
+        named = [self.request.base / pattern for pattern in self.request.patterns]
+        is_literal = not set("".join(self.request.patterns)) & set("*?[")
+        if self.request.is_module and is_literal and not all(path.exists() for path in named):
             return named  # another rule is yet to write them
         return self.request.files()
+
+    @cached_property
+    def file_digests(self) -> dict[str, str]:
+        return {str(file): digests.of_file(file) if file.is_file() else "" for file in self.files}
 
     @property
     def inputs(self) -> list[str]:
         """The data files that another pipeline's rules may write. Otherwise their digests are enough."""
-        return [os.path.relpath(file) for file in self.files] if self.is_module else []
+        return [os.path.relpath(file) for file in self.files] if self.request.is_module else []
+
+    @property
+    def data_bytes(self) -> int:
+        return sum(file.stat().st_size for file in self.files if file.exists())
+
+    @property
+    def is_small(self) -> bool:
+        """Whether reading the data and writing the report take only seconds."""
+        return self.data_bytes <= _SMALL_BYTES
 
     @cached_property
     def analyses(self) -> dict[str, tuple[str, Analysis]]:
@@ -69,47 +93,64 @@ class Plan:
             for name, spec in self.request.config.analyses.items()
         }
 
-    def ingest_settings(self) -> Settings:
+    def ingest_key(self, files: Mapping[str, str], shape: Shape | None = None) -> str:
+        """`files` has each data file's digest."""
         config = self.request.config
-        specs = config.analyses.values()
-        implied = config.response is None and all(
-            spec.formula or spec.response or spec.outcome for spec in specs
-        )
-        return _keyed(
-            reading={key: value for key, value in config.plain().items() if key in Reading.model_fields},
-            responses=[spec.response or spec.outcome for spec in specs if implied and not spec.formula],
-            left_sides=[spec.formula.split("~")[0] for spec in specs if implied and spec.formula],
-            named=named_in_analyses(config),
-            base=str(self.request.base),
-            files={str(file): digests.of_file(file) if file.exists() else "" for file in self.files},
+        specs = config.analyses.values() if config.implies_responses else ()
+        return _key(
+            {key: value for key, value in config.plain().items() if key in Reading.model_fields},
+            [spec.formula.split("~")[0] if spec.formula else spec.response or spec.outcome for spec in specs],
+            [name for name in named_in_analyses(config) if name in shape.spare] if shape else [],
+            str(self.request.base),
+            files,
         )
 
-    def analysis_settings(self, wildcard: str) -> Settings:
-        config, (name, spec) = self.request.config, self.analyses[wildcard]
-        return _keyed(name=name, spec=spec.plain(), seed=config.seed, next_runs=config.next_runs.plain())
+    def analysis_key(self, analysis: str) -> str:
+        config, (name, spec) = self.request.config, self.analyses[analysis]
+        return _key(name, spec.plain(), config.seed, config.next_runs.plain())
 
-    def report_settings(self) -> Settings:
-        return _keyed(config=self.request.config.model_copy(update={"output": None}).plain())
+    def report_key(self) -> str:
+        return _key(self.request.config.model_copy(update={"output": None}).plain())
 
-    def keys(self) -> dict[str, str]:
-        """The key that a finished job must hold, by its analysis or else by its name."""
-        keys = {wildcard: self.analysis_settings(wildcard)["key"] for wildcard in self.analyses}
-        keys |= dict.fromkeys(("tables", "figures", "report"), self.report_settings()["key"])
-        return keys | {"ingest": self.ingest_settings()["key"]}
+    @cached_property
+    def data_key(self) -> str:
+        """For the rules' `params`, from which a dry run sees what changed. A module's data are inputs."""
+        return self.ingest_key({} if self.request.is_module else self.file_digests)
 
-    def parts(self, audit: str) -> range:
-        return range(int(Path(audit, PARTS_FILE).read_text()))
+    def shape(self) -> Shape:
+        """Known once the data have been read, as is all that follows."""
+        return Shape.loads(Path(self.job("ingest"), SHAPE_FILE).read_text())
 
-    def first_refits(self, wildcard: str) -> range:
-        """Where each of an analysis's bootstrap jobs starts."""
-        spec = self.analyses[wildcard][1]
-        return range(0, 0 if spec.kind else spec.bootstrap, REFITS_PER_JOB)
+    def workload(self, analysis: str) -> Workload:
+        return Workload.of(self.analyses[analysis][1], self.shape())
 
-    def memory_mb(self, attempt: int) -> int:
-        """Room for a job on these files, doubled with each retry."""
-        size = sum(file.stat().st_size for file in self.files if file.exists())
-        return (2000 + 100 * size // 1_000_000) * 2 ** (attempt - 1)
+    def bootstraps(self, analysis: str, part: int) -> list[str]:
+        spec = self.analyses[analysis][1]
+        firsts = range(0, 0 if spec.kind else spec.bootstrap, REFITS_PER_JOB)
+        return [self._share("bootstrap", analysis, f"{part}.{first}") for first in firsts]
+
+    def fits(self) -> list[str]:
+        return [
+            self._share("fit", analysis, str(part))
+            for analysis in self.analyses
+            for part in range(self.workload(analysis).parts)
+        ]
+
+    def memory_mb(self, analysis: str | None, attempt: int) -> int:
+        """Room for an analysis's job, or for one that reads the files. Each retry doubles it."""
+        if analysis and self.is_done("ingest"):
+            return self.workload(analysis).request_mb * 2 ** (attempt - 1)
+        return (2000 + 100 * self.data_bytes // 1_000_000) * 2 ** (attempt - 1)
+
+    def minutes(self, analysis: str | None, attempt: int) -> int:
+        seconds = 0.0
+        if analysis and self.is_done("ingest"):
+            seconds = self.workload(analysis).seconds / self.workload(analysis).parts
+        return min(max(20, ceil(10 * seconds / 60)), 240) * 2 ** (attempt - 1)
+
+    def _share(self, rule: str, analysis: str, which: str) -> str:
+        return self.job(f"{'quick_' if self.workload(analysis).is_quick else ''}{rule}.{analysis}.{which}")
 
 
-def _keyed(**settings: Any) -> Settings:
-    return settings | {"key": digests.of_value([settings, digests.of_software()])}
+def _key(*settings: Any) -> str:
+    return digests.of_value([settings, digests.of_software()])

@@ -1,28 +1,23 @@
 """The first stages in this process, writing nothing: what `check` and `init` show."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from sweepstats.analysis.scope import scopes
 from sweepstats.analysis.survey import survey
-from sweepstats.errors import SweepError
 from sweepstats.ingest.sweep import Sweep
-from sweepstats.pipeline.plan import Plan
 from sweepstats.pipeline.request import Request
 from sweepstats.pipeline.stages import ingest
-from sweepstats.tables.inputs import ASSUMPTIONS, EXCLUDED
+from sweepstats.tables import TABLES
 from sweepstats.tables.results import Results
 from sweepstats.tables.stacking import stack
 
 
 def read_only(request: Request) -> Sweep:
-    with _naming_the_config(request):
-        return ingest.read(Plan(request).ingest_settings())
+    with request.naming_the_config():
+        return ingest.read(request).sweep
 
 
 def audit_only(request: Request) -> Results:
     sweep = read_only(request)
-    with _naming_the_config(request):
+    with request.naming_the_config():
         found = [
             scope
             for name, spec in request.config.analyses.items()
@@ -31,13 +26,5 @@ def audit_only(request: Request) -> Results:
             )
         ]
     tables = stack(piece for scope in found for piece in survey(scope).tables)
-    tables |= {ASSUMPTIONS.name: sweep.assumptions, EXCLUDED.name: sweep.excluded}
+    tables |= {name: table for name, table in vars(sweep).items() if name in TABLES}
     return Results(tables, {scope.name: scope.roles for scope in found}, {"n_scores": len(sweep.scores)})
-
-
-@contextmanager
-def _naming_the_config(request: Request) -> Iterator[None]:
-    try:
-        yield
-    except SweepError as error:
-        raise SweepError(request.place(str(error))) from None

@@ -1,17 +1,22 @@
 """What to analyse and where to put it, as any of the doors states it."""
 
+import getpass
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from sweepstats.config.loading import read_yaml, validate
 from sweepstats.config.sweep import Config
-from sweepstats.errors import located
+from sweepstats.errors import Question, SweepError, located
 from sweepstats.ingest.files import find
 from sweepstats.pipeline.ownership import is_result
+
+USER = "${USER}"
+"""Stands for the user's name in `data`, so that a config can be shared without it."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,8 @@ class Request:
     base: Path
     """The folder that `data` is relative to."""
     out: Path
+    is_module: bool = False
+    """Whether the workflow is part of another pipeline."""
 
     @classmethod
     def of(cls, configs: Sequence[Path], overrides: Mapping[str, Any], source: str) -> Self:
@@ -42,26 +49,46 @@ class Request:
         out = bases["output"] / Path(config.output).expanduser() if config.output else Path("results")
         return cls(config, source, bases["data"].absolute(), out)
 
+    @property
+    def patterns(self) -> list[str]:
+        return [name.replace(USER, getpass.getuser()) if USER in name else name for name in self.config.data]
+
     def files(self) -> list[Path]:
         """The data files. A folder or glob never picks up the results of an earlier run."""
-        named = {self.base / pattern for pattern in self.config.data}
+        named = {self.base / pattern for pattern in self.patterns}
         with located(f"{self.source}, data"):
-            return [
-                file for file in find(self.config.data, self.base) if file in named or not is_result(file)
-            ]
+            return [file for file in find(self.patterns, self.base) if file in named or not is_result(file)]
 
-    def place(self, message: str) -> str:
+    @contextmanager
+    def naming_the_config(self) -> Iterator[None]:
         """Name the config in an error that starts with one of its keys."""
-        key = re.match(r"(analyses|derive|next_runs)\.|(\w+): ", message)
-        return f"{self.source}, {message}" if key and (key[1] or key[2]) in Config.model_fields else message
+        try:
+            yield
+        except SweepError as error:
+            key = re.match(r"(analyses|derive|next_runs|baseline)\.|(\w+): ", str(error))
+            if not key or (key[1] or key[2]) not in Config.model_fields:
+                raise
+            if isinstance(error, Question):
+                raise Question(f"{self.source}, {error.question}", error.options) from None
+            raise type(error)(f"{self.source}, {error}") from None
 
     def dumps(self) -> str:
-        return json.dumps({"config": self.config.plain(), "source": self.source, "base": str(self.base)})
+        stored = {"config": self.config.plain(), "source": self.source, "base": str(self.base)}
+        return json.dumps(stored | {"is_module": self.is_module})
 
     @classmethod
     def loads(cls, text: str, out: Path) -> Self:
         stored = json.loads(text)
-        return cls(Config.model_validate(stored["config"]), stored["source"], Path(stored["base"]), out)
+        config = Config.model_validate(stored["config"])
+        return cls(config, stored["source"], Path(stored["base"]), out, stored["is_module"])
+
+
+def config_among(names: Sequence[str]) -> Path | None:
+    """The config file, if that is what these inputs are."""
+    configs = [Path(name) for name in names if name.lower().endswith((".yaml", ".yml"))]
+    if configs and len(names) > 1:
+        raise SweepError(f"{configs[0]}: give one config file or data files, not both.")
+    return configs[0] if configs else None
 
 
 def _shown(path: Path) -> str:

@@ -1,1 +1,1 @@
-"""One module per rule: read the jobs before it, call the library, write."""
+"""What each rule does: read the jobs before it, call the library, write."""

@@ -1,44 +1,92 @@
-"""Data files -> the tidy table, its roles, and the account of what was left out."""
+"""Data files -> the tidy table, its roles, and the record of what was read."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from sweepstats.config.reading import Reading
-from sweepstats.errors import located
+from sweepstats.config.sweep import Config
+from sweepstats.errors import SweepError, located
 from sweepstats.formula import expressions
 from sweepstats.ingest.files import display_names
+from sweepstats.ingest.named import named_in_analyses
 from sweepstats.ingest.sweep import Sweep, read_sweep
-from sweepstats.pipeline import bundles
+from sweepstats.pipeline import bundles, digests
+from sweepstats.pipeline.request import Request
+from sweepstats.pipeline.workload import Shape
+from sweepstats.roles import Roles
+
+_ATTEMPTS = 3
+_FRAMES = [one.name for one in fields(Sweep) if one.name != "roles"]
 
 
-def read(settings: Mapping[str, Any]) -> Sweep:
-    responses = list(settings["responses"])
-    for left_side in settings["left_sides"]:
-        with located(f"analyses: in the formula `{left_side}~ …`"):
-            responses += expressions.columns(left_side)[:1]
-    implied = {"response": list(dict.fromkeys(responses))} if responses else {}
-    spec = Reading.model_validate(settings["reading"] | implied)
-    return read_sweep(
-        [Path(file) for file in settings["files"]], spec, Path(settings["base"]), settings["named"]
+@dataclass(frozen=True)
+class Ingested:
+    sweep: Sweep
+    inputs: list[dict[str, Any]] = field(default_factory=list)
+    """Each data file's shown name, SHA-256 and size, as provenance.json lists them."""
+    paths: list[str] = field(default_factory=list)
+    """Where those files are on this machine, which no result says."""
+
+    def save(self, folder: Path) -> None:
+        roles = [asdict(one) for one in self.sweep.roles]
+        frames = {name: getattr(self.sweep, name) for name in _FRAMES}
+        bundles.write(folder, frames, {"roles": roles, "inputs": self.inputs, "paths": self.paths})
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        facts = bundles.read_facts(folder)
+        frames = {name: bundles.read_table(folder, name) for name in _FRAMES}
+        sweep = Sweep(roles=tuple(map(Roles.restore, facts["roles"])), **frames)
+        return cls(sweep, facts["inputs"], facts["paths"])
+
+
+def read(request: Request) -> Ingested:
+    """Read the data files. If one changes meanwhile, read again: the digests must be of what was read."""
+    spec, named = reading(request.config), named_in_analyses(request.config)
+    for _ in range(_ATTEMPTS):
+        files = request.files()
+        before = _states(files)
+        try:
+            sweep = read_sweep(files, spec, request.base, named)
+        except SweepError:
+            if _states(files) == before:
+                raise
+            continue  # it may have been half written
+        if _states(files) == before:
+            inputs = [
+                {"file": name, "sha256": digest, "bytes": size}
+                for name, (digest, size, _) in zip(display_names(files, request.base), before, strict=True)
+            ]
+            return Ingested(sweep, inputs, [str(file) for file in files])
+    raise SweepError("the data files keep changing while they are read. Copy them, and analyse the copies.")
+
+
+def reading(config: Config) -> Reading:
+    """The reading keys. Where every analysis names its response, those are the sweep's responses."""
+    keys = {key: value for key, value in config.plain().items() if key in Reading.model_fields}
+    responses = []
+    for name, spec in config.analyses.items() if config.implies_responses else ():
+        if spec.formula:
+            with located(f"analyses.{name}.formula"):
+                responses += expressions.columns(spec.formula.split("~")[0])[:1]
+        else:
+            responses.append(spec.response or spec.outcome)
+    return Reading.model_validate(keys | ({"response": list(dict.fromkeys(responses))} if responses else {}))
+
+
+def shape_of(sweep: Sweep) -> Shape:
+    scores, per = sweep.scores, list(sweep.roles[0].per)
+    used = {column for roles in sweep.roles for column in roles.columns}
+    return Shape(
+        n_scores=len(scores),
+        n_responses=len(sweep.roles),
+        n_strata=len(scores[per].drop_duplicates()) if per else 1,
+        levels={name: values.nunique(dropna=False) for name, values in scores.items()},
+        spare=sorted({*sweep.columns["column"], *scores.columns} - used),
     )
 
 
-def write(sweep: Sweep, settings: Mapping[str, Any], folder: Path) -> None:
-    files = [Path(file) for file in settings["files"]]
-    names = display_names(files, Path(settings["base"]))
-    inputs = [
-        {"file": name, "sha256": digest, "bytes": file.stat().st_size}
-        for file, name, digest in zip(files, names, settings["files"].values(), strict=True)
-    ]
-    bundles.write(
-        folder,
-        {name: table for name, table in vars(sweep).items() if name != "roles"},
-        {
-            "roles": [asdict(roles) for roles in sweep.roles],
-            "inputs": inputs,
-            "paths": list(settings["files"]),
-            "n_scores": len(sweep.scores),
-        },
-    )
+def _states(files: Sequence[Path]) -> list[tuple[str, int, int]]:
+    return [(digests.of_file(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]

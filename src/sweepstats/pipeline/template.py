@@ -9,7 +9,7 @@ from sweepstats.formula.names import quote
 from sweepstats.ingest.sweep import Sweep
 
 
-def starter_config(config: Config, sweep: Sweep) -> str:
+def config_template(config: Config, sweep: Sweep) -> str:
     settings = resolve(config.plain(), sweep.roles)
     del settings["analyses"]
     parts = [_comment("What sweepstats assumed. Correct the keys below where it guessed wrong.")]

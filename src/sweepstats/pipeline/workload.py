@@ -1,0 +1,105 @@
+"""Rough estimates of an analysis's time and memory, made before any fit from the size of the tidy table."""
+
+import json
+import os
+import resource
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from math import prod, sqrt
+from pathlib import Path
+from typing import Self
+
+from sweepstats.config.analysis import Analysis
+from sweepstats.errors import SweepError
+from sweepstats.pipeline.messages import LESS_MEMORY
+
+SHAPE_FILE = "shape.json"
+MOST_PARTS = 64
+QUICK_SECONDS = 60
+"""Less work than this is done sooner on the submitting host than in a cluster's queue."""
+
+_BASE_MB = 250
+_MB_PER_SCORE = 0.001
+_HEADROOM = 4
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What the workflow's plan needs to know of the tidy table, without reading it."""
+
+    n_scores: int
+    n_responses: int
+    n_strata: int
+    levels: dict[str, int]
+    """The number of distinct values in each column."""
+    spare: list[str]
+    """The columns that were read and have no role. One is kept only if an analysis names it."""
+
+    def dumps(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def loads(cls, text: str) -> Self:
+        return cls(**json.loads(text))
+
+
+@dataclass(frozen=True)
+class Workload:
+    seconds: float
+    """On one core, for all the strata and bootstrap refits."""
+    parts: int
+    """The number of jobs that share the strata."""
+    least_mb: int
+    """No fit of this size is known to need less."""
+
+    @classmethod
+    def of(cls, spec: Analysis, shape: Shape) -> Self:
+        n_strata = shape.n_strata
+        if spec.per is not None:
+            n_strata = min(prod(shape.levels.get(column, 1) for column in spec.per), shape.n_scores)
+        n_responses = 1 if spec.formula or spec.response or spec.outcome else shape.n_responses
+        linear = n_responses * (n_strata + shape.n_scores / 10_000)
+        is_linear = spec.family == "gaussian" and not spec.kind
+        slowness = 1 if is_linear else 100 if spec.kind == "bayes" else 10
+        return cls(
+            seconds=linear * slowness * (1 + spec.bootstrap * slowness / 500),
+            # Each job pays for its imports, so their number grows more slowly than the work.
+            parts=min(round(sqrt(linear * slowness)), n_strata * n_responses, MOST_PARTS),
+            least_mb=round(_BASE_MB + _MB_PER_SCORE * shape.n_scores / n_strata),
+        )
+
+    @property
+    def is_quick(self) -> bool:
+        return self.seconds <= QUICK_SECONDS
+
+    @property
+    def request_mb(self) -> int:
+        """What to ask of a scheduler."""
+        return 1000 + _HEADROOM * self.least_mb
+
+
+def require_memory(name: str, spec: Analysis, shape: Shape) -> None:
+    """Refuse an analysis that cannot fit in the memory that this process may use."""
+    needed, limit = Workload.of(spec, shape).least_mb, min(_limits()) / 1e6
+    if needed > limit:
+        raise SweepError(
+            f"analyses.{name}: {shape.n_scores:,} scores need at least {needed / 1000:.1f} GB of memory, and "
+            f"the limit here is {limit / 1000:.1f} GB. {LESS_MEMORY}"
+        )
+
+
+def _limits() -> Iterator[int]:
+    """In bytes: the machine's memory, `ulimit`, and the control groups of a container or a cluster's job."""
+    yield os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA):
+        if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
+            yield limit
+    memberships = Path("/proc/self/cgroup")
+    for line in memberships.read_text().splitlines() if memberships.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        if controllers in ("", "memory"):  # version 2, or version 1
+            name = "memory.limit_in_bytes" if controllers else "memory.max"
+            for folder in (Path(group), *Path(group).parents):
+                with suppress(OSError, ValueError):  # none is set, which version 2 spells "max"
+                    yield int(Path(f"/sys/fs/cgroup/{controllers}{folder}", name).read_text())
