@@ -6,15 +6,17 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
+from scipy import sparse
+from scipy.linalg import lu_factor, lu_solve
 
-from sweepstats.arrays import Bools, Floats
+from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.models.mixed.derivatives import forms
 from sweepstats.models.mixed.elimination import Elimination
 from sweepstats.models.mixed.likelihood import Likelihood
 from sweepstats.models.mixed.products import cross_products
 from sweepstats.models.mixed.satterthwaite import Sensitivity, joint_df, single_df
 from sweepstats.models.mixed.search import Optimum, Search
-from sweepstats.models.mixed.structure import MixedStructure
+from sweepstats.models.mixed.structure import Matrix, MixedStructure
 
 _CHUNK_ENTRIES = 400_000
 _LONGEST_CHUNK = 250
@@ -61,11 +63,12 @@ class Solutions(BatchEstimates):
     """Estimates with their small-sample tests."""
 
     sensitivity: Sensitivity = field(repr=False)
-    fixed_basis: Floats = field(repr=False, metadata={"shared": True})
+    fixed_basis: Matrix = field(repr=False, metadata={"shared": True})
 
-    def satterthwaite(self, contrasts: Floats) -> Floats:
-        """(rows, p) -> (batch, rows)"""
-        return single_df(self.sensitivity, np.atleast_2d(contrasts) @ self.fixed_basis)
+    def satterthwaite(self, contrasts: Matrix) -> Floats:
+        """(rows, p), dense or sparse -> (batch, rows)"""
+        rows = contrasts if sparse.issparse(contrasts) else np.atleast_2d(contrasts)
+        return single_df(self.sensitivity, rows @ self.fixed_basis)
 
     def satterthwaite_joint(self, contrasts: Floats) -> Floats:
         """(rows, p) -> (batch,)"""
@@ -114,9 +117,18 @@ class MixedProblem:
         return MixedProblem(Search(replace(old, reml=reml, offset=offset)), self.unit)
 
     @cached_property
-    def _least_squares(self) -> Floats:
+    def _fixed_factor(self) -> tuple[Floats, Ints]:
+        """The LU factors of X'WX."""
         products, fixed = self.likelihood.products, slice(self.structure.remainder.n_random, None)
-        return np.asarray(np.linalg.inv(products.arrow(products.rows[None]).d[0, 0, fixed, fixed]), float)
+        return lu_factor(products.arrow(products.rows[None]).d[0, 0, fixed, fixed], check_finite=False)
+
+    def least_squares(self, y: Floats) -> tuple[Floats, Floats]:
+        """The fit by X alone: coefficients for all columns of U, and residuals. y: (batch, n)"""
+        u, weights = self.structure.u, self.likelihood.products.weights
+        fixed, plain = slice(u.shape[1] - self.structure.n_fixed, None), np.zeros((len(y), u.shape[1]))
+        sums = (u.T @ (y if weights is None else y * weights).T)[fixed]
+        plain[:, fixed] = lu_solve(self._fixed_factor, sums, check_finite=False).T
+        return plain, y - (u @ plain.T).T
 
     def optimize(self, y: Floats, start: Floats | None) -> tuple[Optimum, Floats]:
         """The optimum for each response, (batch, n), and its effects.
@@ -124,12 +136,10 @@ class MixedProblem:
         The least-squares fit is taken out first, so that a large mean costs no digits.
         """
         structure, products = self.structure, self.likelihood.products
-        width = structure.u.shape[1]
-        fixed, plain = slice(width - structure.n_fixed, None), np.zeros((len(y), width))
-        weighted = y if products.weights is None else y * products.weights
-        plain[:, fixed] = (structure.u.T @ weighted.T).T[:, fixed] @ self._least_squares
-        responses = products.responses(y - (structure.u @ plain.T).T)
+        plain, residuals = self.least_squares(y)
+        responses = products.responses(residuals)
         if self.likelihood.variance is None:
+            weighted = y if products.weights is None else y * products.weights
             responses.square[responses.square <= 1e-26 * np.vecdot(y, weighted)] = np.nan
         with np.errstate(all="ignore"):
             optimum = self.search.minimize(responses, start)
@@ -141,10 +151,10 @@ class MixedProblem:
         structure, (point, model, _) = self.structure, optimum.evaluation
         known = np.where(optimum.converged, 1, np.nan)
         variance, effects = point.variance * known, effects * known[:, None]
-        basis, scale = structure.fixed_basis, variance[:, None, None]
+        scale = variance[:, None, None]
         return BatchEstimates(
             beta=structure.beta(effects),
-            vcov=basis @ (scale * model.vcov) @ basis.T,
+            vcov=structure.fixed_covariance(scale * model.vcov),
             sigma=np.sqrt(variance * self.unit),
             covariances=tuple(scale * covariance for covariance in structure.covariances(point.gamma)),
             modes=tuple(structure.modes(effects)),

@@ -7,7 +7,7 @@ import numpy as np
 from sweepstats.arrays import Bools, Floats
 from sweepstats.models.mixed.likelihood import Likelihood, Point, take
 from sweepstats.models.mixed.products import Responses
-from sweepstats.models.mixed.steps import PsdConstraint, Step, propose
+from sweepstats.models.mixed.steps import PsdConstraint, Step, propose, secant_update
 
 MAX_STEPS = 150
 MOST_ROUNDING = 0.05  # of the deviance; it grows as the residual variance nears zero
@@ -40,6 +40,7 @@ def descend(
         point, responses = take(point, active), take(responses, active)
     observed, damping = np.full(len(active), point is start), np.full(len(active), control.damping)
     last_gain = np.full(len(active), control.goal)
+    correction = np.zeros_like(point.hessian)
     for _ in range(MAX_STEPS if control.exact else _ROUGH_STEPS):
         step = propose(constraints, point, observed, damping, likelihood.profiling)[0]
         steady = np.maximum(step.gain / last_gain, 5e-4)  # approximate Hessians gain by a steady factor
@@ -52,16 +53,31 @@ def descend(
         if not going.any():
             break
         if not going.all():
-            active, observed, damping = active[going], observed[going], damping[going]
+            active, observed, damping, correction = (
+                a[going] for a in (active, observed, damping, correction)
+            )
             point, responses, step = take(point, going), take(responses, going), take(step, going)
         trial = likelihood.evaluate(step.target, responses, control.exact).point
         doubt = np.where(trial.rounding < MOST_ROUNDING, -point.rounding, 1 + trial.rounding)
         better = trial.deviance + doubt <= point.deviance
+        if not control.exact:
+            learning = np.flatnonzero(better & observed & (step.length < _NEAR))
+            correction[learning] = _corrected(
+                take(point, learning), take(trial, learning), correction[learning]
+            )
+            trial.hessian[:] += correction
         point, last_gain = trial if better.all() else _choose(better, trial, point), step.gain
         raised = np.maximum(4 * damping, np.where(observed, 0.01, 0.3))
         damping = np.where(better, damping / 4 * (damping > 2e-3), raised)
         observed = np.where(better, step.length < np.where(observed, 1, _NEAR), observed)
     return found
+
+
+def _corrected(old: Point, new: Point, correction: Floats) -> Floats:
+    """What to add to approximate Hessians after this step. `old` includes the last correction."""
+    hessian = (old.hessian + new.hessian + correction) / 2
+    change = new.gradient - old.gradient
+    return correction + secant_update(hessian, new.information, new.gamma - old.gamma, change)
 
 
 def _left_by_newton(step: Step, newton: Bools) -> Floats:

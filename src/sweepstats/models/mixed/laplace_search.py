@@ -9,7 +9,13 @@ import numpy as np
 from sweepstats.arrays import Floats
 from sweepstats.models.mixed.laplace import Laplace, LaplaceState
 from sweepstats.models.mixed.likelihood import Point
-from sweepstats.models.mixed.steps import PsdConstraint, inverse_curvature, propose, psd_constraints
+from sweepstats.models.mixed.steps import (
+    PsdConstraint,
+    inverse_curvature,
+    propose,
+    psd_constraints,
+    secant_update,
+)
 from sweepstats.models.mixed.terms import packing
 
 _MAX_STEPS = 100
@@ -76,7 +82,7 @@ class LaplaceSearch:
     ) -> LaplaceState | None:
         """The terms without a covariance divide `share` of the scores' variance on the link's scale."""
         model, structure = self.model, self.model.structure
-        standardized = np.linalg.solve(structure.fixed_basis, beta)
+        standardized = structure.standardized(beta)
         base = structure.predict_fixed(standardized) + model.offset
         seen = model.link.apply(model.distribution.start(model.y, model.size))
         seen = np.where(np.isfinite(seen), seen, base)
@@ -106,7 +112,9 @@ class LaplaceSearch:
             trial = self.model.evaluate(step.target, state.eta)
             if trial is not None and trial.deviance <= state.deviance + 1e-12 * abs(state.deviance):
                 if near := step.length < _NEAR:
-                    correction += _secant_update(state, trial, correction)
+                    hessian = (state.hessian + trial.hessian) / 2 + correction
+                    move, change = trial.parameters - state.parameters, trial.gradient - state.gradient
+                    correction += secant_update(hessian, trial.information, move, change)
                 state, damping = trial, damping / 8 * (damping > 1e-3)
             else:
                 damping = max(5 * damping, 0.2)
@@ -171,15 +179,3 @@ class LaplaceSearch:
                 axes = axes / np.sqrt(np.maximum(sizes, 1e-8 * sizes[-1] + 1e-100))
                 for along in (axes[:, constraint.form.rows] + axes[:, constraint.form.columns]).T:
                     yield constraint.form.pack(np.outer(along, along)) @ unit[p + index]
-
-
-def _secant_update(old: LaplaceState, new: LaplaceState, correction: Floats) -> Floats:
-    """The least change to the Hessian that explains the gradient's change (Powell's symmetric update)."""
-    move = new.parameters - old.parameters
-    error = new.gradient - old.gradient - ((old.hessian + new.hessian) / 2 + correction) @ move
-    along = new.information @ move
-    if not along @ move > 0:
-        return np.zeros_like(correction)
-    along /= along @ move
-    half = np.outer(error - along * (error @ move) / 2, along)
-    return half + half.T

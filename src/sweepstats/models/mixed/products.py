@@ -16,6 +16,7 @@ from sweepstats.arrays import Floats, Ints
 from sweepstats.models.mixed.structure import Matrix, MixedStructure
 
 _POOL_UP_TO = 30_000_000  # numbers kept, unless the cross-products themselves take more
+_ENTRIES_AT_ONCE = 500_000  # of a long matrix, so that its copies stay small
 _DENSE_POOL_UP_TO = 1_000_000
 _FILL_UP_TO = 8  # a dense row this many times longer is still the quicker one to multiply by
 
@@ -142,6 +143,17 @@ def _flat_products(structure: MixedStructure, matrix: Matrix, weights: Floats | 
     """matrix' diag(weights) matrix, flat."""
     if not matrix.size:
         return np.zeros(structure.n_entries)
+    if (count := matrix.size // max(_ENTRIES_AT_ONCE, 8 * structure.n_entries)) > 1:
+        step = -(-matrix.shape[0] // count)
+        chunks = [slice(first, first + step) for first in range(0, matrix.shape[0], step)]
+        return sum(
+            _chunk_products(structure, matrix[rows], None if weights is None else weights[rows])
+            for rows in chunks
+        )
+    return _chunk_products(structure, matrix, weights)
+
+
+def _chunk_products(structure: MixedStructure, matrix: Matrix, weights: Floats | None) -> Matrix:
     product = _folded_product(structure, _scale_rows(matrix, weights), matrix)
     return (product if isinstance(product, np.ndarray) else product.toarray()).ravel()
 

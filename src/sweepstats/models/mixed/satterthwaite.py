@@ -7,8 +7,10 @@ observed Hessian. A variance at zero, or a correlation at ±1, is held there.
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from sweepstats.arrays import Floats
+from sweepstats.models.mixed.structure import Matrix
 
 
 class Sensitivity(NamedTuple):
@@ -24,19 +26,29 @@ class Sensitivity(NamedTuple):
     floor: Floats
 
 
-def single_df(sensitivity: Sensitivity, contrasts: Floats) -> Floats:
+def single_df(sensitivity: Sensitivity, contrasts: Matrix) -> Floats:
     """contrasts: (rows, p) or (batch, rows, p). -> (batch, rows); NaN for a row of zeros."""
-    variance = np.vecdot(contrasts @ sensitivity.vcov, contrasts)
-    each = contrasts[..., None, :, :]
+    variance = _quadratic_forms(contrasts, sensitivity.vcov[:, None])
     with np.errstate(divide="ignore", invalid="ignore"):
-        relative = np.vecdot(each @ sensitivity.slopes, each) / variance[:, None]
+        relative = _quadratic_forms(contrasts, sensitivity.slopes) / variance
         return 1 / (sensitivity.floor[:, None] + ((sensitivity.uncertainty.mT @ relative) ** 2).sum(axis=1))
+
+
+def _quadratic_forms(contrasts: Matrix, matrices: Floats) -> Floats:
+    """c'Mc for each row c. matrices: (batch, m, p, p). -> (batch, m, rows)"""
+    if not sparse.issparse(contrasts):
+        each = contrasts[..., None, :, :]
+        return np.vecdot(each @ matrices, each)
+    rows = sparse.csr_array(contrasts)
+    forms = [(rows * (rows @ matrix)).sum(axis=1) for matrix in matrices.reshape(-1, *matrices.shape[2:])]
+    return np.reshape(forms, (*matrices.shape[:2], rows.shape[0]))
 
 
 def joint_df(sensitivity: Sensitivity, contrasts: Floats) -> Floats:
     """The F test's denominator df, which matches the mean of a sum of independent t². -> (batch,)"""
     spread, axes = np.linalg.eigh(np.nan_to_num(contrasts @ sensitivity.vcov @ contrasts.T))
-    real = _independent(contrasts) > np.arange(len(contrasts))[::-1]
+    rank = len(contrasts) if (spread[:, :1] > 1e-8 * spread[:, -1:]).all() else _independent(contrasts)
+    real = rank > np.arange(len(contrasts))[::-1]
     each = single_df(sensitivity, axes[..., real].mT @ contrasts)
     if not real.any():
         return np.full(len(spread), np.nan)

@@ -12,6 +12,7 @@ from sweepstats.models.mixed.batches import Bootstrap, MixedProblem, Solutions, 
 from sweepstats.models.mixed.elimination import Elimination
 from sweepstats.models.mixed.kenward_roger import Adjustment, JointTest, KenwardRoger, adjust
 from sweepstats.models.mixed.leverage import fitted_variances
+from sweepstats.models.mixed.moments import moment_covariances
 from sweepstats.models.mixed.stacks import eigen, times
 from sweepstats.models.mixed.structure import Matrix, find_structure
 from sweepstats.models.mixed.terms import RandomTerm, packing
@@ -66,8 +67,8 @@ class Solution:
         variances = fitted_variances(Elimination(products, self.gamma[None]))
         return variances if products.weights is None else variances * products.weights
 
-    def satterthwaite(self, contrasts: Floats) -> Floats:
-        """The df of each contrast's t test. (rows, p) -> (rows,)"""
+    def satterthwaite(self, contrasts: Matrix) -> Floats:
+        """The df of each contrast's t test. (rows, p), dense or sparse -> (rows,)"""
         return self.tests.satterthwaite(contrasts)[0]
 
     def satterthwaite_joint(self, contrasts: Floats) -> float:
@@ -174,7 +175,12 @@ def solve(
     problem = MixedProblem.of(structure, None if weights is None else np.asarray(weights, float), reml, sigma)
     earlier = [None if g is None else g * problem.unit for g in matching_covariances(terms, start)]
     gamma = None if all(g is None for g in earlier) else structure.gamma(earlier)
-    return _solve(problem, np.asarray(y, float), term_keys(terms), gamma)
+    y = np.asarray(y, float)
+    if gamma is None and structure.costly:
+        likelihood, residuals = problem.likelihood, problem.least_squares(y[None])[1][0]
+        moments = moment_covariances(terms, residuals, likelihood.products.weights, likelihood.variance)
+        gamma = structure.gamma(moments)
+    return _solve(problem, y, term_keys(terms), gamma)
 
 
 def _solve(

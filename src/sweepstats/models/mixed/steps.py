@@ -151,6 +151,18 @@ def propose(
     return Step(target, gain, length), local, curved
 
 
+def secant_update(hessian: Floats, metric: Floats, move: Floats, change: Floats) -> Floats:
+    """The least change to a Hessian that explains the gradient's `change` over a `move` (Powell's update).
+
+    hessian, metric: (..., m, m). move, change: (..., m).
+    """
+    error, along = change - np.matvec(hessian, move), np.matvec(metric, move)
+    length = np.vecdot(along, move)[..., None]
+    along = along / np.where(length > 0, length, np.inf)
+    half = (error - along * np.vecdot(error, move)[..., None] / 2)[..., :, None] * along[..., None, :]
+    return half + half.mT
+
+
 def _project(form: Packing, packed: Floats) -> Floats:
     """The nearest positive semi-definite matrices."""
     if form.size == 1:

@@ -12,6 +12,7 @@ from scipy import sparse
 from sweepstats.arrays import Floats, Ints
 from sweepstats.models.mixed.blocks import EliminationBlock
 from sweepstats.models.mixed.ordering import Ordering, choose_ordering
+from sweepstats.models.mixed.stacks import times
 from sweepstats.models.mixed.terms import RandomTerm, packing
 
 _DENSE_UP_TO = 50_000  # entries of U; below this, SciPy's overhead costs more than the zeros
@@ -52,7 +53,7 @@ class MixedStructure:
     varying: Matrix
     blocks: EliminationBlock
     remainder: EliminationBlock
-    fixed_basis: Floats
+    fixed_basis: Matrix
     fixed_log_det: float
 
     @property
@@ -61,7 +62,7 @@ class MixedStructure:
 
     @property
     def n_fixed(self) -> int:
-        return len(self.fixed_basis)
+        return self.fixed_basis.shape[0]
 
     @property
     def n_cells(self) -> int:
@@ -113,6 +114,8 @@ class MixedStructure:
 
     def fixed_covariance(self, standardized: Floats) -> Floats:
         """β's covariance in the caller's units. (..., p, p) -> (..., p, p)"""
+        if sparse.issparse(self.fixed_basis):
+            return standardized * np.outer(scales := self.fixed_basis.diagonal(), scales)
         return self.fixed_basis @ standardized @ self.fixed_basis.T
 
     def covariances(self, gamma: Floats) -> list[Floats]:
@@ -144,6 +147,12 @@ class MixedStructure:
             mode[:, term.used] = effects[:, term.effects] @ term.basis.T
         return modes
 
+    def standardized(self, beta: Floats) -> Floats:
+        """The caller's β for the standardized X. (p,) -> (p,)"""
+        if sparse.issparse(self.fixed_basis):
+            return beta / self.fixed_basis.diagonal()
+        return np.linalg.solve(self.fixed_basis, beta)
+
     def beta(self, effects: Floats) -> Floats:
         return effects[:, effects.shape[1] - self.n_fixed :] @ self.fixed_basis.T
 
@@ -172,7 +181,7 @@ def find_structure(x: Matrix, given: Sequence[RandomTerm]) -> MixedStructure:
             and (terms[cell].values == terms[cell].values[0]).all()
         ):
             varying = _varying(u, terms[cell])
-    log_det = -2 * float(np.log(np.abs(np.diag(fixed_basis))).sum())
+    log_det = -2 * float(np.log(np.abs(fixed_basis.diagonal())).sum())
     in_order = tuple(placed[i] for i in range(len(terms)))
     return MixedStructure(in_order, cells, u, varying, blocks, remainder, fixed_basis, log_det)
 
@@ -230,15 +239,18 @@ def _standard_basis(values: Floats) -> Floats:
     return vectors / lengths[:, None] / np.sqrt(np.where(spread > 1e-14, spread, np.inf))
 
 
-def _standard_fixed(x: Matrix) -> tuple[Matrix, Floats]:
+def _standard_fixed(x: Matrix) -> tuple[Matrix, Matrix]:
     """Orthonormal columns and their triangular basis. Wide sparse columns are only rescaled."""
     n, p = x.shape
     if sparse.issparse(x) or (p > _WIDE and n * p > _DENSE_UP_TO and np.count_nonzero(x) < n * p / 3):
         rows = sparse.csr_array(x, dtype=float, copy=True)
         scales = np.sqrt(n / np.bincount(rows.indices, rows.data**2, p))
         rows.data *= scales[rows.indices]
-        return rows, np.diag(scales)
-    basis = np.linalg.inv(np.linalg.qr(x, mode="r")) * np.sqrt(n)
+        return rows, sparse.diags_array(scales, format="csr")
+    step = max(_ROWS_AT_ONCE // 4, 8 * p)  # a tall matrix is quicker to factor in cache-sized parts
+    roots = [np.linalg.qr(x[first : first + step], mode="r") for first in range(0, n, step)]
+    root = roots[0] if len(roots) == 1 else np.linalg.qr(np.vstack(roots), mode="r")
+    basis = np.linalg.inv(root) * np.sqrt(n)
     return x @ basis, basis
 
 
@@ -252,11 +264,12 @@ def _rows(terms: Sequence[tuple[RandomTerm, Floats, Ints]], fixed: Matrix, width
     count = sum(term.k for term, _, _ in terms) + p
     values, columns = np.empty((n, count)), np.empty((n, count), np.int32)
     values[:, count - p :], columns[:, count - p :] = fixed, np.arange(width - p, width)
-    first = 0
-    for term, basis, effects in terms:
-        own = slice(first, first := first + term.k)
-        values[:, own] = term.values @ basis if term.k > 1 else term.values * basis
-        columns[:, own] = effects.astype(np.int32).take(term.codes, axis=0)
+    for start in range(0, n, _ROWS_AT_ONCE):
+        rows, first = slice(start, start + _ROWS_AT_ONCE), 0
+        for term, basis, effects in terms:
+            own = slice(first, first := first + term.k)
+            values[rows, own] = times(term.values[rows], basis)
+            columns[rows, own] = effects.take(term.codes[rows], axis=0)
     if n * width <= _DENSE_UP_TO:
         dense = np.zeros((n, width))
         dense[np.arange(n)[:, None], columns] = values
