@@ -8,7 +8,12 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like, pandas_dtype
 
-_dtype = cache(pandas_dtype)
+from sweepstats.strings import STR
+
+
+@cache
+def _dtype(kind: str) -> Any:
+    return STR if kind == "str" else pandas_dtype(kind)
 
 
 def build(
