@@ -40,6 +40,8 @@ class Noise:
     df: Floats
     shared: float = 0.0
     """The variance that the seeds add to all means alike, which cancels in a comparison."""
+    by_run: float = 0.0
+    """The part of `variance` that a run has on all groups alike."""
 
 
 def mean_noise(scores: Scores, seeds: Noise | None) -> Noise | None:
@@ -48,42 +50,40 @@ def mean_noise(scores: Scores, seeds: Noise | None) -> Noise | None:
         return seeds
     groups = _group_noise(scores)
     if groups and seeds:
-        variance = np.maximum(groups.variance + _run_variance(scores), seeds.variance)
-        return replace(groups, variance=variance, shared=seeds.shared)
+        by_run = _run_variance(scores)
+        variance = np.maximum(groups.variance + by_run, seeds.variance)
+        return replace(groups, variance=variance, shared=seeds.shared, by_run=by_run)
     return groups or seeds
 
 
 def seed_noise(scores: Scores) -> Noise | None:
     """The noise of the mean over just the groups that were scored. None if no repeat differs."""
-    size, squared_weights = scores.n_configurations, scores.weight**2
-    multiplier = np.bincount(scores.configuration, squared_weights, size)
+    size, owner = scores.n_configurations, scores.configuration
     residual, repeated = _seed_residuals(scores)
-    if np.abs(residual).max() > 1e-12 * np.abs(scores.merit[scores.trained]).max(initial=0):
-        variance = _ratio(
-            _by_run(scores, residual), np.bincount(scores.configuration, squared_weights * repeated, size)
-        )
-        cells = np.bincount(scores.cell, repeated)
-        n_cells = np.bincount(scores.cell_configuration, cells > 0, size)
-        df = _ratio(np.bincount(scores.cell_configuration, np.maximum(cells - 1, 0), size), n_cells)
-        kept = _kept_df(df) if scores.seed_effect.any() else 1.0
-        variance, df = _pooled(variance * df, df * kept, scores.means)
-        by_seed = level_means(scores.replicate, scores.seed_effect)[np.bincount(scores.replicate) > 0]
-        shared = (
-            max(by_seed.var(ddof=1) - np.median(variance * multiplier) * len(by_seed) / size, 0.0)
-            if len(by_seed) > 1
-            else 0.0
-        )
-        overlap = fold_inflation(len(by_seed)) if scores.folds else 1.0
-        source = Source.FOLDS if scores.folds else Source.SEEDS
-        return Noise(
-            source, variance * multiplier * overlap + _unlinked(scores), df, shared / len(by_seed) * overlap
-        )
-    if scores.spread is not None and (given := (scores.spread >= 0) & scores.trained).any():
-        df = np.bincount(scores.configuration, given, size) * (ASSUMED_SEEDS - 1.0)
-        squares = np.bincount(scores.configuration, np.where(given, scores.spread, 0) ** 2, size)
-        variance, df = _pooled(squares * (ASSUMED_SEEDS - 1), df, scores.means)
-        return Noise(Source.SPREADS, variance * multiplier / ASSUMED_SEEDS, df) if squares.any() else None
-    return None
+    if np.abs(residual).max() <= 1e-12 * np.abs(scores.merit[scores.trained]).max(initial=0):
+        return _reported_noise(scores)
+    multiplier = np.bincount(owner, scores.weight**2, size)
+    variance = _ratio(_by_run(scores, residual), np.bincount(owner, scores.weight**2 * repeated, size))
+    repeats = np.maximum(np.bincount(scores.cell, repeated) - 1, 0)
+    df = _ratio(*(np.bincount(scores.cell_configuration, part, size) for part in (repeats, repeats > 0)))
+    kept = _kept_df(df) if scores.seed_effect.any() else 1.0
+    variance, df = pooled(variance * df, df * kept, scores.means)
+    by_seed = level_means(scores.replicate, scores.seed_effect)[np.unique(scores.replicate)]
+    overlap = fold_inflation(len(by_seed)) if scores.folds else 1.0
+    shared = by_seed.var() / max(len(by_seed) - 1, 1)
+    source = Source.FOLDS if scores.folds else Source.SEEDS
+    return Noise(source, variance * multiplier * overlap + _unlinked(scores), df, shared * overlap)
+
+
+def _reported_noise(scores: Scores) -> Noise | None:
+    """From the standard deviations that came with the scores."""
+    if scores.spread is None or not ((scores.spread > 0) & scores.trained).any():
+        return None
+    size, owner, given = scores.n_configurations, scores.configuration, (scores.spread >= 0) & scores.trained
+    each = ASSUMED_SEEDS - 1
+    squares = np.bincount(owner, np.where(given, scores.spread, 0) ** 2, size)
+    variance, df = pooled(each * squares, each * np.bincount(owner, given, size), scores.means)
+    return Noise(Source.SPREADS, variance * np.bincount(owner, scores.weight**2, size) / ASSUMED_SEEDS, df)
 
 
 def fold_inflation(n_splits: int) -> float:
@@ -116,7 +116,7 @@ def _group_noise(scores: Scores) -> Noise | None:
     if left < 1 or np.abs(residual).max() <= 1e-9 * np.abs(means).max():
         return None
     squares = np.bincount(configuration, residual**2, size)
-    variance, df = _pooled(squares, df * left / df.sum(), scores.means)
+    variance, df = pooled(squares, df * left / df.sum(), scores.means)
     # A mean that lacks some groups also carries the error of those groups' effects.
     error, target = 1 / np.maximum(per_group, 1), scores.covered / scores.covered.sum()
     own, aimed = 1 / scores.n_groups[scores.cell_configuration], target[scores.cell_group]
@@ -167,7 +167,7 @@ def _kept_df(df: Floats) -> float:
     return max(1 - df.max() / df.sum(), 0.5)
 
 
-def _pooled(squares: Floats, df: Floats, means: Floats) -> tuple[Floats, Floats]:
+def pooled(squares: Floats, df: Floats, means: Floats) -> tuple[Floats, Floats]:
     """Each configuration's variance and its df: one for all, unless Bartlett's test finds that they differ.
 
     Then each is shrunk towards that of the configurations with the nearest means, as in limma's trend.

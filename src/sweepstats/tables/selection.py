@@ -5,22 +5,27 @@ from sweepstats.tables.schema import BAND, COUNT, FLAG, REAL, STRATUM, TEXT, Tab
 LEADERBOARD = Table(
     "leaderboard",
     "Each configuration's score, best first. `tied` marks those that cannot be told from the best. "
-    "One column per factor follows.",
-    {"rank": COUNT, "settings": TEXT, "n_scores": COUNT, **BAND, "tied": FLAG, "response_unit": TEXT},
+    "`estimate` is adjusted for groups and failed runs, and `mean` is not. One column per factor follows.",
+    {"rank": COUNT, "settings": TEXT, "n_scores": COUNT, **BAND, "tied": FLAG, "response_unit": TEXT}
+    | {"mean": REAL, "n_groups": COUNT, "n_failed": COUNT, "n_collapsed": COUNT},
     key=STRATUM,
 )
 BEST = Table(
     "best",
     "The best configuration. Its estimate is corrected for having been picked, by the means in `basis`. "
+    "Where it lacks some groups, `best_complete` is the best configuration that has them all. "
     "One column per factor follows.",
     {"settings": TEXT, "observed": REAL, **BAND, "n_tied": COUNT, "n_configs": COUNT, "basis": TEXT}
-    | {"response_unit": TEXT},
+    | {"response_unit": TEXT, "noise": TEXT, "rescaled": FLAG, "n_groups": COUNT, "n_groups_missing": COUNT}
+    | {"best_complete": TEXT},
     key=STRATUM,
 )
 BASELINES = Table(
     "baselines",
-    "The best configuration's score less each baseline's.",
-    {"baseline": TEXT, **BAND, "p_value": REAL, "verdict": TEXT, "baseline_score": REAL},
+    "The best configuration's score less each baseline's. `corrected`, the interval and the p-value allow "
+    "for its having been picked.",
+    {"baseline": TEXT, **BAND, "p_value": REAL, "verdict": TEXT, "baseline_score": REAL}
+    | {"corrected": REAL},
     key=STRATUM,
 )
 SCORE_MEANS = Table(
@@ -34,20 +39,32 @@ SCORE_MEANS = Table(
 )
 METHODS = Table(
     "methods",
-    "Each method's score when tuned with the same number of tries, best first.",
+    "Each method's score when tuned with the same number of tries, `budget`, best first. `sensitivity` is "
+    "how much better that is than its median try. `settings` and `observed` are its best try of all.",
     {"method": TEXT, "n_configs": COUNT, **BAND, "rank_low": COUNT, "rank_high": COUNT, "sensitivity": REAL}
-    | {"budget": COUNT, "mean_rank": REAL, "iqm": REAL, "iqm_low": REAL, "iqm_high": REAL},
+    | {"budget": COUNT, "mean_rank": REAL, "iqm": REAL, "iqm_low": REAL, "iqm_high": REAL}
+    | {"observed": REAL, "settings": TEXT},
     key=STRATUM,
 )
 METHOD_PAIRS = Table(
     "method_pairs",
-    "One tuned method's score less another's.",
-    {"method": TEXT, "versus": TEXT, **BAND, "p_value": REAL, "prob_improvement": REAL, "verdict": TEXT},
+    "One tuned method's score less another's, the better one first. It wins on `n_wins` of `n_groups`.",
+    {"method": TEXT, "versus": TEXT, **BAND, "p_value": REAL, "prob_improvement": REAL, "verdict": TEXT}
+    | {"budget": COUNT, "p_holm": REAL, "n_wins": COUNT, "n_groups": COUNT},
     key=STRATUM,
 )
 TUNING_CURVES = Table(
     "tuning_curves",
-    "The median best score after `budget` random tries.",
+    "The median best score after `budget` random tries. The band holds for all budgets at once, and an end "
+    "is empty where the tries set no limit to it.",
     {"method": TEXT, "budget": COUNT, **BAND},
+    key=STRATUM,
+)
+PARETO = Table(
+    "pareto",
+    "One row per configuration and response. It is `on_front` if no other is at least as good on every "
+    "response and better on one. One column per factor follows.",
+    {"configuration": COUNT, "settings": TEXT, "response": TEXT, "goal": TEXT, "estimate": REAL}
+    | {"on_front": FLAG},
     key=STRATUM,
 )

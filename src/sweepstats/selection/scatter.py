@@ -1,0 +1,70 @@
+"""The noise of a sweep in which nothing was repeated, from how good runs scatter about a smooth surface.
+
+What the surface misses counts as noise too, so this errs towards calling configurations tied.
+"""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from sweepstats.arrays import Floats
+from sweepstats.design.design import Design
+from sweepstats.selection.noise import Noise, Source
+from sweepstats.selection.scores import Scores
+
+FEWEST_RUNS = 8
+FEWEST_GOOD, MOST_GOOD = 16, 300
+MOST_LABELS = 30
+MOST_PRODUCTS = 120
+
+
+def scatter_noise(design: Design, scores: Scores) -> Noise | None:
+    """None where there are too few runs, or the configurations are only names with nothing in common."""
+    size, means = scores.n_configurations, scores.means
+    trained = np.bincount(scores.configuration, ~scores.trained, size) == 0
+    if trained.sum() < FEWEST_RUNS or (columns := _surface(design)) is None:
+        return None
+    # The good runs are chosen by what the others predict for them, so that their own luck plays no part.
+    ranks = ndtri((pd.Series(means).rank().to_numpy() - 0.5) / size)
+    residuals, explained = _left_out_residuals(columns, ranks)
+    order = np.argsort(residuals - ranks, kind="stable") if explained else np.arange(size)
+    good = order[trained[order]][: np.clip(size // 4, FEWEST_GOOD, MOST_GOOD)]
+    residuals, _ = _left_out_residuals(columns[good], means[good])
+    # Only luck on the good side can make a winner, and the bad side has a long tail.
+    lucky = np.maximum(residuals - np.median(residuals), 0)
+    variance = 2 * np.mean(lucky**2)
+    if variance <= 1e-24 * np.mean(means[good] ** 2):
+        return None
+    return Noise(Source.SCATTER, np.full(size, variance), np.full(size, len(good) / 2))
+
+
+def _surface(design: Design) -> Floats | None:
+    """(configurations, terms): a cubic in each number's rank, the labels, and products of pairs."""
+    straight, curved = [], []
+    for factor in design.varying:
+        if factor.numeric and factor.n_given > 1:
+            place = np.where(factor.codes < factor.n_given, 2 * factor.codes / (factor.n_given - 1) - 1, 0)
+            straight.append(place)
+            curved += [place**2, place**3 / 2, factor.codes >= factor.n_given]
+        else:
+            counts = np.bincount(factor.codes)
+            common = np.argsort(-counts, kind="stable")[:MOST_LABELS]
+            straight += [(factor.codes == level) - 0.5 for level in common if counts[level] > 1]
+    if not straight:
+        return None
+    n_pairs = len(straight) * (len(straight) - 1) // 2
+    products = [a * b / 2 for a, b in combinations(straight, 2)] if n_pairs <= MOST_PRODUCTS else []
+    return np.column_stack([*straight, *curved, *products]).astype(float)
+
+
+def _left_out_residuals(columns: Floats, values: Floats) -> tuple[Floats, bool]:
+    """Ridge regression's leave-one-out residuals at the best penalty, and whether it beats the plain mean."""
+    vectors, singular, _ = np.linalg.svd(columns - columns.mean(axis=0), full_matrices=False)
+    centred, penalties = values - values.mean(), np.r_[np.logspace(-3, 2, 11), np.inf]
+    kept = singular[:, None] ** 2 / (singular[:, None] ** 2 + penalties)
+    fitted = vectors @ (kept * (vectors.T @ centred)[:, None])
+    residuals = (centred[:, None] - fitted) / (1 - 1 / len(values) - vectors**2 @ kept)
+    best = int(np.argmin((residuals**2).sum(axis=0)))
+    return residuals[:, best], bool(np.isfinite(penalties[best]))
