@@ -1,5 +1,7 @@
 """The deviance and its derivatives at a fixed γ, which tells a fault of algebra from one of search."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -30,6 +32,13 @@ STORAGES = {
         (stacks, "_PANEL", 5),
     ],
     "sparse": [(structure, "_DENSE_UP_TO", 0)],
+    "long": [
+        (structure, "_DENSE_UP_TO", 0),
+        (structure, "_ROWS_AT_ONCE", 16),
+        (products, "_SPLIT_FROM", 0),
+        (products, "_ENTRIES_AT_ONCE", 50),
+        (products, "_CHUNK_OVER_RESULT", 0),
+    ],
 }
 
 
@@ -99,6 +108,19 @@ def test_cells_that_are_not_pooled_give_the_same_products(monkeypatch):
     factors = np.random.default_rng(0).random((2, len(pooled.counts)))
     assert plain.pooled is None
     assert_allclose(plain.over_cells(factors), pooled.over_cells(factors), atol=1e-9)
+
+
+@pytest.mark.parametrize("bars", [("1 | run", "1 | group"), ("1 | cell", "1 | run", "1 | group")])
+@pytest.mark.parametrize("columns", [3, 4])  # without z, the rows of a cell are alike
+def test_leverages_of_sparse_designs(bars, columns, monkeypatch):
+    monkeypatch.setattr(structure, "_DENSE_UP_TO", 0)
+    monkeypatch.setattr(ordering, "_STAGE_COST", 0)
+    design = sweep(*bars, weighted=True, runs=20)
+    design = replace(design, x=design.x[:, :columns])
+    fit = design.solve()
+    projection = design.projection(design.covariance(fit.covariances, fit.sigma))[0]
+    assert fit.problem.structure.n_cells
+    assert_allclose(fit.leverage(), 1 - np.diag(projection) * fit.sigma**2 / design.weights, atol=1e-9)
 
 
 def test_a_matrix_that_is_not_positive_definite_spoils_only_its_own_member():

@@ -1,3 +1,4 @@
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -127,6 +128,24 @@ def test_sparse_fixed_effects_give_the_same_fit():
     dummies = np.eye(12)[design.terms.pop().codes]
     design = replace(design, x=np.hstack([dummies, dummies * design.x[:, 1:2]]))
     assert_same_fit(replace(design, x=sparse.csr_array(design.x)).solve(), design.solve())
+
+
+def test_many_labels_take_no_dense_matrix_and_give_the_anova_results():
+    models, tasks = 300, 200
+    model, task = np.indices((models, tasks)).reshape(2, -1)
+    random = np.random.default_rng(0)
+    table = random.normal(size=(models, 1)) + random.normal(size=tasks) + random.normal(size=(models, tasks))
+    identity = sparse.eye_array(models, format="csr")
+    tracemalloc.start()
+    fit = solve(identity[model], [term(task)], table.ravel())
+    df = fit.satterthwaite(identity[1:] - identity[:-1])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    residuals = table - table.mean(axis=0) - table.mean(axis=1, keepdims=True) + table.mean()
+    assert peak < 8 * table.size * models / 3
+    assert_allclose(fit.beta, table.mean(axis=1), atol=1e-9)
+    assert_allclose(df, (models - 1) * (tasks - 1), rtol=1e-4)
+    assert_allclose(fit.sigma**2 * df, (residuals**2).sum(), rtol=1e-4)
 
 
 def test_without_random_terms_it_is_least_squares():

@@ -118,8 +118,6 @@ class _EarlyParts:
 
     def __init__(self, model: Elimination, last: FactoredBlock) -> None:
         self.model, self.posterior = model, last.posterior
-        if model.structure.n_cells:
-            self.once = model.products.arrow(model.products.over_cells(model.shrink**2))
         if model.blocks:
             self.carried = (stacked(model.coupling) @ last.posterior[:, 0]).reshape(model.coupling.shape)
             self.through = _block_products(self.carried, model.coupling)
@@ -136,12 +134,14 @@ class _EarlyParts:
         if not model.structure.n_cells:
             return
         products, left = model.products, model.products.counts * model.shrink
-        explained, mixed = self._explained(self.once)
+        if blocks or products.pooled is None:
+            explained, mixed = self._explained(self.once)
+        else:
+            explained = self._explained_by(model.shrink**2)
         result.single[:, 0] = left @ products.sizes - explained
         result.pairs[:, 0, 0] = left**2 @ products.sizes
         if exact:
-            twice = products.arrow(products.over_cells(model.shrink**2 * left))
-            result.pairs[:, 0, 0] -= 2 * self._explained(twice)[0]
+            result.pairs[:, 0, 0] -= 2 * self._explained_by(model.shrink**2 * left)
         else:
             result.pairs[:, 0, 0] *= result.single[:, 0] / (left @ products.sizes)
         if blocks:
@@ -153,6 +153,22 @@ class _EarlyParts:
                 result.pairs[:, 0, 0] += inner(spent, spent.mT) + 2 * inner(
                     self.posterior, cross(white, white)
                 )
+
+    @cached_property
+    def once(self) -> Arrow:
+        return self.model.products.arrow(self.model.products.over_cells(self.model.shrink**2))
+
+    def _explained_by(self, factors: Floats) -> Floats:
+        """`_explained` of Σ_c factor_c u_c u_c', which pooled cells without blocks need not form."""
+        products = self.model.products
+        if self.model.blocks or products.pooled is None:
+            return self._explained(products.arrow(products.over_cells(factors)))[0]
+        return np.vecdot(factors, self._by_class)
+
+    @cached_property
+    def _by_class(self) -> Floats:
+        """Σ u_c'K u_c over the cells of each weight, (batch, counts)"""
+        return (self.model.products.pooled @ self.posterior.reshape(len(self.posterior), -1).T).T
 
     def _explained(self, products: Arrow) -> tuple[Floats, Floats]:
         """The trace of `products` times the posterior of all effects, and the diagonal blocks of FKb'."""

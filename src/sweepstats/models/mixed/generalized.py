@@ -9,7 +9,8 @@ from sweepstats.arrays import Floats
 from sweepstats.models.distributions import Distribution
 from sweepstats.models.links import Link
 from sweepstats.models.mixed.laplace import Laplace
-from sweepstats.models.mixed.laplace_search import LaplaceSearch
+from sweepstats.models.mixed.laplace_search import LARGE_FROM, LaplaceSearch
+from sweepstats.models.mixed.moments import moment_covariances
 from sweepstats.models.mixed.structure import Matrix, find_structure
 from sweepstats.models.mixed.terms import RandomTerm
 from sweepstats.models.mixed.warm_start import EarlierFit, matching_covariances, term_keys
@@ -56,6 +57,11 @@ def solve_generalized(
     as in `solve`. None if the search does not converge.
     """
     others, earlier = list(terms), matching_covariances(terms, start)
+    if len(y) >= LARGE_FROM and all(covariance is None for covariance in earlier):
+        eta = x @ beta + offset
+        mu, slope = link.mean(eta), link.slope(eta)
+        weights = size * slope**2 / distribution.variance(mu, dispersion)
+        earlier = moment_covariances(terms, (y - mu) / slope, weights, 1.0)
     row, row_squares = _row_term(terms), None
     if row is not None:
         values = others.pop(row).values[:, 0]

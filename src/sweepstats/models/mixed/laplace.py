@@ -16,7 +16,7 @@ from sweepstats.models.links import Link
 from sweepstats.models.mixed.structure import MixedStructure
 from sweepstats.models.mixed.working_model import WorkingFit, WorkingModel
 
-_MAX_STEPS, _MAX_HALVINGS = 60, 30
+_MAX_STEPS, _MAX_HALVINGS, _JOINT_STEPS = 60, 30, 2
 _SETTLED, _SAFE = (
     1e-10,
     1e-4,
@@ -138,6 +138,25 @@ class Laplace:
             modes.fit,
             model.leverage.sum(),
         )
+
+    def joint_mode(self, parameters: Floats) -> tuple[Floats, Floats]:
+        """Reweighted least squares for β and b together, from the scores. -> starting parameters, and η"""
+        beta, variances, dispersion = self.split(parameters)
+        eta = self.scores_on_link_scale(self.structure.predict_fixed(beta) + self.offset)
+        for _ in range(_JOINT_STEPS):
+            rows = self.rows(eta, dispersion)
+            model, response = (
+                self._factor(rows.expected, variances),
+                eta - self.offset + rows.score / rows.expected,
+            )
+            beta = model.with_fixed.vcov[0] @ self.structure.fixed_products(model.fit(response).residual)
+            fixed = self.structure.predict_fixed(beta)
+            eta = self.offset + fixed + model.fit(response - fixed).prediction
+        return np.r_[beta, parameters[len(beta) :]], eta
+
+    def scores_on_link_scale(self, otherwise: Floats) -> Floats:
+        eta = self.link.apply(self.distribution.start(self.y, self.size))
+        return np.where(np.isfinite(eta), eta, otherwise)
 
     def _dispersion(
         self, eta: Floats, dispersion: float, leverage: Floats, shift: Floats

@@ -25,8 +25,8 @@ _DIFFERENCE_STEP = 1e-4
 """The step of the finite differences, in standard errors."""
 _MOST_DIFFERENCED = 30
 """With more fixed effects, their own block of the Hessian stays the working model's."""
-_PROBED_FROM = 5000
-"""From this many rows on, one difference tests whether the others are needed."""
+LARGE_FROM = 5000
+"""Rows. A large model starts from moments, and one difference tests whether the others are needed."""
 _FIXED_ERROR, _MIXED_ERROR = 2e-3, 2e-2
 """What that test allows, in units of the information: about 0.1% of a standard error."""
 
@@ -64,14 +64,20 @@ class LaplaceSearch:
         earlier: covariances to start from, for each term and then any row term; None where there is none.
         """
         unknown = [None] * (len(self.model.structure.terms) + (self.model.row_squares is not None))
-        starts: list[tuple[Sequence[Floats | None], float]] = [(unknown, 1.0), (unknown, 0.01)]
-        if warm := any(covariance is not None for covariance in earlier):
-            starts.insert(0, (earlier, 0.01))
+        starts: list[tuple[Sequence[Floats | None], float, bool]] = [
+            (unknown, 1.0, False),
+            (unknown, 0.01, False),
+        ]
+        if any(covariance is not None for covariance in earlier):
+            starts.insert(0, (earlier, 0.01, True))
         with np.errstate(all="ignore"):
-            for covariances, share in starts:
-                if (start := self._start(beta, dispersion, covariances, share)) is None:
+            for covariances, share, informed in starts:
+                parameters, eta = self._start(beta, dispersion, covariances, share)
+                if informed:
+                    parameters, eta = self.model.joint_mode(parameters)
+                if (state := self.model.evaluate(parameters, eta)) is None:
                     continue
-                state = self._descend(start, near=warm and covariances is earlier)
+                state = self._descend(state)
                 step = self._step(state, self._hessian(state), 0)
                 if step.gain < _ACCEPTED_GAIN and np.linalg.eigvalsh(step.vcov)[0] > 0:
                     return state, step
@@ -79,26 +85,25 @@ class LaplaceSearch:
 
     def _start(
         self, beta: Floats, dispersion: float, covariances: Sequence[Floats | None], share: float
-    ) -> LaplaceState | None:
-        """The terms without a covariance divide `share` of the scores' variance on the link's scale."""
+    ) -> tuple[Floats, Floats]:
+        """Parameters and η. Terms without a covariance divide `share` of the scores' variance among them."""
         model, structure = self.model, self.model.structure
         standardized = structure.standardized(beta)
         base = structure.predict_fixed(standardized) + model.offset
-        seen = model.link.apply(model.distribution.start(model.y, model.size))
-        seen = np.where(np.isfinite(seen), seen, base)
+        seen = model.scores_on_link_scale(base)
         spread = np.average((seen - base) ** 2, weights=model.rows(base, dispersion).expected)
         each, count = share * spread / len(covariances), len(structure.terms)
         rest = [each if row is None else row.item() for row in covariances[count:]]
         if model.distribution.has_dispersion:
             rest.append(dispersion / 2)
-        return model.evaluate(np.r_[standardized, structure.gamma(covariances[:count], each), rest], base)
+        return np.r_[standardized, structure.gamma(covariances[:count], each), rest], base
 
-    def _descend(self, state: LaplaceState, near: bool) -> LaplaceState:
+    def _descend(self, state: LaplaceState) -> LaplaceState:
         """Fisher scoring from afar, then Newton steps.
 
         These correct the working model's Hessian by secant updates, or by differences when they are slow.
         """
-        damping, last = 0.0, np.inf
+        near, damping, last = False, 0.0, np.inf
         correction = np.zeros_like(state.hessian)
         for turn in range(_MAX_STEPS):
             step = self._step(state, state.hessian + correction if near else state.information, damping)
@@ -144,7 +149,7 @@ class LaplaceSearch:
 
     def _hessian(self, state: LaplaceState) -> Floats:
         """By differences of the exact gradient, unless the working model's Hessian is as good."""
-        if self.model.structure.n_rows >= _PROBED_FROM and self._working_hessian_holds(state):
+        if self.model.structure.n_rows >= LARGE_FROM and self._working_hessian_holds(state):
             return state.hessian
         p, directions = self.model.structure.n_fixed, np.array(list(self._directions(state)))
         lengths = np.sqrt(np.vecdot(directions @ state.information, directions))

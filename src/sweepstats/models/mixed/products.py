@@ -17,6 +17,8 @@ from sweepstats.models.mixed.structure import Matrix, MixedStructure
 
 _POOL_UP_TO = 30_000_000  # numbers kept, unless the cross-products themselves take more
 _ENTRIES_AT_ONCE = 500_000  # of a long matrix, so that its copies stay small
+_CHUNK_OVER_RESULT = 8  # and a chunk has at least this many times the entries of its cross-products
+_SPLIT_FROM = 50_000  # entries
 _DENSE_POOL_UP_TO = 1_000_000
 _FILL_UP_TO = 8  # a dense row this many times longer is still the quicker one to multiply by
 
@@ -58,7 +60,7 @@ class Products:
     counts: Floats
     classes: Ints
     sizes: Ints
-    pooled: Matrix | None
+    pooled: Matrix
 
     @cached_property
     def rows(self) -> Floats:
@@ -143,7 +145,7 @@ def _flat_products(structure: MixedStructure, matrix: Matrix, weights: Floats | 
     """matrix' diag(weights) matrix, flat."""
     if not matrix.size:
         return np.zeros(structure.n_entries)
-    if (count := matrix.size // max(_ENTRIES_AT_ONCE, 8 * structure.n_entries)) > 1:
+    if (count := matrix.size // max(_ENTRIES_AT_ONCE, _CHUNK_OVER_RESULT * structure.n_entries)) > 1:
         step = -(-matrix.shape[0] // count)
         chunks = [slice(first, first + step) for first in range(0, matrix.shape[0], step)]
         return sum(
@@ -154,8 +156,25 @@ def _flat_products(structure: MixedStructure, matrix: Matrix, weights: Floats | 
 
 
 def _chunk_products(structure: MixedStructure, matrix: Matrix, weights: Floats | None) -> Matrix:
-    product = _folded_product(structure, _scale_rows(matrix, weights), matrix)
-    return (product if isinstance(product, np.ndarray) else product.toarray()).ravel()
+    first, p = matrix.shape[1] - structure.n_fixed, structure.n_fixed
+    if (
+        not sparse.issparse(matrix)
+        or matrix.nnz < _SPLIT_FROM
+        or structure.n_fixed < 4
+        or sparse.issparse(structure.fixed_basis)
+    ):
+        return _dense(_folded_product(structure, _scale_rows(matrix, weights), matrix)).ravel()
+    # The columns of X are dense, and a sparse product with dense columns is several times quicker.
+    random, fixed = matrix[:, :first], matrix[:, first:].toarray()
+    random.resize(matrix.shape)
+    product = _dense(_folded_product(structure, _scale_rows(random, weights), random))
+    product[:, -p:] = matrix.T @ _scale_rows(fixed, weights)
+    product[first:, structure.blocks.size :] = product[structure.n_blocked :, -p:].T
+    return product.ravel()
+
+
+def _dense(matrix: Matrix) -> Floats:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
 def _pool(structure: MixedStructure, sums: Matrix, classes: Ints, n_classes: int) -> Matrix | None:
@@ -180,7 +199,7 @@ def _pool(structure: MixedStructure, sums: Matrix, classes: Ints, n_classes: int
     )
     product = _folded_product(structure, apart, sums)
     if every and n_classes * n_entries <= max(_DENSE_POOL_UP_TO, 5 * product.size):
-        return (product if isinstance(product, np.ndarray) else product.toarray()).reshape(n_classes, -1)
+        return _dense(product).reshape(n_classes, -1)
     product = sparse.csr_array(product)
     entries = (columns * product.shape[1]).astype(product.indices.dtype).repeat(np.diff(product.indptr))
     starts = product.indptr[np.searchsorted(owners, np.arange(n_classes + 1))]

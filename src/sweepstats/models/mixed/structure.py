@@ -18,6 +18,7 @@ from sweepstats.models.mixed.terms import RandomTerm, packing
 _DENSE_UP_TO = 50_000  # entries of U; below this, SciPy's overhead costs more than the zeros
 _COSTLY_FROM = 5_000_000  # multiplications in one product with the remainder
 _ROWS_AT_ONCE = 8192
+_ROUNDING = 1e-13  # of a standardized column
 _WIDE = 12  # fixed columns
 
 Matrix: TypeAlias = Any  # an ndarray or a scipy.sparse array
@@ -287,9 +288,8 @@ def _varying(u: sparse.csr_array, cell: RandomTerm) -> Matrix | None:
     for first in range(0, n, _ROWS_AT_ONCE):
         rows = slice(first, first + _ROWS_AT_ONCE)
         others = example[cell.codes[rows]]
-        unlike = (values[rows] != values.take(others, axis=0)) | (
-            columns[rows] != columns.take(others, axis=0)
-        )
+        unlike = np.abs(values[rows] - values.take(others, axis=0)) > _ROUNDING
+        unlike |= columns[rows] != columns.take(others, axis=0)
         differs |= np.ones(len(unlike), np.float32) @ unlike > 0
         if differs.mean() > 0.5:
             return None

@@ -35,18 +35,15 @@ def term_keys(terms: Sequence[RandomTerm]) -> tuple[str | int, ...]:
 def matching_covariances(terms: Sequence[RandomTerm], earlier: EarlierFit | None) -> list[Floats | None]:
     """Each term's covariance in the earlier fit, over its residual variance; None for a new term.
 
-    Terms are matched by their keys. Unnamed ones that match none, as on other rows, go by position.
+    Terms are matched by their keys. If none has a name or a match, as on other rows, they go by position.
     """
     if earlier is None or not earlier.converged:
         return [None] * len(terms)
     known = dict(zip(earlier.keys, earlier.covariances, strict=True))
     found = [known.get(key) for key in term_keys(terms)]
     unnamed = not any(term.name for term in terms)
-    if unnamed and len(terms) == len(earlier.keys):
-        found = [
-            in_place if matched is None else matched
-            for matched, in_place in zip(found, earlier.covariances, strict=True)
-        ]
+    if unnamed and len(terms) == len(earlier.keys) and all(covariance is None for covariance in found):
+        found = list(earlier.covariances)
     return [
         None if covariance is None or len(covariance) != term.k else covariance / earlier.sigma**2
         for term, covariance in zip(terms, found, strict=True)

@@ -1,0 +1,61 @@
+"""The shortcuts for large generalized models give what the plain computation gives."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import sparse
+from scipy.special import expit
+
+from sweepstats.models.distributions import Binomial
+from sweepstats.models.links import LINKS
+from sweepstats.models.mixed import generalized, laplace_search, solve_generalized, structure
+from tests.models.mixed.designs import sweep, term
+
+DESIGN = sweep("1 | group", "a | group", "1 | run", "1 | cell", runs=16, groups=6)
+ROWS = len(DESIGN.y)
+
+
+def binomial(trials, terms=DESIGN.terms, x=DESIGN.x, start=None):
+    size = np.full(ROWS, float(trials))
+    y = np.random.RandomState(0).binomial(trials, expit((DESIGN.y - DESIGN.y.mean()) / 4)) / size
+    return solve_generalized(
+        x, terms, y, size, 0 * y, Binomial(), LINKS["logit"], np.zeros(x.shape[1]), start=start
+    )
+
+
+def assert_same(fit, other, errors=1e-4):
+    assert_allclose(fit.loglik, other.loglik, atol=1e-6)
+    assert_allclose(fit.beta, other.beta, atol=1e-4)
+    assert_allclose(np.diag(fit.vcov) ** 0.5, np.diag(other.vcov) ** 0.5, rtol=errors)
+    assert_allclose(fit.df_modes, other.df_modes, rtol=1e-3)
+    for found, expected in zip(fit.covariances + fit.modes, other.covariances + other.modes, strict=True):
+        assert_allclose(found, expected, atol=1e-4)
+
+
+def test_a_term_for_each_row_can_be_folded_into_the_weights(monkeypatch):
+    each_row = term(np.arange(ROWS)[::-1], 2 + np.sin(np.arange(ROWS)))
+    terms = [DESIGN.terms[0], each_row, *DESIGN.terms[1:]]
+    folded = binomial(200, terms)
+    monkeypatch.setattr(generalized, "_row_term", lambda terms: None)
+    assert folded.covariances[1] > 1e-3
+    assert_same(folded, binomial(200, terms))
+
+
+@pytest.mark.parametrize("trials", [1, 20, 2000])
+def test_the_path_of_large_models_gives_the_same_fit(trials, monkeypatch):
+    plain = binomial(trials)
+    monkeypatch.setattr(laplace_search, "LARGE_FROM", 0)
+    monkeypatch.setattr(generalized, "LARGE_FROM", 0)
+    assert_same(binomial(trials), plain, errors=2e-3)
+
+
+def test_a_start_with_other_terms_and_columns_reaches_the_same_fit():
+    earlier = binomial(20, DESIGN.terms[1:], DESIGN.x[:, :2])
+    assert_same(binomial(20, DESIGN.terms[:3], start=earlier), binomial(20, DESIGN.terms[:3]))
+
+
+def test_sparse_fixed_effects_give_the_same_fit(monkeypatch):
+    dummies, terms = np.eye(6)[DESIGN.terms[0].codes], DESIGN.terms[2:3]
+    dense = binomial(20, terms, dummies)
+    monkeypatch.setattr(structure, "_DENSE_UP_TO", 0)
+    assert_same(binomial(20, terms, sparse.csr_array(dummies)), dense)
