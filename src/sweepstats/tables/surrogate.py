@@ -45,8 +45,9 @@ CONTOUR = Table(
 NEXT_RUNS = Table(
     "next_runs",
     "One list of runs for the whole sweep. Purpose is `improve` (a better score) or `separate` (close a gap "
-    "in the design). One column per factor follows.",
+    "in the design). `estimate` and its interval are the predicted score. One column per factor follows.",
     {"rank": COUNT, "cost": REAL, "settings": TEXT, "gain": REAL, "std_error_ratio": REAL}
-    | {"power_before": REAL, "power_after": REAL, "helps": TEXT, "purpose": TEXT},
+    | {"power_before": REAL, "power_after": REAL, "helps": TEXT, "purpose": TEXT}
+    | {**BAND, "failure_risk": REAL},
     key=STRATUM,
 )

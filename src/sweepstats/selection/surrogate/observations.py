@@ -31,8 +31,8 @@ class Observations:
     """The mean score with higher as better. NaN where every run failed or was stopped."""
     errors: Floats
     """Its standard error, or 0 where nothing was repeated."""
-    collapsed: Bools
-    """Whether any of its runs collapsed."""
+    collapsed: Floats
+    """The share of its scores that collapsed."""
     lost: Floats
     """The share of its runs that left no score."""
     design: Design
@@ -43,9 +43,9 @@ class Observations:
         tried = _tried(design, lost)
         scored, size = tried.configuration[: design.n_configurations], tried.n_configurations
         means = configuration_means(design)
-        merits, errors, collapsed = np.full(size, np.nan), np.zeros(size), np.zeros(size, dtype=bool)
+        merits, errors, collapsed = np.full(size, np.nan), np.zeros(size), np.zeros(size)
         merits[scored], errors[scored] = design.direction * means.estimate, np.nan_to_num(means.std_error)
-        collapsed[scored] = np.bincount(design.configuration, design.collapsed) > 0
+        collapsed[scored] = runs.means(design.configuration, 1.0 * design.collapsed)
         n_lost = np.bincount(tried.configuration[design.n_configurations :], minlength=size)
         n_scored = np.bincount(scored[design.configuration], minlength=size)
         # Means that are equal but for rounding must share a rank.
@@ -109,13 +109,13 @@ class Observations:
         """The lowest merit that is neither collapsed nor far out, if any lies below it."""
         merits = self.merits[self.scored]
         low, high = np.percentile(merits, [25, 75])
-        usual = merits[~self.collapsed[self.scored] & (merits >= low - FAR_OUT * (high - low))]
+        usual = merits[(self.collapsed[self.scored] == 0) & (merits >= low - FAR_OUT * (high - low))]
         return float(usual.min()) if len(usual) and merits.min() < usual.min() < merits.max() else None
 
-    def losses(self) -> tuple[Warp, Sample]:
-        """The share of each configuration's runs that left no score."""
-        warp = Warp.linear(self.lost)
-        return warp, self._sample(warp.forward(self.lost), np.zeros(len(self.lost)))
+    def rates(self, rates: Floats) -> tuple[Warp, Sample]:
+        """A share of each configuration's runs, in place of its merit."""
+        warp = Warp.linear(rates)
+        return warp, self._sample(warp.forward(rates), np.zeros(len(rates)))
 
     def _sample(self, targets: Floats, errors: Floats) -> Sample:
         space, order = self.space, self.order

@@ -9,8 +9,11 @@ from sweepstats.design import runs
 from sweepstats.design.design import Design
 from sweepstats.selection.scores import Scores, codes_of, comparable_scores
 from sweepstats.selection.surrogate.surface import Surface, Surfaces
+from sweepstats.selection.surrogate.warps import Warp
 from sweepstats.tables.verdicts import ALPHA
 
+FAR = 5.0
+"""A normal score that no run reaches."""
 BANDWIDTH = 0.3
 """Configurations this close on the surface's scale are taken to have similar noise."""
 
@@ -62,7 +65,10 @@ def predict_run(surfaces: Surfaces, new: pd.DataFrame) -> pd.DataFrame:
     )
     df = max(len(residual) - scores.n_configurations, 1)
     reach = np.hypot(merits[1:] - merits[0], stdtrit(df, 1 - ALPHA / 2) * np.sqrt(spread))
-    merits[1:] = merits[0] + np.array([[-1], [1]]) * reach
+    # A run's noise cannot take it past a floor or ceiling at which the runs pile up.
+    limits = Warp.by_rank(scores.merit - scores.group_effect[scores.group]).back(np.array([-FAR, FAR]))
+    merits[1] = np.minimum(merits[1], np.maximum(merits[0] - reach[0], limits[0]))
+    merits[2] = np.maximum(merits[2], np.minimum(merits[0] + reach[1], limits[1]))
     merits[:, named] = _in_group(scores, merits[:, named], group[named]) * design.direction
     return pd.DataFrame(in_units(design, merits), index=new.index)
 

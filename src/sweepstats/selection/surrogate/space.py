@@ -8,10 +8,10 @@ from math import prod
 import numpy as np
 import pandas as pd
 
-from sweepstats.arrays import Bools, Floats
+from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.design import runs
 from sweepstats.design.design import Design, Factor
-from sweepstats.design.estimability import alias_sets, joined
+from sweepstats.design.estimability import alias_sets
 from sweepstats.design.scales import MOST_GRID_LEVELS
 from sweepstats.errors import SweepError
 from sweepstats.selection.surrogate.axes import N_GRID, Axis, axis_of
@@ -25,6 +25,8 @@ class Block:
 
     columns: list[int]
     options: Floats
+    counts: Ints | int = 1
+    """How often each option is drawn. One with blanks stands for all the values that it could have had."""
 
 
 class Space:
@@ -100,17 +102,24 @@ class Space:
         return [found for names in sets if len(found := self._columns(names)) > 1]
 
     @cached_property
+    def ties(self) -> list[list[int]]:
+        """The sets of axes that only make sense in the combinations that were run: aliased or nested."""
+        nested = [pair for pair in self.design.nestings if _chosen(*pair)]
+        return [*self.aliases, *(self._columns([inner.name, outer.name]) for inner, outer in nested)]
+
+    @cached_property
     def blocks(self) -> list[Block]:
-        """Any one option of each block makes a valid point. Tied and nested factors stay as they were run."""
-        names = list(self.column)
-        nested = [(inner.name, outer.name) for inner, outer in self.design.nestings if _chosen(inner, outer)]
-        units = joined(
-            [*((name,) for name in names), *([names[j] for j in s] for s in self.aliases), *nested]
-        )
-        families = [(names[child], names[parent]) for child, (parent, _) in self.parents.items()]
-        tied = sorted(filter(None, map(self._columns, units)))
-        blocks = sorted(filter(None, map(self._columns, joined([*units, *families]))))
-        return [self._block(columns, [unit for unit in tied if unit[0] in columns]) for columns in blocks]
+        return self.blocks_of([axis.grid for axis in self.axes], self.ties)
+
+    def blocks_of(self, grids: Sequence[Floats], ties: Sequence[list[int]]) -> list[Block]:
+        """Any one option of each block makes a valid point. grids: each axis's coordinates."""
+        units = _merged([*([j] for j in range(len(self.axes))), *ties])
+        parts = [
+            Block(unit, distinct(self.points[:, unit]) if unit[1:] else grids[unit[0]][:, None])
+            for unit in units
+        ]
+        families = _merged([*units, *([child, parent] for child, (parent, _) in self.parents.items())])
+        return [self._family(columns, [p for p in parts if p.columns[0] in columns]) for columns in families]
 
     def levels(self, j: int) -> Floats:
         """The coordinates at which an axis is looked at."""
@@ -121,10 +130,6 @@ class Space:
             return found[np.linspace(0, len(found) - 1, N_GRID).round().astype(int)]
         return found
 
-    def sample(self, size: int, rng: np.random.Generator) -> Floats:
-        """Valid points: all of them if there are at most `size`, else that many at random."""
-        return _combine(self.blocks, len(self.axes), size, rng)
-
     def _columns(self, names: Sequence[str]) -> list[int]:
         return sorted(self.column[name] for name in names if name in self.column)
 
@@ -134,27 +139,26 @@ class Space:
             found[child] = np.isin(points[:, parent], active) & found.get(parent, True)
         return list(found.items())
 
-    def _block(self, columns: list[int], units: list[list[int]]) -> Block:
-        parts = [
-            Block(
-                unit, self.axes[unit[0]].grid[:, None] if len(unit) == 1 else distinct(self.points[:, unit])
-            )
-            for unit in units
-        ]
-        if len(parts) == 1 and len(columns) == 1:
+    def _family(self, columns: list[int], parts: list[Block]) -> Block:
+        """A parent with the factors that depend on it, each blank where it does not apply."""
+        if len(columns) == 1:
             return parts[0]
-        points = _combine(parts, len(self.axes), MOST_OPTIONS, np.random.default_rng(0))
+        points = assemble(parts, combinations(parts, MOST_OPTIONS, np.random.default_rng(0)), len(self.axes))
         valid = np.ones(len(points), dtype=bool)
         for child, applies in self._applies(points):
             if child in columns:
                 valid &= ~applies | ~np.isnan(points[:, child])
-        return Block(columns, distinct(self.masked(points[valid])[:, columns]))
+        return Block(columns, *_counted(self.masked(points[valid])[:, columns]))
 
 
 def distinct(points: Floats) -> Floats:
     """The different rows, sorted."""
-    unique = np.unique(np.nan_to_num(points, nan=np.inf), axis=0)
-    return np.where(np.isinf(unique), np.nan, unique)
+    return _counted(points)[0]
+
+
+def _counted(points: Floats) -> tuple[Floats, Ints]:
+    unique, counts = np.unique(np.nan_to_num(points, nan=np.inf), axis=0, return_counts=True)
+    return np.where(np.isinf(unique), np.nan, unique), counts
 
 
 def _chosen(inner: Factor, outer: Factor) -> bool:
@@ -164,13 +168,27 @@ def _chosen(inner: Factor, outer: Factor) -> bool:
     return np.count_nonzero(np.diff(outer.codes[np.argsort(inner.codes)])) < len(outer.levels)
 
 
-def _combine(blocks: Sequence[Block], width: int, most: int, rng: np.random.Generator) -> Floats:
+def combinations(blocks: Sequence[Block], most: int, rng: np.random.Generator) -> Ints:
+    """(choices, blocks): every way to take one option of each block, or `most` of them, evenly at random."""
     sizes = [len(block.options) for block in blocks]
     if prod(sizes) <= most:
-        picks = list(np.indices(sizes).reshape(len(sizes), -1))
-    else:
-        picks = [rng.permutation(max(most, size))[:most] % size for size in sizes]
-    points = np.full((len(picks[0]), width), np.nan)
-    for block, rows in zip(blocks, picks, strict=True):
+        return np.indices(sizes).reshape(len(sizes), -1).T
+    urns = (np.arange(size).repeat(block.counts) for size, block in zip(sizes, blocks, strict=True))
+    return np.array([rng.permutation(np.resize(rng.permutation(urn), most)) for urn in urns]).T
+
+
+def assemble(blocks: Sequence[Block], choices: Ints, width: int) -> Floats:
+    """The points that the choices stand for."""
+    points = np.full((len(choices), width), np.nan)
+    for block, rows in zip(blocks, choices.T, strict=True):
         points[:, block.columns] = block.options[rows]
     return points
+
+
+def _merged(sets: Sequence[list[int]]) -> list[list[int]]:
+    """Merge the sets that share a member."""
+    merged: list[set[int]] = []
+    for members in map(set, filter(None, sets)):
+        touching = [other for other in merged if other & members]
+        merged = [*(other for other in merged if other not in touching), members.union(*touching)]
+    return sorted(map(sorted, merged))

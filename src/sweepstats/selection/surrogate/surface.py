@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from sweepstats.arrays import Floats
 from sweepstats.design.design import Design
@@ -49,10 +50,7 @@ class Surfaces:
     @cached_property
     def losses(self) -> Surface | None:
         """The share of runs that leave no score, if the settings have any bearing on it."""
-        if not np.ptp(self._with_lost.lost):
-            return None
-        surface = self._fit(self._with_lost.space, *self._with_lost.losses())
-        return surface if surface.process.evidence > SOME_EVIDENCE else None
+        return self._rate(self._with_lost.lost)
 
     @cached_property
     def observations(self) -> Observations:
@@ -98,11 +96,25 @@ class Surfaces:
             return True
         return self.linear.process.evidence > 2 * CLEAR_EVIDENCE
 
-    def chance_of_score(self, points: Floats) -> Floats:
-        """The chance that a run at each point leaves a score."""
-        if not self.losses:
-            return np.ones(len(points))
-        return 1 - self.losses.warp.back(self.losses.process.mean(points)).clip(0, 1)
+    @cached_property
+    def _risks(self) -> Surface | None:
+        found = self._with_lost
+        if not found.collapsed.any():
+            return self.losses
+        return self._rate(found.lost + (1 - found.lost) * found.collapsed)
+
+    def risk(self, settings: pd.DataFrame) -> Floats:
+        """The chance that a run fails, is stopped or collapses, as far as its settings decide that."""
+        if not self._risks:
+            return np.zeros(len(settings))
+        rates = self._risks.process.mean(self._with_lost.space.encode(settings))
+        return self._risks.warp.back(rates).clip(0, 1)
+
+    def _rate(self, rates: Floats) -> Surface | None:
+        if not np.ptp(rates):
+            return None
+        surface = self._fit(self._with_lost.space, *self._with_lost.rates(rates))
+        return surface if surface.process.evidence > SOME_EVIDENCE else None
 
     def _fit(self, space: Space, warp: Warp, sample: Sample) -> Surface:
         return Surface(warp, Process.fit(space.axes, sample, self.seed))

@@ -4,7 +4,7 @@ import numpy as np
 
 from sweepstats.arrays import Floats, Ints
 from sweepstats.selection.surrogate.process import CHUNK, Process
-from sweepstats.selection.surrogate.space import Space
+from sweepstats.selection.surrogate.space import Space, assemble
 
 N_STARTS = 64
 MOST_PASSES = 4
@@ -26,13 +26,13 @@ class Tuner:
         rng = np.random.default_rng(0)
         starts = rng.integers(0, [len(block.options) for block in self.blocks], (N_STARTS, len(self.blocks)))
         peaks = self._climb(starts, np.full((N_STARTS, len(space.axes)), np.nan))
-        self.best = peaks[np.argmax(process.mean(self._points(peaks)).round(9))]
+        self.best = peaks[np.argmax(process.mean(assemble(self.blocks, peaks, len(space.axes))).round(9))]
 
     def tune(self, pins: Floats) -> Floats:
         """pins: (points, axes), NaN where free. A point is all NaN where its pins cannot hold together."""
         parts = np.array_split(pins, max(-(-len(pins) // CHUNK), 1))
         chosen = [self._climb(np.tile(self.best, (len(part), 1)), part) for part in parts]
-        points = self._points(np.vstack(chosen))
+        points = assemble(self.blocks, np.vstack(chosen), pins.shape[1])
         points[((points != pins) & ~np.isnan(pins)).any(axis=1)] = np.nan
         return points
 
@@ -58,9 +58,3 @@ class Tuner:
             if (choices == before).all():
                 break
         return choices
-
-    def _points(self, choices: Ints) -> Floats:
-        points = np.empty((len(choices), sum(len(block.columns) for block in self.blocks)))
-        for block, chosen in zip(self.blocks, choices.T, strict=True):
-            points[:, block.columns] = block.options[chosen]
-        return points

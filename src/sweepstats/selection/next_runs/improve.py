@@ -1,0 +1,75 @@
+"""Runs that seek a better score: the batch with the highest expected improvement, chosen greedily."""
+
+import numpy as np
+from scipy.special import ndtr
+
+from sweepstats.arrays import Floats, Ints
+from sweepstats.selection.next_runs.candidates import Candidates, Pool, Screen
+from sweepstats.selection.surrogate import Surrogate
+from sweepstats.selection.surrogate.process import Process, normal_draws
+
+N_LEADERS = 10
+N_ROUNDS, N_NEIGHBOURS = 2, 500
+FEWEST_FINALISTS = 300
+N_DRAWS = 600
+HOPELESS = 1e-4
+"""An expected improvement below this, in standard deviations of the surface, is not worth a run."""
+
+
+def improving(
+    surrogate: Surrogate, candidates: Candidates, screen: Screen, budget: float, most: int, seed: int
+) -> tuple[Pool, bool]:
+    """At most `most` runs within the budget, the most promising first.
+
+    The flag says that the candidates are used up: none is new, or some were passed over as hopeless.
+    """
+    process, rng = surrogate.surfaces.main.process, np.random.default_rng(seed)
+    tried = process.sample.points[np.argsort(-process.sample.targets, kind="stable")[: 20 * N_LEADERS]]
+    means = process.mean(tried)
+    leaders = tried[np.argsort(-means, kind="stable")[:N_LEADERS]]
+
+    choices = np.vstack([candidates.sample(rng), candidates.nearest(leaders)])
+    promise = _promise(process, candidates.points(choices), means.max())
+    for _ in range(N_ROUNDS):
+        starts = np.vstack([choices[np.argsort(-promise)[: 2 * N_LEADERS]], candidates.nearest(leaders)])
+        more = candidates.neighbours(starts, N_NEIGHBOURS, rng)
+        choices = np.vstack([choices, more])
+        promise = np.r_[promise, _promise(process, candidates.points(more), means.max())]
+
+    rows, pool = screen(candidates.settings(choices), budget)
+    hopeful = np.flatnonzero(promise[rows] > (HOPELESS if candidates.has_finer else -np.inf))
+    used_up = len(hopeful) < max(len(rows), 1)
+    rows, pool = rows[hopeful], pool.take(hopeful)
+    if not len(rows):
+        return pool, used_up
+    promise, size = promise[rows] * (1 - pool.risks), max(FEWEST_FINALISTS, 2 * most)
+    finalists = np.union1d(*(np.argsort(-value)[:size] for value in (promise, promise / pool.costs)))
+    pool = pool.take(finalists)
+    mean, covariance = process.joint(np.vstack([leaders, candidates.points(choices[rows[finalists]])]))
+    draws = (mean + normal_draws(covariance, N_DRAWS, rng)).T
+    gains = (draws[len(leaders) :] - draws[: len(leaders)].max(axis=0)).clip(0)
+    gains *= rng.random(gains.shape) >= pool.risks[:, None]
+    # Best value for cost can fill the budget with cheap runs where one costly run does more.
+    prices = [pool.costs, np.ones(len(gains))] if np.ptp(pool.costs) else [pool.costs]
+    batches = (_greedy(gains, promise[finalists], pool.costs, price, budget, most) for price in prices)
+    return pool.take(max(batches, key=lambda batch: gains[batch].max(axis=0, initial=0).mean())), used_up
+
+
+def _promise(process: Process, points: Floats, best: float) -> Floats:
+    """Each point's expected improvement by itself."""
+    mean, variance = process.marginal(points)
+    std_dev = np.sqrt(variance + 1e-9)
+    z = (mean - best) / std_dev
+    return std_dev * (z * ndtr(z) + np.exp(-z * z / 2) / np.sqrt(2 * np.pi))
+
+
+def _greedy(gains: Floats, promise: Floats, costs: Floats, prices: Floats, budget: float, most: int) -> Ints:
+    """gains: (candidates, draws), over the best so far. `promise` decides where no draw shows a gain."""
+    order: list[int] = []
+    reached, free, left = np.zeros(gains.shape[1]), np.ones(len(costs), dtype=bool), budget * (1 + 1e-12)
+    while len(order) < most and (free := free & (costs <= left)).any():
+        value = np.maximum(gains, reached).mean(axis=1) - reached.mean() + 1e-3 * promise
+        best = int(np.where(free, value / prices, -np.inf).argmax())
+        order.append(best)
+        reached, free[best], left = np.maximum(reached, gains[best]), False, left - costs[best]
+    return np.array(order, dtype=np.intp)
