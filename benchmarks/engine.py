@@ -1,4 +1,4 @@
-"""Time the mixed-model engine beside lme4 + lmerTest, glmm, mixedlm and statsmodels (those installed).
+"""Time the mixed-model engine beside lmerTest, glmmTMB, glmm, mixedlm and statsmodels (those installed).
 
     python benchmarks/engine.py [WORKLOAD ...] [--peers glmm,lme4] [--limit 120] [--rounds 3] [--seed 0]
 
@@ -20,7 +20,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
-from engine_designs import sweep, sweep_formula
+from engine_designs import as_binomial, crossed, labelled, sweep, sweep_formula
 
 HERE = Path(__file__).resolve().parent
 SHARED = HERE.parents[1] / "shared"
@@ -28,8 +28,10 @@ ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "
 TOLERANCE = 1e-3
 STARTUP = 5  # seconds, to import and to read the file
 PEER_MEMORY = 8 * 2**30
+R_PACKAGES = {"lme4": "lmerTest", "glmmTMB": "glmmTMB"}
 TASKS = {
-    "table": ("lme4", "glmm", "mixedlm", "statsmodels"),
+    "table": ("lme4", "glmmTMB", "glmm", "mixedlm", "statsmodels"),
+    "binomial": ("lme4", "glmmTMB", "glmm", "mixedlm"),
     "bootstrap": ("lme4", "glmm"),
     "kenward-roger": ("lme4",),
 }
@@ -79,6 +81,10 @@ WORKLOADS = {
     "auto-small": (simulated(24, 6, independent=True), "table"),
     "auto-medium": (simulated(200, 50, independent=True), "table"),
     "auto-10-factors": (simulated(200, 50, factors=10, independent=True), "table"),
+    "two-groupings": (lambda seed: crossed(50, (20, 8), 2, seed), "table"),
+    "three-groupings": (lambda seed: crossed(50, (12, 6, 5), 1, seed), "table"),
+    "binomial": (lambda seed: as_binomial(*simulated(200, 50)(seed), 500, seed), "binomial"),
+    "items": (lambda seed: as_binomial(*labelled(20, 5000, seed), 1, seed), "binomial"),
     "talk-bootstrap": (talk, "bootstrap"),
     "small-bootstrap": (shared("small"), "bootstrap"),
     "small-kenward-roger": (shared("small"), "kenward-roger"),
@@ -86,9 +92,9 @@ WORKLOADS = {
 
 
 def installed(peer):
-    if peer != "lme4":
+    if peer not in R_PACKAGES:
         return find_spec(peer) is not None
-    check = ["Rscript", "-e", "library(lmerTest)"]
+    check = ["Rscript", "-e", f"library({R_PACKAGES[peer]})"]
     return bool(shutil.which("Rscript")) and not subprocess.run(check, capture_output=True).returncode
 
 
@@ -99,8 +105,8 @@ def turn(name, file, formula, task, limit):
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_AS, (PEER_MEMORY, PEER_MEMORY))
 
-    script = ["Rscript", HERE / "engine_lme4.R"]
-    if name != "lme4":
+    script = ["Rscript", HERE / "engine_lme4.R", name]
+    if name not in R_PACKAGES:
         script = [sys.executable, HERE / "engine_contenders.py", name]
     command, environment = [*script, file, formula, task, "0.7"], os.environ | ONE_THREAD
     before = _child_seconds()

@@ -27,10 +27,18 @@ def sweepstats(table, formula, task):
         fit.coefficients(df="satterthwaite" if task == "table" else task)
         return fit.loglik
 
+    def binomial():
+        counts = table.assign(right=(table.share * table.n).round())
+        fit = ss.fit(formula.replace("share", "right"), counts, family="binomial", trials="n")
+        fit.coefficients()
+        return fit.loglik
+
     def bootstrap():
         assert fit.bootstrap(n=REFITS, seed=0).iloc[:, 0].notna().all()
         return fit.loglik
 
+    if task == "binomial":
+        return binomial, 1
     fit = ss.fit(formula, table) if task == "bootstrap" else None
     return (bootstrap if fit else coefficients), 1
 
@@ -41,6 +49,8 @@ def glmm(table, formula, task):
 
     if "(0 +" in formula:
         raise NotImplementedError
+    if task == "binomial":
+        return lambda: glmm.fit(table, formula, "binomial", weights=table.n.to_numpy(float)).loglik, 1
     if task == "table":
         return lambda: glmm.fit(table, formula).loglik, 1
     import sweepstats as ss
@@ -61,6 +71,9 @@ def mixedlm(table, formula, task):
     """Timed without df, in its favour."""
     import mixedlm
 
+    if task == "binomial":
+        family = mixedlm.families.Binomial()
+        return lambda: float(mixedlm.glmer(formula, table, family, weights="n").logLik().value), 1
     return lambda: float(mixedlm.lmer(formula, table).logLik().value), 1
 
 

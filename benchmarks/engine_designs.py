@@ -32,6 +32,47 @@ def sweep_formula(factors, independent=False):
     return f"score ~ {' + '.join(names)} + {slopes} + (1 | run) + (1 | cell)"
 
 
+def crossed(runs, sizes, seeds, seed):
+    """Every run scored on each combination of several groupings. -> the table and its formula"""
+    random = np.random.default_rng(seed)
+    names = [f"g{j}" for j in range(len(sizes))]
+    run, *groups, replicate = np.indices((runs, *sizes, seeds)).reshape(len(sizes) + 2, -1)
+    settings = {f"x{j}": random.normal(size=runs)[run] for j in range(3)}
+    codes = dict(zip(names, groups, strict=True)) | {"run": run}
+    codes |= {f"run_{name}": run * size + codes[name] for name, size in zip(names, sizes, strict=True)}
+    if seeds > 1:
+        codes["trial"] = run * seeds + replicate
+    score = 60 + sum(settings.values()) + random.normal(size=len(run))
+    for name, levels in codes.items():
+        count = levels.max() + 1
+        score += random.normal(0, 3 if name in names else 0.4, count)[levels]
+        if name in names:
+            score += sum(random.normal(0, 0.5, count)[levels] * values for values in settings.values())
+    labels = {name: np.char.add(name, levels.astype(str)) for name, levels in codes.items()}
+    fixed = " + ".join(settings)
+    bars = [f"(1 + {fixed} | {name})" if name in names else f"(1 | {name})" for name in codes]
+    return pd.DataFrame(
+        settings | labels | {"score": score.round(2)}
+    ), f"score ~ {fixed} + {' + '.join(bars)}"
+
+
+def labelled(models, units, seed):
+    """Each model scored once on each task or test item. -> the table and its formula"""
+    random = np.random.default_rng(seed)
+    model, unit = np.indices((models, units)).reshape(2, -1)
+    score = 60 + random.normal(0, 4, models)[model] + random.normal(0, 8, units)[unit]
+    labels = {"model": np.char.add("m", model.astype(str)), "unit": np.char.add("u", unit.astype(str))}
+    return pd.DataFrame(labels | {"score": score}), "score ~ model + (1 | unit)"
+
+
+def as_binomial(table, formula, trials, seed):
+    """The scores become log odds; `share` of `n` trials are right."""
+    right = np.random.default_rng(seed).binomial(trials, 1 / (1 + np.exp((60 - table.score) / 10)))
+    return table.drop(columns="score").assign(share=right / trials, n=trials), formula.replace(
+        "score", "share"
+    )
+
+
 def awkward(seed):
     """A small unbalanced design with a random formula, whose true variances are often zero or tiny.
 

@@ -1,6 +1,7 @@
-# Rscript engine_lme4.R FILE FORMULA TASK SECONDS: one turn of lme4 in engine.py. See engine_contenders.py.
+# Rscript engine_lme4.R NAME FILE FORMULA TASK SECONDS: one turn of lme4 or glmmTMB. See engine_contenders.py.
 suppressMessages(library(lmerTest))
-arguments <- commandArgs(TRUE)
+name <- commandArgs(TRUE)[1]
+arguments <- commandArgs(TRUE)[-1]
 data <- read.csv(arguments[1], stringsAsFactors = TRUE)
 formula <- as.formula(arguments[2])
 invisible(summary(lmer(Reaction ~ Days + (Days | Subject), sleepstudy)))
@@ -9,6 +10,11 @@ refits <- 20
 work <- switch(arguments[3],
   table = function() {
     fit <- lmer(formula, data)
+    coef(summary(fit))
+    fit
+  },
+  binomial = function() {
+    fit <- glmer(formula, data, binomial, weights = n)
     coef(summary(fit))
     fit
   },
@@ -25,6 +31,13 @@ work <- switch(arguments[3],
     }
   }
 )
+if (name == "glmmTMB") {
+  invisible(glmmTMB::glmmTMB(Reaction ~ Days + (1 | Subject), sleepstudy))
+  work <- function() {
+    if (arguments[3] == "table") return(glmmTMB::glmmTMB(formula, data, REML = TRUE))
+    glmmTMB::glmmTMB(formula, data, binomial, weights = n)
+  }
+}
 times <- c()
 while (sum(times) < as.numeric(arguments[4])) {
   times <- c(times, sum(system.time(fit <- suppressMessages(suppressWarnings(work())), gcFirst = FALSE)[1:2]))

@@ -15,11 +15,11 @@ DESIGN = sweep("1 | group", "a | group", "1 | run", "1 | cell", runs=16, groups=
 ROWS = len(DESIGN.y)
 
 
-def binomial(trials, terms=DESIGN.terms, x=DESIGN.x, start=None):
+def binomial(trials, terms=DESIGN.terms, x=DESIGN.x, **options):
     size = np.full(ROWS, float(trials))
     y = np.random.RandomState(0).binomial(trials, expit((DESIGN.y - DESIGN.y.mean()) / 4)) / size
     return solve_generalized(
-        x, terms, y, size, 0 * y, Binomial(), LINKS["logit"], np.zeros(x.shape[1]), start=start
+        x, terms, y, size, 0 * y, Binomial(), LINKS["logit"], np.zeros(x.shape[1]), **options
     )
 
 
@@ -52,6 +52,10 @@ def test_the_path_of_large_models_gives_the_same_fit(trials, monkeypatch):
 def test_a_start_with_other_terms_and_columns_reaches_the_same_fit():
     earlier = binomial(20, DESIGN.terms[1:], DESIGN.x[:, :2])
     assert_same(binomial(20, DESIGN.terms[:3], start=earlier), binomial(20, DESIGN.terms[:3]))
+
+
+def test_the_working_models_errors_change_no_estimate():
+    assert_same(binomial(20, exact_errors=False), binomial(20), errors=0.01)
 
 
 def test_sparse_fixed_effects_give_the_same_fit(monkeypatch):

@@ -50,11 +50,13 @@ def solve_generalized(
     beta: Floats,
     dispersion: float = 1.0,
     start: EarlierFit | None = None,
+    exact_errors: bool = True,
 ) -> GeneralizedSolution | None:
     """x: (n, p), of full column rank, dense or sparse. y, size, offset: (n,), as `distributions` has them.
 
     beta and dispersion are those of a fit without random terms. start is an earlier fit to search from,
-    as in `solve`. None if the search does not converge.
+    as in `solve`. Without `exact_errors`, vcov comes from the working model's Hessian instead of differences
+    of the gradient, which can save most of the time. None if the search does not converge.
     """
     others, earlier = list(terms), matching_covariances(terms, start)
     if len(y) >= LARGE_FROM and all(covariance is None for covariance in earlier):
@@ -70,7 +72,7 @@ def solve_generalized(
         earlier.append(None if known is None else known * unit)
     structure = find_structure(x, others)
     model = Laplace(structure, y, size, offset, distribution, link, row_squares)
-    if (optimum := LaplaceSearch(model).minimize(beta, dispersion, earlier)) is None:
+    if (optimum := LaplaceSearch(model, exact_errors).minimize(beta, dispersion, earlier)) is None:
         return None
     state, last = optimum
     standardized, variances, dispersion = model.split(state.parameters)

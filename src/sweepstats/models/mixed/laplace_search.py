@@ -44,7 +44,10 @@ class LaplaceStep:
 
 @dataclass(frozen=True)
 class LaplaceSearch:
+    """exact_errors: whether the Hessian at the optimum is that of the Laplace deviance itself."""
+
     model: Laplace
+    exact_errors: bool = True
 
     @cached_property
     def constraints(self) -> list[PsdConstraint]:
@@ -78,7 +81,7 @@ class LaplaceSearch:
                 if (state := self.model.evaluate(parameters, eta)) is None:
                     continue
                 state = self._descend(state)
-                step = self._step(state, self._hessian(state), 0)
+                step = self._step(state, self._hessian(state) if self.exact_errors else state.hessian, 0)
                 if step.gain < _ACCEPTED_GAIN and np.linalg.eigvalsh(step.vcov)[0] > 0:
                     return state, step
         return None
