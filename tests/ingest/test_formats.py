@@ -7,7 +7,6 @@ import pytest
 
 import sweepstats as ss
 from sweepstats import SweepError
-from sweepstats.ingest.readers import delimited
 
 RUNS = pd.DataFrame({"lr": [0.1, 0.1, 0.01, 0.01], "seed": [1, 2, 1, 2], "acc": [70.5, 71.25, 72.5, 73.125]})
 
@@ -86,10 +85,8 @@ def test_another_encoding_can_be_named(write):
 
 
 @pytest.mark.parametrize("separator", [",", ", ", ";", "\t", "|", "   "])
-def test_large_and_small_files_read_alike(write, monkeypatch, separator):
+def test_separators(write, separator):
     path = write(RUNS.to_csv(index=False).replace(",", separator).replace("\n0.01", "\n\n0.01", 1))
-    pd.testing.assert_frame_equal(ss.read(path), RUNS)
-    monkeypatch.setattr(delimited, "_LARGE", 30)
     pd.testing.assert_frame_equal(ss.read(path), RUNS)
 
 

@@ -85,7 +85,7 @@ CASES = {
     "repeated.ods": (zipped({"content.xml": [REPEATED_CELLS]}), "20,000,000 cells for a sheet"),
     "packed.xlsx": (zipped({"xl/sheet1.xml": [" " * 1_000_000] * 501}), "500 MB for an unpacked workbook"),
     "shared.xlsx": (zipped(SHARED_TEXT), "500 MB for an unpacked workbook"),
-    "packed.parquet": (repeated_text, "2,000 MB for an unpacked Parquet file"),
+    "packed.parquet": (repeated_text, "2,000 MB for an unpacked Parquet or Feather file"),
 }
 
 

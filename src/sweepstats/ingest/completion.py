@@ -28,6 +28,7 @@ def drop_incomplete(
     states = of_kind(log.kept, Kind.STATUS)
     judged = [name for name in states if name not in {*about, *responses}]
     _drop(log, states, status.unfinished)
+    _drop(log, states, status.subsampled, "scored on fewer items than the other runs")
     failed = _drop(log, judged, status.failed)
     if curve and len(log.kept.data):
         run = run_columns(log.kept, [curve], responses)
@@ -46,13 +47,18 @@ def drop_incomplete(
     return failed, stopped
 
 
-def _drop(log: ExclusionLog, columns: list[str], test: Callable[[pd.Series], pd.Series]) -> pd.DataFrame:
+def _drop(
+    log: ExclusionLog,
+    columns: list[str],
+    test: Callable[[pd.Series], pd.Series],
+    why: str = "the run did not finish",
+) -> pd.DataFrame:
     data = log.kept.data
     state = pd.Series(None, index=data.index, dtype="str")
     for name in columns:
         state = state.fillna(data[name].where(test(data[name])).astype("str"))
     gone = state.notna()
-    log.exclude(gone, "the run did not finish: " + state[gone].str.lower())
+    log.exclude(gone, f"{why}: " + state[gone].str.lower())
     return data[gone]
 
 

@@ -1,19 +1,18 @@
 """Finding the data files. Only the standard library, since the Snakefile calls this while it is parsed."""
 
+import json
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from fnmatch import fnmatch
+from functools import cache
 from glob import glob
 from pathlib import Path
 
 from sweepstats.errors import SweepError
 from sweepstats.ingest.limits import FILES
-
-DELIMITED = (".csv", ".tsv", ".tab")
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-PARQUET = (".parquet", ".pq")
-JSON = (".json", ".jsonl", ".ndjson")
+from sweepstats.ingest.readers import SETTINGS_FILES, format_by_name, format_of, results_in
 
 HOME = re.compile(
     r"(?:[A-Za-z]:)?(?:[/\\]+[\w.-]{1,40}){0,3}?[/\\]+(?:home\d*|homes|[Uu]sers?|scratch)[/\\]+[^/\\\s,;'\"]+|/root(?=/)"
@@ -21,23 +20,65 @@ HOME = re.compile(
 """A path up to and including a user's name."""
 
 # Lock files, lm-evaluation-harness's per-example logs and Ray Tune's own state hold no run's score.
-_NOT_DATA = (".*", "~$*", "samples_*.jsonl", "experiment_state-*", "basic-variant-state-*", "search*-state-*")
+_NOT_DATA = (
+    ".*",
+    "~$*",
+    "samples_*.jsonl*",
+    "experiment_state-*",
+    "basic-variant-state-*",
+    "search*-state-*",
+)
+_BACKUP = re.compile(r"\.edited-\d+(\.\w+)?$")
+_HYDRA_DEPTH = 4
+"""How far below a Hydra job's folder its scores may lie, as in `csv/lightning_logs/version_0`."""
 
 
 def find(patterns: Iterable[str], base: Path) -> list[Path]:
-    """The files that names, folders and globs stand for: absolute, each once, in the order given."""
+    """The files that names, folders and globs stand for: absolute, each once, in the order given.
+
+    Then come the files that are read with them, such as a run's settings. A folder or glob never picks up
+    what sweepstats wrote.
+    """
     found: dict[Path, Path] = {}
+    written = cache(_written)
     for pattern in patterns:
-        matches = [file for path in _expand(pattern, base) for file in _files_at(path)]
-        if not matches:
+        named = _absolute(base / os.path.expanduser(pattern))  # noqa: PTH111
+        matches = [
+            file
+            for path in _expand(pattern, base)
+            for file in _files_at(path, written)
+            if file == named or not _is_ours(file, written)
+        ]
+        if all(map(is_settings_file, matches)):
             raise SweepError(
                 f'No data file matches "{pattern}". Check the name; in a config it is relative to the '
-                "config file. A folder is searched for CSV, TSV, Excel, ODS, Parquet and JSON files."
+                "config file. A folder is searched for CSV, TSV, Excel, ODS, Parquet, Feather and JSON "
+                "files, and for the stores of Optuna, MLflow and TensorBoard."
             )
         for file in matches:
             found.setdefault(file.resolve(), file)
         FILES.check(len(found), f'"{pattern}"')
+    for file in list(found.values()):
+        for other in [*companions(file), *settings_files(file)]:
+            found.setdefault(other.resolve(), other)
     return list(found.values())
+
+
+def companions(file: Path) -> list[Path]:
+    return [other for other in format_of(file).companions(file) if other.is_file()]
+
+
+def is_settings_file(file: Path) -> bool:
+    return any(file.as_posix().endswith(f"/{name}") for name in SETTINGS_FILES)
+
+
+def settings_files(file: Path) -> list[Path]:
+    """The files with the settings of the run that wrote this one."""
+    found = []
+    for name in () if is_settings_file(file) else SETTINGS_FILES:
+        folders = file.parents[: _HYDRA_DEPTH if name.startswith(".hydra") else 1]
+        found += [folder / name for folder in folders if (folder / name).is_file()][:1]
+    return found
 
 
 def display_names(files: Sequence[Path], base: Path) -> list[str]:
@@ -67,21 +108,52 @@ def _expand(pattern: str, base: Path) -> list[Path]:
     return [_absolute(base / name) for name in sorted(names) if not Path(name).name.startswith("~$")]
 
 
-def _files_at(path: Path) -> list[Path]:
+def _files_at(path: Path, written: Callable[[Path], set[str]]) -> list[Path]:
     if not path.is_dir():
         return [path] if path.is_file() else []
-    files: list[Path] = []
-    for folder, children, names in os.walk(path):
-        children[:] = sorted(name for name in children if not name.startswith((".", "checkpoint_0")))
-        if {"result.json", "params.json"} <= set(
-            names
-        ):  # a Ray Tune trial, whose other files repeat this one
-            names = ["result.json"]
-        files += [Path(folder, name) for name in sorted(names) if _is_data(name)]
-        FILES.check(len(files), f'The folder "{path.name}"')
-    return [file for file in files if file.is_file()]
+    tables: list[Path] = []
+    stores: list[Path] = []
+    settings: list[Path] = []
+    for place, children, names in os.walk(path):
+        folder = Path(place)
+        settings += [
+            folder / name for name in SETTINGS_FILES if name.partition("/")[0] in (*names, *children)
+        ]
+        files = results_in(folder, names, children)
+        if files is None:
+            files = [
+                folder / name for name in sorted(names) if not any(fnmatch(name, own) for own in _NOT_DATA)
+            ]
+            artifacts = ("mlartifacts", "mlruns") if "mlflow.db" in names else ("mlartifacts",)
+            children[:] = sorted(
+                name
+                for name in children
+                if not name.startswith((".", "checkpoint_0")) and name not in artifacts
+            )
+        else:
+            children.clear()
+        for file in files:
+            if file.is_file() and (kind := format_by_name(file)) and not _is_ours(file, written):
+                (stores if kind.is_store else tables).append(file)
+        FILES.check(len(tables or stores), f'The folder "{path.name}"')
+    return [*(tables or stores), *filter(Path.is_file, settings)]
 
 
-def _is_data(name: str) -> bool:
-    known = name.lower().endswith(DELIMITED + WORKBOOKS + PARQUET + JSON)
-    return known and not any(fnmatch(name, pattern) for pattern in _NOT_DATA)
+def _is_ours(file: Path, written: Callable[[Path], set[str]]) -> bool:
+    return bool(_BACKUP.search(file.name)) or any(
+        folder.name == ".sweepstats"
+        or ((own := written(folder)) and file.relative_to(folder).as_posix() in own)
+        for folder in file.parents
+    )
+
+
+def _written(folder: Path) -> set[str]:
+    """What sweepstats wrote in this folder, which may also hold the user's own data."""
+    names: set[str] = set()
+    with suppress(OSError, ValueError, TypeError):
+        names |= set(json.loads((folder / ".sweepstats" / "written.json").read_bytes()))
+    with suppress(OSError, ValueError, TypeError, LookupError, RecursionError):
+        record = json.loads((folder / "provenance.json").read_bytes())
+        if record["program"] == "sweepstats":
+            names |= {"provenance.json", *record["outputs"]}
+    return names

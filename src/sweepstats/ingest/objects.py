@@ -8,8 +8,8 @@ import pandas as pd
 
 from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError
-from sweepstats.ingest.loading import from_named
 from sweepstats.ingest.readers import frames, optuna, sklearn
+from sweepstats.ingest.readers.tables import from_named
 from sweepstats.ingest.rows import Rows, Source
 from sweepstats.ingest.sweep import Sweep, read_sweep
 
@@ -31,7 +31,7 @@ def _rows(source: Any, spec: Reading) -> Rows:
     if hasattr(source, "cv_results_"):
         return sklearn.of_search(source, place)
     if hasattr(source, "trials_dataframe"):
-        return optuna.of_studies([(source, place)], spec)
+        return optuna.of_studies([optuna.Study.of(source, place)], spec)
     if hasattr(source, "fit"):
         raise SweepError(f"This {place} has no cv_results_. Pass a search such as GridSearchCV, once fitted.")
     raise SweepError(

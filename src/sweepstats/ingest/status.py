@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+SUBSAMPLED = "subsampled"
+"""An evaluation on fewer items than the other runs had, as when trying out a command."""
 _FINISHED = "finished complete completed ok done success succeeded successful terminated"
 _FAILED = "failed fail failure crashed error errored diverged oom nan out_of_memory invalid"
 _STOPPED = (
@@ -20,7 +22,7 @@ def _among(values: pd.Series, words: str) -> pd.Series:
 
 
 def is_status(values: pd.Series) -> bool:
-    return bool(_among(values, f"{_FINISHED} {_FAILED} {_STOPPED} {_UNFINISHED}").any())
+    return bool(_among(values, f"{_FINISHED} {_FAILED} {_STOPPED} {_UNFINISHED} {SUBSAMPLED}").any())
 
 
 def finished(values: pd.Series) -> pd.Series:
@@ -35,6 +37,10 @@ def failed(values: pd.Series) -> pd.Series:
 def stopped(values: pd.Series) -> pd.Series:
     """Pruned or cut short."""
     return _among(values, _STOPPED)
+
+
+def subsampled(values: pd.Series) -> pd.Series:
+    return _among(values, SUBSAMPLED)
 
 
 def unfinished(values: pd.Series) -> pd.Series:

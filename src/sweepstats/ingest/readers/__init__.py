@@ -1,28 +1,125 @@
-"""Exports of experiment trackers.
+"""One module per file format or tracker, and the lists that say which module reads what.
 
-Each module tells its files by their columns, and says what the columns are.
+Only the standard library is imported here, since files are found before pandas is loaded. A module is
+imported when a file needs it, and has the functions that its list names.
 """
 
-from collections.abc import Collection
-from typing import Protocol
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from fnmatch import translate
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
 
-from sweepstats.ingest.readers import harness, mlflow, optuna, ray, sklearn, wandb
-from sweepstats.ingest.readers.marking import plain
-from sweepstats.ingest.rows import Rows
-
-
-class Tracker(Protocol):
-    NAME: str
-
-    def matches(self, columns: Collection[str]) -> bool:
-        """`columns` are in lower case."""
-
-    def tidy(self, rows: Rows) -> Rows: ...
+PACKINGS = (".gz", ".bz2", ".xz", ".zst", ".zip")
+EVENTS = "*tfevents*"
 
 
-_TRACKERS: tuple[Tracker, ...] = (sklearn, mlflow, optuna, ray, wandb, harness)
+def _packed(patterns: str) -> str:
+    return " ".join(pattern + packing for pattern in patterns.split() for packing in ("", *PACKINGS))
 
 
-def recognise(columns: Collection[str]) -> Tracker | None:
-    names = set(map(plain, columns))
-    return next((tracker for tracker in _TRACKERS if tracker.matches(names)), None)
+@dataclass(frozen=True)
+class Format:
+    module: str
+    patterns: str
+    """The names of its files, in lower case."""
+    signature: bytes = b""
+    """What its files start with."""
+    companions: Callable[[Path], list[Path]] = lambda _: []
+    """The other files that are read with one of its files."""
+    is_store: bool = False
+    """A tracker's own record, which a search of a folder takes only if the folder has no tables."""
+
+    @cached_property
+    def names(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(translate, self.patterns.split())))
+
+    def is_signed(self, path: Path) -> bool:
+        try:
+            with path.open("rb") as file:
+                return file.read(len(self.signature)) == self.signature
+        except OSError:
+            return False
+
+
+def _mlflow_metrics(meta: Path) -> list[Path]:
+    return sorted(meta.with_name("metrics").rglob("*"))
+
+
+def _write_ahead_log(database: Path) -> list[Path]:
+    return [database.with_name(f"{database.name}-wal")]
+
+
+def _ray_notes(file: Path) -> list[Path]:
+    return [file.with_name("params.json"), file.with_name("error.txt")]
+
+
+DELIMITED = Format("delimited", _packed("*.csv *.tsv *.tab"))
+FORMATS = (
+    Format("optuna_storage", "*.log *.journal *.jsonl *.json", b'{"op_code"', is_store=True),
+    Format("sqlite", "*.db *.sqlite *.sqlite3", b"SQLite format 3", _write_ahead_log, is_store=True),
+    Format("mlflow_store", "meta.yaml", b"artifact_uri:", _mlflow_metrics, is_store=True),
+    Format("tensorboard", EVENTS, is_store=True),
+    Format("documents", "result.json", companions=_ray_notes),
+    Format("documents", _packed("*.json *.jsonl *.ndjson")),
+    Format("workbook", "*.xlsx *.xlsm *.xls *.ods"),
+    Format("parquet", "*.parquet *.pq"),
+    Format("feather", "*.feather", b"ARROW1"),
+    Format("feather", "*.feather"),
+    DELIMITED,
+)
+"""The first that fits reads a file. `read(files, spec)` takes all of a format's files and yields tables."""
+
+SETTINGS_FILES = {".hydra/overrides.yaml": "hydra", "hparams.yaml": "lightning", "args.yaml": "ultralytics"}
+"""Files with the settings of the run in whose folder they lie. `settings(files)` gives a dict for each."""
+
+DOCUMENTS = ("harness", "hf_trainer", "keras_tuner", "mteb", "ax")
+"""Tools with a JSON layout of their own. `wrote(document)` tells it, and `read(documents)` gives a table."""
+
+EXPORTS = ("sklearn", "mlflow", "optuna", "ax", "ray", "wandb", "ultralytics")
+"""Tools whose tables `matches(columns)` tells by their `plain` headers. `tidy(rows)` declares the columns."""
+
+
+def module(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{name}")
+
+
+def format_by_name(path: Path) -> Format | None:
+    name = path.name.lower()
+    fitting = (own for own in FORMATS if own.names.match(name))
+    return next((own for own in fitting if not own.signature or own.is_signed(path)), None)
+
+
+def format_of(path: Path) -> Format:
+    """A file that the user named is read whatever it is called."""
+    signed = (own for own in FORMATS if own.signature and own.is_signed(path))
+    return format_by_name(path) or next(signed, DELIMITED)
+
+
+def results_in(folder: Path, names: Collection[str], children: Collection[str]) -> list[Path] | None:
+    """If this is one run's folder, its results. Its other files repeat them or hold no scores."""
+    if "result.json" in names and "params.json" in names:  # Ray Tune
+        return [folder / "result.json"]
+    if "trial.json" in names and folder.name.startswith("trial_"):  # Keras Tuner
+        return [folder / "trial.json"]
+    if "oracle.json" in names and (trials := sorted(folder.glob("trial_*/trial.json"))):
+        return trials
+    if "meta.yaml" in names and "params" in children and "metrics" in children:  # MLflow
+        return [folder / "meta.yaml"]
+    if "meta.yaml" in names and "artifacts" in children:  # a model that MLflow logged
+        return []
+    if "args.yaml" in names and "results.csv" in names and "weights" in children:  # Ultralytics
+        return [folder / "results.csv"]
+    saved = [name for name in children if re.fullmatch(r"checkpoint-\d+", name)]  # Hugging Face's Trainer
+    places = [".", *sorted(saved, key=lambda name: -int(name.rpartition("-")[2]))]
+    states = (folder / name / "trainer_state.json" for name in places)
+    return next(([state] for state in states if state.is_file()), None)
+
+
+def recognise(columns: Collection[str]) -> ModuleType | None:
+    """The tool that exported a table with these headers."""
+    names = set(map(module("marking").plain, columns))
+    return next((tool for tool in map(module, EXPORTS) if tool.matches(names)), None)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
+import pandas as pd
+
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.vocabulary import Kind, kind_of
 
@@ -18,6 +20,10 @@ def column(rows: Rows, *names: str) -> str | None:
     """The column with one of these names, however it was retyped."""
     wanted = set(map(plain, names))
     return next((name for name in rows.data if plain(name) in wanted), None)
+
+
+def is_filled(values: pd.Series) -> pd.Series:
+    return values.notna() & (values != "")
 
 
 def as_logged(name: str) -> Kind:

@@ -1,9 +1,9 @@
 """Optuna: a study, `study.trials_dataframe()`, and the dashboard's CSV."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -61,21 +61,33 @@ def with_one_header_row(grid: Grid) -> Grid:
     return grid
 
 
-def of_studies(studies: Iterable[tuple[Any, Source]], spec: Reading) -> Rows:
-    """A row for each trial; with `curve` or `checkpoint`, for each value that it reported on its way."""
-    table, objectives, places = Table(NAME), [], {}
-    found = [(study, source, study.get_trials(deepcopy=False)) for study, source in studies]
-    several = sum(bool(trials) for *_, trials in found) > 1
-    for study, source, trials in found:
-        places[source.file] = None
+class Study(NamedTuple):
+    source: Source
+    name: str
+    goals: dict[str, Goal]
+    trials: list[Any]
+
+    @classmethod
+    def of(cls, study: Any, source: Source) -> Self:
         numbered = [f"values_{at}" for at in range(len(study.directions))]
         names = getattr(study, "metric_names", None) or (numbered if len(numbered) > 1 else ["value"])
-        for name, direction in zip(names, study.directions, strict=True) if trials else ():
-            table.direct(name, "min" if direction.name == "MINIMIZE" else "max")
-            objectives.append(name)
+        goals: list[Goal] = ["min" if own.name == "MINIMIZE" else "max" for own in study.directions]
+        return cls(
+            source, study.study_name, dict(zip(names, goals, strict=True)), study.get_trials(deepcopy=False)
+        )
+
+
+def of_studies(studies: Sequence[Study], spec: Reading) -> Rows:
+    """A row for each trial; with `curve` or `checkpoint`, for each value that it reported on its way."""
+    table, used = Table(NAME), [study for study in studies if study.trials]
+    several = len({study.name for study in used}) > 1
+    for source, study, goals, trials in used:
+        names = list(goals)
+        for name, goal in goals.items():
+            table.direct(name, goal)
         for trial in trials:
             own = {
-                Kind.PER: {"study": study.study_name} if several else {},
+                Kind.PER: {"study": study} if several else {},
                 Kind.NAME: {"number": trial.number},
                 Kind.STATUS: {"state": trial.state.name},
                 Kind.SETTING: {
@@ -89,7 +101,7 @@ def of_studies(studies: Iterable[tuple[Any, Source]], spec: Reading) -> Rows:
                 table.add(source, own | {Kind.CHECKPOINT: {"step": step}, Kind.SCORE: {names[0]: value}})
             if not reports:
                 table.add(source, own)
-    return table.rows(listing(places, 3), *objectives)
+    return table.rows(listing(dict.fromkeys(study.source.file for study in studies), 3), *table.goals)
 
 
 def _dashboard_objectives(columns: list[str]) -> list[str]:

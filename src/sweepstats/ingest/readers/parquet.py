@@ -1,17 +1,26 @@
 """Parquet, whose columns have their names and types already."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
+from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError
 from sweepstats.ingest.cells import as_text
 from sweepstats.ingest.limits import CELLS, COLUMNS, NESTING, UNPACKED_PARQUET
+from sweepstats.ingest.readers.opening import File
+from sweepstats.ingest.readers.tables import from_named
 from sweepstats.ingest.rows import Rows, Source, unused
 
 
-def read_parquet(path: Path, source: Source) -> Rows:
+def read(files: Sequence[File], spec: Reading) -> Iterator[Rows]:
+    for file in files:
+        yield from_named(_read(file.path, file.source), spec)
+
+
+def _read(path: Path, source: Source) -> Rows:
     from pyarrow import parquet
 
     try:
@@ -26,17 +35,21 @@ def read_parquet(path: Path, source: Source) -> Rows:
             ]
         with parquet.ParquetFile(path, read_dictionary=texts) as file:
             table = file.read()
-        UNPACKED_PARQUET.check(sum(map(_decoded_size, table.columns)) / 1e6, str(source))
-        depth = 0
-        while any(pa.types.is_struct(field.type) for field in table.schema):
-            NESTING.check(depth := depth + 1, str(source))
-            table = table.flatten()
-        columns: dict[str, pd.Series] = {}
-        for name, values in zip(table.column_names, table.columns, strict=True):
-            if not name.startswith("__index_level_") or not pa.types.is_integer(values.type):
-                columns[unused(name.strip(), columns)] = _column(values)
+        return rows_of(table, source)
     except (pa.ArrowException, OSError, UnicodeError):
         raise SweepError(f"{source} is not a whole Parquet file. Write or copy it again.") from None
+
+
+def rows_of(table: pa.Table, source: Source) -> Rows:
+    UNPACKED_PARQUET.check(sum(map(_decoded_size, table.columns)) / 1e6, str(source))
+    depth = 0
+    while any(pa.types.is_struct(field.type) for field in table.schema):
+        NESTING.check(depth := depth + 1, str(source))
+        table = table.flatten()
+    columns: dict[str, pd.Series] = {}
+    for name, values in zip(table.column_names, table.columns, strict=True):
+        if not name.startswith("__index_level_") or not pa.types.is_integer(values.type):
+            columns[unused(name.strip(), columns)] = _column(values)
     return Rows.of(pd.DataFrame(columns), source)
 
 

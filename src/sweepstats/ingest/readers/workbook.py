@@ -1,6 +1,6 @@
 """Excel and OpenDocument workbooks: several sheets, and merged cells."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,8 +13,15 @@ from sweepstats.ingest.layout.grid import Grid
 from sweepstats.ingest.layout.table import to_rows
 from sweepstats.ingest.limits import CELLS, COLUMNS, SHEET_CELLS
 from sweepstats.ingest.readers.archive import Merge, damaged, inspect
+from sweepstats.ingest.readers.opening import File
+from sweepstats.ingest.readers.tables import declare
 from sweepstats.ingest.rows import Rows, Source
 from sweepstats.wording import listing
+
+
+def read(files: Sequence[File], spec: Reading) -> Iterator[Rows]:
+    for file in files:
+        yield from map(declare, read_workbook(file.path, file.source, spec))
 
 
 def read_workbook(path: Path, source: Source, spec: Reading) -> list[Rows]:
