@@ -1,9 +1,12 @@
 """Settings packed into names, such as `lr0.01_bs32`, `160m_step0` or `n=100, r=10`."""
 
+import math
 import re
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 
 from sweepstats.errors import SweepError
+from sweepstats.ingest.limits import PATTERN_REPEATS, PATTERN_TIME
 from sweepstats.ingest.rows import unused
 
 _NUMBER = r"\d+(?:\.\d+)?(?:[eE][-+]?\d+)?(?:[kKmMbB](?![A-Za-z]))?"
@@ -62,17 +65,38 @@ def _name_of(numbers: list[str], before: list[str], after: list[str]) -> str | N
     return touching or shared(r"^([^\W\d_]{2,})(?:$|[\W_])", after) or shared(r"([^\W\d_]+)[_ -]$", before)
 
 
-def compile_pattern(pattern: str) -> re.Pattern[str]:
-    """`{size}_step{step}`, where `*` is any text; or a regular expression with named groups."""
+def compile_pattern(pattern: str) -> Callable[[str], dict[str, str] | None]:
+    """`{size}_step{step}`, where `*` is any text; or a regular expression with named groups.
+
+    Returns a function from a name to its fields. All its calls share one limit on their time.
+    """
+    import regex  # `re` has no time limit
+
+    counts = [max(int(number[:9]), 1) for number in re.findall(r"\{(\d+)", pattern)]
+    PATTERN_REPEATS.check(math.prod(counts) if "){" in pattern else sum(counts), f'pattern "{pattern}"')
     try:
-        compiled = re.compile(pattern if "(?P<" in pattern else _from_template(pattern))
-    except re.error as error:
+        compiled = regex.compile(pattern if "(?P<" in pattern else _from_template(pattern))
+    except (regex.error, RecursionError) as error:
         raise SweepError(
             f'pattern "{pattern}": {error}. Write it like "lr{{lr}}_seed{{seed}}", with each name once.'
         ) from None
     if not compiled.groupindex:
         raise SweepError(f'pattern "{pattern}" names no column. Write it like "lr{{lr}}_seed{{seed}}".')
-    return compiled
+    if repeated := [name for name in compiled.groupindex if compiled.pattern.count(f"(?P<{name}>") > 1]:
+        raise SweepError(f'pattern "{pattern}" names "{repeated[0]}" twice. Give each name once.')
+    left = float(PATTERN_TIME.most)
+
+    def search(name: str) -> dict[str, str] | None:
+        nonlocal left
+        start = time.process_time()
+        try:
+            match = compiled.search(name, timeout=max(left, 1e-6))
+        except TimeoutError:
+            raise PATTERN_TIME.refusal(f'pattern "{pattern}"') from None
+        left -= time.process_time() - start
+        return match.groupdict("") if match else None
+
+    return search
 
 
 def _from_template(template: str) -> str:

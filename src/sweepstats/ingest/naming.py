@@ -25,7 +25,7 @@ Names = tuple[Ints, list[str]]
 
 def apply_pattern(rows: Rows, pattern: str) -> Rows:
     """The pattern is tried on file names, sheet names, and then each column of labels, run names first."""
-    compiled = compile_pattern(pattern)
+    search = compile_pattern(pattern)
     labels = [name for name in rows.data if not is_numeric(rows.data[name])]
     labels.sort(key=lambda name: rows.kinds.get(name) is not Kind.NAME)
     nearest: tuple[float, str] = (0, _file_names(rows)[1][0])
@@ -33,10 +33,10 @@ def apply_pattern(rows: Rows, pattern: str) -> Rows:
         codes, names = (
             _file_names(rows) if column is None else _labels(rows, column) if column else _sheet_names(rows)
         )
-        matches = [compiled.search(name[-500:]) for name in names]
+        matches = [search(name[-500:]) for name in names]
         share = sum(map(bool, matches)) / len(names)
         if share == 1:
-            fields = {key: [match[key] or "" for match in matches if match] for key in compiled.groupindex}
+            fields = {key: [match[key] for match in matches if match] for key in matches[0] or ()}
             return _with_fields(rows, fields, codes, f'"{column}"' if column else "the names", column)
         if share > nearest[0]:
             nearest = (share, names[matches.index(None)])
@@ -88,7 +88,7 @@ def _run_names(rows: Rows) -> list[str]:
 
 
 def _file_names(rows: Rows) -> Names:
-    return _by_source(rows, [re.sub(r"\.\w+$", "", source.file) for source in rows.sources])
+    return _by_source(rows, [re.sub(r"\.\w+(\.(gz|bz2|xz|zst|zip))?$", "", source.file) for source in rows.sources])
 
 
 def _sheet_names(rows: Rows) -> Names:
