@@ -88,7 +88,9 @@ def _run_names(rows: Rows) -> list[str]:
 
 
 def _file_names(rows: Rows) -> Names:
-    return _by_source(rows, [re.sub(r"\.\w+(\.(gz|bz2|xz|zst|zip))?$", "", source.file) for source in rows.sources])
+    return _by_source(
+        rows, [re.sub(r"\.\w+(\.(gz|bz2|xz|zst|zip))?$", "", source.file) for source in rows.sources]
+    )
 
 
 def _sheet_names(rows: Rows) -> Names:

@@ -23,6 +23,7 @@ def read(files: Sequence[File], spec: Reading) -> Iterator[Rows]:
     tools = list(map(module, DOCUMENTS))
     written: dict[Any, list[tuple[File, Any]]] = {}
     records: list[Record] = []
+    skipped: list[str] = []
     lines: dict[int, list[int]] = {}
     for at, file in enumerate(files):
         documents = parse_json(file.text(spec.encoding, JSON_SIZE), file.source)
@@ -31,7 +32,7 @@ def read(files: Sequence[File], spec: Reading) -> Iterator[Rows]:
             if tool:
                 written.setdefault(tool, []).append((file, document))
                 continue
-            found = list(records_in(document, file.source))
+            found = list(records_in(document, file.source, skipped))
             records += found
             own = [line] * len(found) if len(documents) > 1 else range(1, len(found) + 1)
             lines.setdefault(at, []).extend(own)
@@ -41,6 +42,9 @@ def read(files: Sequence[File], spec: Reading) -> Iterator[Rows]:
         source = np.repeat(np.arange(len(lines)), list(map(len, lines.values())))
         numbers = np.array([line for own in lines.values() for line in own], dtype=np.int64)
         rows = Rows(pd.DataFrame(), tuple(files[at].source for at in lines), source, numbers)
+        if skipped:
+            histories = listing(dict.fromkeys(skipped))
+            rows = rows.noted("layout", f"Left out as histories beside the final scores: {histories}.")
         yield from_named(replace(rows, data=to_table(records, rows.files)), spec)
 
 

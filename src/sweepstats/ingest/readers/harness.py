@@ -88,6 +88,10 @@ def _declare_settings(rows: Rows) -> Rows:
     }
     if "num_fewshot" in data and data.groupby("task")["num_fewshot"].nunique().max() <= 1:
         kinds["num_fewshot"] = Kind.OUTCOME  # each task's own convention, not something that was swept
+    if {"do_sample", "temperature"} <= set(data) and data.groupby("temperature")[
+        "do_sample"
+    ].nunique().max() <= 1:
+        kinds["do_sample"] = Kind.OUTCOME  # it only says whether the temperature is 0
     rows = rows.marked(kinds)
     swept = [name for name in data if rows.kinds[name] is Kind.SETTING and data[name].nunique() > 1]
     models = data["model"].unique().tolist()

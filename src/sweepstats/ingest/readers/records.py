@@ -58,24 +58,31 @@ def parse_json(text: str, source: Source) -> list[tuple[int, Any]]:
     return documents
 
 
-def records_in(document: Any, source: Source, depth: int = 0) -> Iterator[Record]:
-    """The flat records of one document. What stands beside a list of records is repeated in each of them."""
+def records_in(document: Any, source: Source, skipped: list[str], depth: int = 0) -> Iterator[Record]:
+    """The flat records of one document. What stands beside a list of records is repeated in each of them.
+
+    Several lists beside final scores are training histories. Their names are added to `skipped`.
+    """
     NESTING.check(depth, str(source))
     if isinstance(document, list):
         for item in document:
-            yield from records_in(item, source, depth + 1)
+            yield from records_in(item, source, skipped, depth + 1)
         return
     if not isinstance(document, dict):
         raise SweepError(
             f'{source} must hold records such as {{"lr": 0.1, "accuracy": 71.2}}, not bare values.'
         )
     if (table := _as_table(document)) is not None:
-        yield from records_in(table, source, depth + 1)
+        yield from records_in(table, source, skipped, depth + 1)
         return
     shared = flatten(document, source, depth=depth)
     lists = [name for name, value in shared.items() if _holds_records(value)]
     if len(lists) > 1:
         lists = [name for name in lists if name in {*_OUTCOMES, "runs", "trials", "data"}] or lists
+    others = {name: value for name, value in shared.items() if name not in lists}
+    if len(lists) > 1 and any(vocab.kind_of(name) is Kind.SCORE for name in others):
+        skipped += lists
+        shared, lists = others, []
     if len(lists) > 1:
         raise SweepError(
             f'{source} has several lists of records ("{lists[0]}", "{lists[1]}"). Keep one per file.'
@@ -85,7 +92,7 @@ def records_in(document: Any, source: Source, depth: int = 0) -> Iterator[Record
         return
     inner = shared.pop(lists[0])
     CELLS.check(len(shared) * len(inner), str(source))
-    for record in records_in(inner, source, depth + 1):
+    for record in records_in(inner, source, skipped, depth + 1):
         yield shared | record
 
 
