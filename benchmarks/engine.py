@@ -13,6 +13,7 @@ import os
 import resource
 import runpy
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -103,6 +104,7 @@ def turn(name, file, formula, task, limit):
 
     def restrict():
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_CPU, (limit + STARTUP, limit + STARTUP))
         resource.setrlimit(resource.RLIMIT_AS, (PEER_MEMORY, PEER_MEMORY))
 
     script = ["Rscript", HERE / "engine_lme4.R", name]
@@ -110,17 +112,9 @@ def turn(name, file, formula, task, limit):
         script = [sys.executable, HERE / "engine_contenders.py", name]
     command, environment = [*script, file, formula, task, "0.7"], os.environ | ONE_THREAD
     before = _child_seconds()
-    try:
-        done = subprocess.run(
-            command,
-            env=environment,
-            preexec_fn=restrict,
-            capture_output=True,
-            text=True,
-            timeout=limit + STARTUP,
-        )
-    except subprocess.TimeoutExpired:
-        used = max(int(_child_seconds() - before - STARTUP), 0)
+    done = subprocess.run(command, env=environment, preexec_fn=restrict, capture_output=True, text=True)
+    if done.returncode in (-signal.SIGKILL, -signal.SIGXCPU):
+        used = max(round(_child_seconds() - before - STARTUP), 0)
         return {"note": f"over {used}", "at_least": used}
     if done.returncode == 0:
         return json.loads(done.stdout.splitlines()[-1])
@@ -168,7 +162,7 @@ def main():
         "workloads", nargs="*", metavar="WORKLOAD", help=" ".join(WORKLOADS).replace("%", "%%")
     )
     parser.add_argument("--peers", default=",".join(TASKS["table"]))
-    parser.add_argument("--limit", type=int, default=120, help="seconds for one turn")
+    parser.add_argument("--limit", type=int, default=120, help="CPU seconds for one turn")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from sweepstats.models.distributions import Binomial
 from sweepstats.models.links import LINKS
-from sweepstats.models.mixed import generalized, laplace_search, solve_generalized, structure
+from sweepstats.models.mixed import columns, generalized, laplace_search, solve_generalized
 from tests.models.mixed.designs import sweep, term
 
 DESIGN = sweep("1 | group", "a | group", "1 | run", "1 | cell", runs=16, groups=6)
@@ -61,5 +61,5 @@ def test_the_working_models_errors_change_no_estimate():
 def test_sparse_fixed_effects_give_the_same_fit(monkeypatch):
     dummies, terms = np.eye(6)[DESIGN.terms[0].codes], DESIGN.terms[2:3]
     dense = binomial(20, terms, dummies)
-    monkeypatch.setattr(structure, "_DENSE_UP_TO", 0)
+    monkeypatch.setattr(columns, "_DENSE_UP_TO", 0)
     assert_same(binomial(20, terms, sparse.csr_array(dummies)), dense)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from sweepstats.models.mixed import blocks, ordering, products, stacks, structure
+from sweepstats.models.mixed import blocks, columns, ordering, products, stacks, structure
 from sweepstats.models.mixed.batches import MixedProblem
 from sweepstats.models.mixed.leverage import fitted_variances
 from sweepstats.models.mixed.terms import packing
@@ -24,17 +24,17 @@ ORDERINGS = {  # the cell term, and a term whose codes are the blocks
 STORAGES = {
     "small": [],
     "large": [
-        (structure, "_DENSE_UP_TO", 0),
+        (columns, "_DENSE_UP_TO", 0),
         (products, "_DENSE_POOL_UP_TO", 0),
         (products, "_FILL_UP_TO", 0),
         (blocks, "_PLAIN_MATRIX_UP_TO", 0),
         (stacks, "_TRIANGULAR_FROM", 2),
         (stacks, "_PANEL", 5),
     ],
-    "sparse": [(structure, "_DENSE_UP_TO", 0)],
+    "sparse": [(columns, "_DENSE_UP_TO", 0)],
     "long": [
-        (structure, "_DENSE_UP_TO", 0),
-        (structure, "_ROWS_AT_ONCE", 16),
+        (columns, "_DENSE_UP_TO", 0),
+        (columns, "_ROWS_AT_ONCE", 16),
         (products, "_SPLIT_FROM", 0),
         (products, "_ENTRIES_AT_ONCE", 50),
         (products, "_CHUNK_OVER_RESULT", 0),
@@ -101,7 +101,7 @@ def test_every_ordering_and_storage_gives_the_textbook_values(order, storage, re
 
 
 def test_cells_that_are_not_pooled_give_the_same_products(monkeypatch):
-    monkeypatch.setattr(structure, "_DENSE_UP_TO", 0)
+    monkeypatch.setattr(columns, "_DENSE_UP_TO", 0)
     design = sweep(*BARS, weighted=True)
     found = problem_for(design, "cells in runs", True, monkeypatch).structure
     pooled, plain = (products.cross_products(found, design.weights, pool) for pool in (True, False))
@@ -111,12 +111,12 @@ def test_cells_that_are_not_pooled_give_the_same_products(monkeypatch):
 
 
 @pytest.mark.parametrize("bars", [("1 | run", "1 | group"), ("1 | cell", "1 | run", "1 | group")])
-@pytest.mark.parametrize("columns", [3, 4])  # without z, the rows of a cell are alike
-def test_leverages_of_sparse_designs(bars, columns, monkeypatch):
-    monkeypatch.setattr(structure, "_DENSE_UP_TO", 0)
+@pytest.mark.parametrize("width", [3, 4])  # without z, the rows of a cell are alike
+def test_leverages_of_sparse_designs(bars, width, monkeypatch):
+    monkeypatch.setattr(columns, "_DENSE_UP_TO", 0)
     monkeypatch.setattr(ordering, "_STAGE_COST", 0)
     design = sweep(*bars, weighted=True, runs=20)
-    design = replace(design, x=design.x[:, :columns])
+    design = replace(design, x=design.x[:, :width])
     fit = design.solve()
     projection = design.projection(design.covariance(fit.covariances, fit.sigma))[0]
     assert fit.problem.structure.n_cells

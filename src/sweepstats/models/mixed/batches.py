@@ -10,13 +10,14 @@ from scipy import sparse
 from scipy.linalg import lu_factor, lu_solve
 
 from sweepstats.arrays import Bools, Floats, Ints
+from sweepstats.models.mixed.columns import Matrix
 from sweepstats.models.mixed.derivatives import forms
 from sweepstats.models.mixed.elimination import Elimination
 from sweepstats.models.mixed.likelihood import Likelihood
 from sweepstats.models.mixed.products import cross_products
 from sweepstats.models.mixed.satterthwaite import Sensitivity, joint_df, single_df
 from sweepstats.models.mixed.search import Optimum, Search
-from sweepstats.models.mixed.structure import Matrix, MixedStructure
+from sweepstats.models.mixed.structure import MixedStructure
 
 _CHUNK_ENTRIES = 400_000
 _LONGEST_CHUNK = 250

@@ -53,9 +53,8 @@ def descend(
         if not going.any():
             break
         if not going.all():
-            active, observed, damping, correction = (
-                a[going] for a in (active, observed, damping, correction)
-            )
+            active, observed = active[going], observed[going]
+            damping, correction = damping[going], correction[going]
             point, responses, step = take(point, going), take(responses, going), take(step, going)
         trial = likelihood.evaluate(step.target, responses, control.exact).point
         doubt = np.where(trial.rounding < MOST_ROUNDING, -point.rounding, 1 + trial.rounding)

@@ -8,10 +8,11 @@ import numpy as np
 from sweepstats.arrays import Floats
 from sweepstats.models.distributions import Distribution
 from sweepstats.models.links import Link
+from sweepstats.models.mixed.columns import Matrix
 from sweepstats.models.mixed.laplace import Laplace
 from sweepstats.models.mixed.laplace_search import LARGE_FROM, LaplaceSearch
 from sweepstats.models.mixed.moments import moment_covariances
-from sweepstats.models.mixed.structure import Matrix, find_structure
+from sweepstats.models.mixed.structure import find_structure
 from sweepstats.models.mixed.terms import RandomTerm
 from sweepstats.models.mixed.warm_start import EarlierFit, matching_covariances, term_keys
 

@@ -129,7 +129,7 @@ class Laplace:
             return None
         return LaplaceState(
             parameters,
-            deviance,
+            float(deviance),
             whole,
             information,
             hessian,

@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from sweepstats.arrays import Floats, Ints
+from sweepstats.models.mixed.columns import Matrix
 from sweepstats.models.mixed.elimination import Elimination
 from sweepstats.models.mixed.stacks import stacked
-from sweepstats.models.mixed.structure import Matrix
 
 _PAIRS_AT_ONCE = 200_000
 _DENSE_UP_TO = 20_000_000  # cells times columns

@@ -24,7 +24,7 @@ def moment_covariances(
             sizes, totals = np.bincount(codes, values**2), np.bincount(codes, values * left)
             effects = totals / np.where(sizes > 0, sizes, 1)
             left = left - values * effects[codes]
-            sums[index].append((effects @ totals, levels := int(np.count_nonzero(sizes)), sizes.sum()))
+            sums[index].append((float(effects @ totals), levels := int(np.count_nonzero(sizes)), sizes.sum()))
             df -= levels
     noise = variance or left @ left / max(df, len(residuals) / 4)
     if not noise > 1e-8 * np.mean((residuals * root) ** 2):

@@ -13,7 +13,8 @@ import numpy as np
 from scipy import sparse
 
 from sweepstats.arrays import Floats, Ints
-from sweepstats.models.mixed.structure import Matrix, MixedStructure
+from sweepstats.models.mixed.columns import Matrix
+from sweepstats.models.mixed.structure import MixedStructure
 
 _POOL_UP_TO = 30_000_000  # numbers kept, unless the cross-products themselves take more
 _ENTRIES_AT_ONCE = 500_000  # of a long matrix, so that its copies stay small
@@ -148,14 +149,14 @@ def _flat_products(structure: MixedStructure, matrix: Matrix, weights: Floats | 
     if (count := matrix.size // max(_ENTRIES_AT_ONCE, _CHUNK_OVER_RESULT * structure.n_entries)) > 1:
         step = -(-matrix.shape[0] // count)
         chunks = [slice(first, first + step) for first in range(0, matrix.shape[0], step)]
-        return sum(
-            _chunk_products(structure, matrix[rows], None if weights is None else weights[rows])
-            for rows in chunks
-        )
+        total = np.zeros(structure.n_entries)
+        for rows in chunks:
+            total += _chunk_products(structure, matrix[rows], None if weights is None else weights[rows])
+        return total
     return _chunk_products(structure, matrix, weights)
 
 
-def _chunk_products(structure: MixedStructure, matrix: Matrix, weights: Floats | None) -> Matrix:
+def _chunk_products(structure: MixedStructure, matrix: Matrix, weights: Floats | None) -> Floats:
     first, p = matrix.shape[1] - structure.n_fixed, structure.n_fixed
     if (
         not sparse.issparse(matrix)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from sweepstats.arrays import Floats
-from sweepstats.models.mixed.structure import Matrix
+from sweepstats.models.mixed.columns import Matrix
 
 
 class Sensitivity(NamedTuple):

@@ -14,7 +14,7 @@ from sweepstats.models.mixed.products import Responses
 from sweepstats.models.mixed.steps import PsdConstraint, inverse_curvature, propose, psd_constraints
 
 _ACCEPTED_GAIN = 1e-5  # of deviance
-_EXACT_FIT_ROUNDING = 1e-5  # rounding of the deviance
+_EXACT_FIT_ROUNDING = 1e-5  # of the deviance
 _EXACT = StepControl(goal=1e-9)
 _ROUGH = StepControl(goal=3e-6, exact=False)
 _CAUTIOUS = StepControl(goal=1e-4, damping=1.0)  # full steps would return to the optimum already found
@@ -26,7 +26,8 @@ _MOST_SCANS = 10
 class Optimum(NamedTuple):
     """gain: the expected fall in deviance from one more step.
 
-    uncertainty: R with 2RR' the covariance of γ, (batch, m, m)."""
+    uncertainty: R with 2RR' the covariance of γ, (batch, m, m).
+    """
 
     evaluation: Evaluation
     gain: Floats
@@ -63,11 +64,15 @@ class Search:
     def costly(self) -> bool:
         return self.likelihood.products.structure.costly
 
+    @property
+    def wide(self) -> bool:
+        return self.likelihood.products.structure.wide
+
     def minimize(self, responses: Responses, start: Floats | None = None) -> Optimum:
         """start: (m,). The search restarts where it fails to converge or may have another optimum."""
         starts = np.tile(self.identity if start is None else start, (len(responses.square), 1))
         optimum = self._finish(responses, self._descend(responses, starts, _ROUGH if self.costly else _EXACT))
-        unbalanced = start is None and self.imbalance > _RESTART_FROM and not self.costly
+        unbalanced = start is None and self.imbalance > _RESTART_FROM and not self.wide
         degenerate = ~(responses.square > 0) | (optimum.exact_fit & (self.imbalance < np.inf))
         retried = np.flatnonzero((~optimum.converged | unbalanced) & ~degenerate)
         if len(retried):
@@ -101,7 +106,7 @@ class Search:
         gamma, best = point.gamma.copy(), point.deviance + np.where(current.converged, -1, 1) * _CAUTIOUS.goal
         best[current.exact_fit] = np.inf
         control = replace(_CAUTIOUS, exact=not (self.costly and current.converged.all()))
-        together = len(gamma) if self.costly else max(len(gamma), len(_RESTARTS))
+        together = len(gamma) if self.wide else max(len(gamma), len(_RESTARTS))
         for first in range(0, len(members), together):
             own = members[first : first + together]
             some = take(responses, own)

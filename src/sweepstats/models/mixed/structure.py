@@ -3,25 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from sweepstats.arrays import Floats, Ints
 from sweepstats.models.mixed.blocks import EliminationBlock
+from sweepstats.models.mixed.columns import Matrix, model_matrix, standard_basis, standard_fixed, varying_part
 from sweepstats.models.mixed.ordering import Ordering, choose_ordering
-from sweepstats.models.mixed.stacks import times
 from sweepstats.models.mixed.terms import RandomTerm, packing
 
-_DENSE_UP_TO = 50_000  # entries of U; below this, SciPy's overhead costs more than the zeros
 _COSTLY_FROM = 5_000_000  # multiplications in one product with the remainder
-_ROWS_AT_ONCE = 8192
-_ROUNDING = 1e-13  # of a standardized column
-_WIDE = 12  # fixed columns
-
-Matrix: TypeAlias = Any  # an ndarray or a scipy.sparse array
+_WIDE_FROM = 500  # columns of the remainder
 
 
 @dataclass(frozen=True)
@@ -86,6 +79,11 @@ class MixedStructure:
     def costly(self) -> bool:
         """Whether the exact Hessian costs much more than the gradient."""
         return self.blocks.parameters.stop > 0 and self.n_entries * self.remainder.size > _COSTLY_FROM
+
+    @property
+    def wide(self) -> bool:
+        """Whether evaluations cost too much to search from several points as a mere precaution."""
+        return self.costly or self.remainder.size > _WIDE_FROM
 
     @cached_property
     def places(self) -> Ints:
@@ -152,7 +150,7 @@ class MixedStructure:
         """The caller's β for the standardized X. (p,) -> (p,)"""
         if sparse.issparse(self.fixed_basis):
             return beta / self.fixed_basis.diagonal()
-        return np.linalg.solve(self.fixed_basis, beta)
+        return np.asarray(np.linalg.solve(self.fixed_basis, beta), float)
 
     def beta(self, effects: Floats) -> Floats:
         return effects[:, effects.shape[1] - self.n_fixed :] @ self.fixed_basis.T
@@ -164,24 +162,26 @@ def find_structure(x: Matrix, given: Sequence[RandomTerm]) -> MixedStructure:
     terms = [_without_unused(term, levels) for term, levels in zip(given, used, strict=True)]
     ordering = choose_ordering(terms, x.shape[1])
     blocks, remainder, effects = _place(terms, ordering, x.shape[1])
-    bases = [_standard_basis(term.values) for term in terms]
+    bases = [standard_basis(term.values) for term in terms]
     placed, first = {}, 0
     for i in effects:
         parameters = slice(first, first := first + packing(terms[i].k).size)
         placed[i] = PlacedTerm(given[i].n_levels, used[i], bases[i], effects[i], parameters)
-    fixed, fixed_basis = _standard_fixed(x)
+    fixed, fixed_basis = standard_fixed(x)
     n_cells = 0 if ordering.cell is None else terms[ordering.cell].n_levels
     width = blocks.n_blocks * blocks.size + remainder.size
     others = [(terms[i], bases[i], effects[i] - n_cells) for i in effects if i != ordering.cell]
-    u, cells, varying = _rows(others, fixed, width), None, None
+    u, cells, varying = model_matrix(others, fixed, width), None, None
     if (cell := ordering.cell) is not None:
-        cells = _rows([(terms[cell], bases[cell], effects[cell])], np.empty((x.shape[0], 0)), n_cells).T
+        cells = model_matrix(
+            [(terms[cell], bases[cell], effects[cell])], np.empty((x.shape[0], 0)), n_cells
+        ).T
         if (
             sparse.issparse(u)
             and not sparse.issparse(fixed)
             and (terms[cell].values == terms[cell].values[0]).all()
         ):
-            varying = _varying(u, terms[cell])
+            varying = varying_part(u, terms[cell])
     log_det = -2 * float(np.log(np.abs(fixed_basis.diagonal())).sum())
     in_order = tuple(placed[i] for i in range(len(terms)))
     return MixedStructure(in_order, cells, u, varying, blocks, remainder, fixed_basis, log_det)
@@ -227,77 +227,3 @@ def _ranks(parents: Ints) -> Ints:
     ranks = np.empty_like(order)
     ranks[order] = np.arange(len(order)) - np.searchsorted(parents[order], parents[order])
     return ranks
-
-
-def _standard_basis(values: Floats) -> Floats:
-    """`values @ basis` has uncorrelated columns of mean square 1, or 0 where one repeats others."""
-    products = values.T @ values / len(values)
-    lengths = np.sqrt(np.diag(products))
-    lengths[lengths == 0] = 1
-    if len(lengths) == 1:
-        return 1 / lengths[:, None]
-    spread, vectors = np.linalg.eigh(products / lengths / lengths[:, None])
-    return vectors / lengths[:, None] / np.sqrt(np.where(spread > 1e-14, spread, np.inf))
-
-
-def _standard_fixed(x: Matrix) -> tuple[Matrix, Matrix]:
-    """Orthonormal columns and their triangular basis. Wide sparse columns are only rescaled."""
-    n, p = x.shape
-    if sparse.issparse(x) or (p > _WIDE and n * p > _DENSE_UP_TO and np.count_nonzero(x) < n * p / 3):
-        rows = sparse.csr_array(x, dtype=float, copy=True)
-        scales = np.sqrt(n / np.bincount(rows.indices, rows.data**2, p))
-        rows.data *= scales[rows.indices]
-        return rows, sparse.diags_array(scales, format="csr")
-    step = max(_ROWS_AT_ONCE // 4, 8 * p)  # a tall matrix is quicker to factor in cache-sized parts
-    roots = [np.linalg.qr(x[first : first + step], mode="r") for first in range(0, n, step)]
-    root = roots[0] if len(roots) == 1 else np.linalg.qr(np.vstack(roots), mode="r")
-    basis = np.linalg.inv(root) * np.sqrt(n)
-    return x @ basis, basis
-
-
-def _rows(terms: Sequence[tuple[RandomTerm, Floats, Ints]], fixed: Matrix, width: int) -> Matrix:
-    """The (n, width) matrix of these terms, each with its basis and columns, and then `fixed`."""
-    n, p = fixed.shape
-    if sparse.issparse(fixed):
-        return sparse.hstack(
-            [sparse.csr_array(_rows(terms, np.empty((n, 0)), width - p)), fixed], format="csr"
-        )
-    count = sum(term.k for term, _, _ in terms) + p
-    values, columns = np.empty((n, count)), np.empty((n, count), np.int32)
-    values[:, count - p :], columns[:, count - p :] = fixed, np.arange(width - p, width)
-    for start in range(0, n, _ROWS_AT_ONCE):
-        rows, first = slice(start, start + _ROWS_AT_ONCE), 0
-        for term, basis, effects in terms:
-            own = slice(first, first := first + term.k)
-            values[rows, own] = times(term.values[rows], basis)
-            columns[rows, own] = effects.take(term.codes[rows], axis=0)
-    if n * width <= _DENSE_UP_TO:
-        dense = np.zeros((n, width))
-        dense[np.arange(n)[:, None], columns] = values
-        return dense
-    return _regular(values, columns, width)
-
-
-def _varying(u: sparse.csr_array, cell: RandomTerm) -> Matrix | None:
-    """The entries of `u`, whose rows are equally long, that differ between some rows of one cell."""
-    n = len(cell.codes)
-    values, columns = u.data.reshape(n, -1), u.indices.reshape(n, -1)
-    example = np.empty(cell.n_levels, np.intp)
-    example[cell.codes] = np.arange(n)
-    differs = np.zeros(values.shape[1], bool)
-    for first in range(0, n, _ROWS_AT_ONCE):
-        rows = slice(first, first + _ROWS_AT_ONCE)
-        others = example[cell.codes[rows]]
-        unlike = np.abs(values[rows] - values.take(others, axis=0)) > _ROUNDING
-        unlike |= columns[rows] != columns.take(others, axis=0)
-        differs |= np.ones(len(unlike), np.float32) @ unlike > 0
-        if differs.mean() > 0.5:
-            return None
-    return _regular(values[:, differs], columns[:, differs], u.shape[1])
-
-
-def _regular(values: Floats, columns: NDArray[np.int32], width: int) -> sparse.csr_array:
-    """The sparse matrix with these values at these columns of each row."""
-    n, count = values.shape
-    starts = np.arange(n + 1, dtype=np.int32 if values.size < 2**31 else np.int64) * count
-    return sparse.csr_array((values.ravel(), columns.ravel(), starts), shape=(n, width))
