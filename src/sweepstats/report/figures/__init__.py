@@ -1,5 +1,5 @@
 """Figures, from the tables alone.
 
-`catalog` lists them. Each module of `kinds` describes one as a `Chart` of marks, in the data's units.
-`layout` places the panels, `painting` hands them to matplotlib, and `drawing` writes the files.
+`catalog` lists them, without importing matplotlib. Each module of `kinds` draws one on the Axes that a
+`Canvas` hands out and then arranges for the width. `drawing` writes the files.
 """

@@ -1,40 +1,62 @@
-"""Which figures a report has. Listing them does not import matplotlib."""
+"""Which figures a report has, and what they are called. Listing them does not import matplotlib."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from sweepstats.report.families.kinds import KINDS as FAMILY_KINDS
+from sweepstats.errors import SweepError, suggest
+from sweepstats.report.display import Printing
 from sweepstats.report.figures.kind import Kind, View
 from sweepstats.report.figures.kinds import (
     added_variable,
+    changes,
     coefficients,
+    contour,
     coverage,
     effects,
+    estimators,
+    failures,
+    group_changes,
     group_lines,
     group_slopes,
+    importance,
     interactions,
+    leaderboard,
+    methods,
+    outcomes,
     overview,
+    parallel,
+    pareto,
+    paths,
+    penalty,
     predictive,
     residuals,
     robustness,
+    slices,
     variance,
 )
 from sweepstats.report.filenames import safe_name
 from sweepstats.tables.models import FITS
 from sweepstats.tables.results import Results
+from sweepstats.tables.selection import LEADERBOARD
 
-_ANSWERS = (overview, coverage, effects, coefficients, variance, interactions, group_lines, group_slopes)
-_CHECKS = (robustness, residuals, added_variable, predictive)
-KINDS = {module.KIND.name: module.KIND for module in (*_ANSWERS, *_CHECKS)} | {
-    k.name: k for k in FAMILY_KINDS
+KINDS = {
+    kind.name: kind
+    for kind in (
+        *(overview.KIND, effects.KIND, leaderboard.KIND, *methods.KINDS, pareto.KIND, failures.KIND),
+        *(changes.KIND, group_changes.KIND, importance.KIND, coverage.KIND, coefficients.KIND),
+        *(*estimators.KINDS, outcomes.KIND, penalty.KIND, paths.KIND),
+        *(interactions.KIND, contour.KIND, slices.KIND, parallel.KIND),
+        *(group_lines.KIND, group_slopes.KIND, variance.KIND),
+        *(robustness.KIND, residuals.KIND, added_variable.KIND, predictive.KIND),
+    )
 }
+"""The most useful first."""
 
-MOST_FIGURES = 130
-MOST_HEADLINES = 60
-_HEADLINES = ("effects", "coefficients")
-_OF_THE_SWEEP = ("overview", "coverage", "effects", "interactions", "group_lines", "robustness")
-"""These come from the design and its automatic model, whatever an analysis's formula is."""
+MOST_MAIN, MOST_FIGURES = 28, 400
 _SAME_SCORES = ("where", "per", "family", "link", "trials", "weights")
+_WIDEST_COLUMN = 4.5
 
 
 @dataclass(frozen=True)
@@ -47,43 +69,104 @@ class Figure:
     name: str
     """The file's stem."""
     caption: str
-    columns: int
-    """The width: one or two of a paper's columns."""
+    width: float
+    """In inches."""
+    main: bool
     part: str = ""
+
+    @property
+    def columns(self) -> int:
+        """How many of a paper's two columns it spans."""
+        return 1 if self.width <= _WIDEST_COLUMN else 2
 
 
 def plan(results: Results) -> list[Figure]:
-    """At most MOST_FIGURES figures, in reading order.
+    """The figures that get written, by analysis and stratum.
 
-    Where there would be more, the overviews stay, each of the first strata keeps one headline figure, and
-    the rest goes to complete sets for the first strata of each analysis.
+    At most MOST_MAIN are main. Kinds are taken in turn, each for all of an analysis's strata or for none, so
+    that no task is singled out. With `figures: all` the rest follow, stratum by stratum, up to MOST_FIGURES.
     """
-    fits = results[FITS]
-    fitted = fits.loc[fits["status"] == "ok", ["analysis", "stratum"]].drop_duplicates()
-    turn = fitted.groupby("analysis", sort=False).cumcount().to_numpy()
-    places = list(zip(fitted["analysis"], fitted["stratum"], strict=True))
-    views = [View(results, *places[index]) for index in turn.argsort(kind="stable")]
+    views, repeats = _views(results), _repeats(results)
+    chosen: list[Figure] = []
+    for kind in KINDS.values():
+        for analysis, (whole, *strata) in views.items():
+            own = [whole] if kind.spans_strata else strata
+            if len(own) <= MOST_MAIN and (kind.of_model or analysis not in repeats):
+                main = [figure for view in own for figure in _figures(view, [kind]) if figure.main]
+                chosen += main if len(chosen) + len(main) <= MOST_MAIN else []
 
-    repeats = _repeats(results)
+    if Printing.of(results.provenance).options.figures == "all":
+        taken = set(chosen)
+        turns = sorted((turn, at) for at, own in enumerate(views.values()) for turn in range(len(own)))
+        for view in ([*views.values()][at][turn] for turn, at in turns):
+            kinds = [kind for kind in KINDS.values() if kind.of_model or view.analysis not in repeats]
+            rest = [replace(figure, main=False) for figure in _figures(view, kinds) if figure not in taken]
+            if len(chosen) + len(rest) > MOST_FIGURES:
+                break
+            chosen += rest
 
-    def figures(view: View, names: Iterable[str] = KINDS) -> list[Figure]:
-        names = (name for name in names if view.analysis not in repeats or name not in _OF_THE_SWEEP)
-        return list(offered(view, [KINDS[name] for name in names]))
+    places = {(v.analysis, v.stratum): at for at, v in enumerate(v for own in views.values() for v in own)}
+    chosen.sort(key=lambda f: (places[f.analysis, f.stratum], list(KINDS).index(f.kind), f.part))
+    return _named(chosen, views)
 
-    chosen = {figure for name in results.roles for figure in figures(View(results, name))}
-    chosen.update(figure for view in views[:MOST_HEADLINES] for figure in figures(view, _HEADLINES)[:1])
-    for view in views:
-        if len(more := chosen.union(figures(view))) > MOST_FIGURES:
-            break
-        chosen = more
 
-    analyses, kinds, strata = (
-        {item: index for index, item in enumerate(items)} for items in (results.roles, KINDS, places)
+def find(
+    results: Results, kind: str | None, analysis: str | None, stratum: str | None, width: float | None
+) -> Figure:
+    """The first figure that matches. With no kind, the most useful one."""
+    views = _views(results)
+    if analysis is not None and analysis not in views:
+        raise SweepError(f'There is no analysis "{analysis}". {suggest(analysis, list(views))}')
+    places = [view for name in ([analysis] if analysis else views) for view in views[name]]
+    if stratum is not None:
+        known = [view.stratum for view in places if view.stratum]
+        if not (places := [view for view in places if view.stratum == stratum]):
+            raise SweepError(f'There is no task "{stratum}". {suggest(stratum, known)}')
+    wanted = [one for one in KINDS.values() if kind in (None, one.name)]
+    for figure in (figure for view in places for figure in _figures(view, wanted)):
+        return replace(figure, width=width or figure.width)
+    kinds = list(dict.fromkeys(f.kind for view in places[:2] for f in _figures(view, KINDS.values())))
+    if not kinds or kind is None:
+        raise SweepError("These results have nothing to draw.")
+    raise SweepError(f'These results have no "{kind}" figure. {suggest(kind, kinds)}')
+
+
+def _views(results: Results) -> dict[str, list[View]]:
+    """For each analysis, the view that spans its strata and then one for each."""
+    strata: dict[str, dict[str, None]] = {name: {"": None} for name in results.roles}
+    for table in (FITS, LEADERBOARD):
+        for analysis, stratum in results[table][["analysis", "stratum"]].drop_duplicates().to_numpy():
+            strata[analysis][stratum] = None
+    return {
+        name: [View(results, name, stratum) for stratum in (own if len(own) > 1 else ["", "all"])]
+        for name, own in strata.items()
+    }
+
+
+def _figures(view: View, kinds: Iterable[Kind]) -> Iterator[Figure]:
+    for kind in kinds:
+        for spec in kind.specs(view) if kind.spans_strata != bool(view.stratum) else ():
+            name = "-".join(map(_plain, filter(None, [view.analysis, view.stratum, kind.name, spec.part])))
+            place, width = (view.analysis, view.stratum, view.subset), view.names.options.paper.inches
+            yield Figure(kind.name, *place, name, spec.caption, width, spec.main, spec.part)
+
+
+def _plain(label: str) -> str:
+    return "_".join(re.findall(r"[a-z0-9]+", label.lower()))[:48].strip("_") or "x"
+
+
+def _named(figures: list[Figure], views: dict[str, list[View]]) -> list[Figure]:
+    """A digest follows a name only where labels such as `en/de` and `en_de` would otherwise share it."""
+    alike = Counter(
+        (_plain(v.analysis), _plain(v.stratum)) for own in views.values() for v in own if v.stratum
     )
-    return sorted(
-        chosen,
-        key=lambda f: (analyses[f.analysis], strata.get((f.analysis, f.stratum), -1), kinds[f.kind], f.part),
-    )[:MOST_FIGURES]
+    names = Counter(figure.name for figure in figures)
+    return [
+        replace(f, name=safe_name(*filter(None, [f.analysis, f.stratum, f.kind, f.part])))
+        if names[f.name] > 1 or (f.stratum and alike[_plain(f.analysis), _plain(f.stratum)] > 1)
+        else f
+        for f in figures
+    ]
 
 
 def _repeats(results: Results) -> set[str]:
@@ -98,11 +181,3 @@ def _repeats(results: Results) -> set[str]:
     }
     shown = [scores[name] for name in scores if name in automatic and not specs[name].get("formula")]
     return {name for name in scores if specs[name].get("formula") and scores[name] in shown}
-
-
-def offered(view: View, kinds: Iterable[Kind]) -> Iterator[Figure]:
-    for kind in kinds:
-        for offer in kind.offers(view) if kind.spans_strata != bool(view.stratum) else ():
-            name = safe_name(view.analysis, *filter(None, [view.stratum, kind.name, offer.part]))
-            place = view.analysis, view.stratum, view.subset
-            yield Figure(kind.name, *place, name, offer.caption, offer.columns, offer.part)

@@ -1,4 +1,4 @@
-"""Figures as files, and in notebooks."""
+"""Figures as files, and as matplotlib figures to work on."""
 
 import warnings
 from collections.abc import Iterable, Iterator
@@ -9,13 +9,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import matplotlib as mpl
-from matplotlib.figure import Figure as Canvas
+import matplotlib.figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from sweepstats.report.figures import fonts
-from sweepstats.report.figures.catalog import KINDS, Figure
-from sweepstats.report.figures.chart import Chart
+from sweepstats.report.figures import fonts, hover
+from sweepstats.report.figures.canvas import Canvas
+from sweepstats.report.figures.catalog import KINDS, Figure, find
 from sweepstats.report.figures.kind import View
-from sweepstats.report.figures.painting import paint
 from sweepstats.report.figures.style import FONT_SIZE, INK
 from sweepstats.tables.results import Results
 
@@ -23,58 +23,98 @@ _STYLE: dict[Any, Any] = {
     "font.size": FONT_SIZE,
     "text.parse_math": False,
     "text.hinting": "none",
+    "figure.titlesize": FONT_SIZE,
+    "figure.labelsize": FONT_SIZE,
     "axes.titlesize": FONT_SIZE,
     "axes.titley": 1.0,
+    "axes.titlepad": 3.5,
+    "axes.labelpad": 2.5,
     "axes.linewidth": 0.5,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "axes.xmargin": 0.07,
+    "lines.linewidth": 1.0,
+    "lines.markersize": 3.8,
+    "lines.markeredgewidth": 0.8,
     "lines.solid_capstyle": "butt",
+    "legend.frameon": False,
+    "legend.handlelength": 1.4,
+    "legend.handletextpad": 0.5,
+    "legend.columnspacing": 1.1,
+    "legend.labelspacing": 0.25,
+    "legend.borderpad": 0.1,
+    "legend.borderaxespad": 0.3,
     "path.snap": False,
-    "path.simplify": False,
     "pdf.fonttype": 42,
     "svg.fonttype": "path",
-    **dict.fromkeys(["text.color", "axes.edgecolor", "axes.labelcolor"], INK),
+    "savefig.dpi": 300,
+    **{f"{axis}tick.major.{name}": size for axis in "xy" for name, size in [("size", 2.5), ("pad", 2)]},
+    **dict.fromkeys(["xtick.major.width", "ytick.major.width"], 0.5),
+    **dict.fromkeys(["text.color", "axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"], INK),
 }
 _UNDATED = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None, "Creator": "sweepstats"}}
+
+
+class NotebookFigure(matplotlib.figure.Figure):
+    """A figure that shows in a notebook without pyplot, and whose PDFs have no Type 3 fonts."""
+
+    def savefig(self, *args: Any, **options: Any) -> None:
+        with mpl.rc_context({"pdf.fonttype": 42}):
+            super().savefig(*args, **options)
+
+    def _repr_svg_(self) -> str:
+        text = StringIO()
+        self.savefig(text, format="svg", dpi=200)
+        return text.getvalue()
 
 
 def draw(results: Results, figures: Iterable[Figure], folder: Path) -> None:
     """Write `<name>.svg` and `<name>.pdf` for each figure. The same tables give the same bytes."""
     folder.mkdir(parents=True, exist_ok=True)
-    with house_style(), TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with _house_style(), TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         common_font = fonts.write_common(Path(scratch))
         for figure in figures:
-            canvas = paint(describe(results, figure), figure.columns, common_font)
+            canvas = _render(results, figure, common_font)
+            # Solved once here, and not again for each format.
+            canvas.figure.set_layout_engine(None)
+            _layout().execute(canvas.figure)
             # The salt also keeps ids apart where several figures are inlined in one page.
             mpl.rcParams["svg.hashsalt"] = figure.name
             for suffix, metadata in _UNDATED.items():
-                canvas.savefig(folder / f"{figure.name}.{suffix}", metadata=metadata)
+                canvas.figure.savefig(folder / f"{figure.name}.{suffix}", metadata=metadata)
+            hover.write(folder, figure.name, canvas.hover_points())
 
 
-def describe(results: Results, figure: Figure) -> Chart:
-    return KINDS[figure.kind].chart(
-        View(results, figure.analysis, figure.stratum, figure.subset, figure.part)
-    )
+def plot(
+    results: Results,
+    kind: str | None = None,
+    analysis: str | None = None,
+    stratum: str | None = None,
+    width: float | None = None,
+) -> matplotlib.figure.Figure:
+    """Any figure that the tables allow, main or not. `width` is in inches."""
+    with _house_style():
+        return _render(results, find(results, kind, analysis, stratum, width)).figure
+
+
+def _render(results: Results, figure: Figure, common_font: Path | None = None) -> Canvas:
+    canvas = Canvas(NotebookFigure((figure.width, figure.width), layout=_layout()))
+    view = View(results, figure.analysis, figure.stratum, figure.subset, figure.part)
+    KINDS[figure.kind].draw(view, canvas)
+    canvas.finish()
+    fonts.apply(canvas.figure, common_font)
+    return canvas
+
+
+def _layout() -> ConstrainedLayoutEngine:
+    return ConstrainedLayoutEngine(w_pad=2.5 / 72, h_pad=2.5 / 72, wspace=0, hspace=0)
 
 
 @contextmanager
-def house_style() -> Iterator[None]:
+def _house_style() -> Iterator[None]:
     """Our settings over matplotlib's defaults, whatever the user's matplotlibrc says."""
     with mpl.rc_context(), warnings.catch_warnings():
         mpl.rcdefaults()
         mpl.rcParams.update(_STYLE)
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield
-
-
-class ShownFigure(Canvas):
-    """A figure that shows in a notebook without pyplot, and is saved as the report's figures are."""
-
-    def savefig(self, *args: Any, **options: Any) -> None:
-        with house_style():
-            super().savefig(*args, **options)
-
-    def _repr_svg_(self) -> str:
-        text = StringIO()
-        self.savefig(text, format="svg")
-        return text.getvalue()

@@ -1,20 +1,21 @@
 """The figures' font: matplotlib's own DejaVu Sans, which covers Latin, Greek and Cyrillic."""
 
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from fontTools import subset
 from fontTools.ttLib import TTFont
 from matplotlib import font_manager, get_data_path
+from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.ft2font import LoadFlags
+from matplotlib.text import Text
 
 from sweepstats.report.figures.style import FONT_SIZE
 
 _FAMILY = "DejaVu Sans"
 _FILE = Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
-_COMMON = frozenset([*map(chr, range(32, 127)), *"\n−…→√×²"])
+_COMMON = frozenset([*map(chr, range(32, 127)), *"\n−–→√×²"])
 
 
 @cache
@@ -39,12 +40,16 @@ def write_common(folder: Path) -> Path:
     return folder / _FILE.name
 
 
-def font_for(texts: Iterable[str], common: Path | None) -> FontProperties:
-    """The common characters' file where it is enough, else the whole font and then any installed one."""
-    rare = sorted(set().union(*texts) - _COMMON)
-    if common and not rare:
-        return FontProperties(fname=common, size=FONT_SIZE)
-    return FontProperties(family=list(dict.fromkeys([_FAMILY, *map(_family_with, rare)])), size=FONT_SIZE)
+def apply(figure: Figure, common: Path | None) -> None:
+    """Use the common characters' file where it is enough, else the whole font and then any installed one."""
+    texts = figure.findobj(Text)
+    rare = sorted(set().union(*(text.get_text() for text in texts)) - _COMMON)
+    families = list(dict.fromkeys([_FAMILY, *map(_family_with, rare)]))
+    for text in texts:
+        if common and not rare:
+            text.set_fontproperties(FontProperties(fname=common, size=FONT_SIZE))
+        else:
+            text.set_fontfamily(families)
 
 
 @cache

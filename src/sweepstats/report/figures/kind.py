@@ -1,14 +1,21 @@
 """What a kind of figure gets and gives."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from sweepstats.report.figures.chart import Chart
+from sweepstats.report.display import Printing
 from sweepstats.roles import Roles
 from sweepstats.tables.results import Results
 from sweepstats.tables.schema import Table
+
+if TYPE_CHECKING:
+    from sweepstats.report.figures.canvas import Canvas
 
 
 @dataclass(frozen=True)
@@ -21,12 +28,20 @@ class View:
     """Empty for a figure that spans the strata."""
     subset: str = "all"
     part: str = ""
-    """Which of a kind's several offers is meant, such as the grouping column."""
+    """Which of a kind's several figures is meant, such as the grouping column."""
     _taken: dict[tuple[str, tuple[str, ...]], pd.DataFrame] = field(default_factory=dict, repr=False)
 
     @property
     def roles(self) -> Roles:
         return self.results.roles[self.analysis]
+
+    @cached_property
+    def names(self) -> Printing:
+        return Printing.of(self.results.provenance)
+
+    @property
+    def response(self) -> str:
+        return self.names.column(self.roles.response)
 
     def rows(self, table: Table) -> pd.DataFrame:
         key = (self.analysis, self.stratum, self.subset) if self.stratum else (self.analysis,)
@@ -35,6 +50,9 @@ class View:
     def all_subsets(self, table: Table) -> pd.DataFrame:
         return self._take(table, self.analysis, self.stratum)
 
+    def best_first(self, scores: pd.Series) -> pd.Series:
+        return scores.sort_values(ascending=self.roles.goal == "min", kind="stable")
+
     def _take(self, table: Table, *key: str) -> pd.DataFrame:
         if (table.name, key) not in self._taken:
             self._taken[table.name, key] = self.results.rows(table, *key)
@@ -42,24 +60,23 @@ class View:
 
 
 @dataclass(frozen=True)
-class Offer:
+class FigureSpec:
     caption: str
     """Plain text."""
-    columns: int = 1
+    main: bool = False
+    """Whether a paper would use it, so that it is written by default."""
     part: str = ""
 
 
 @dataclass(frozen=True)
 class Kind:
     name: str
-    offers: Callable[[View], Sequence[Offer]]
+    specs: Callable[[View], Sequence[FigureSpec]]
     """The figures that these tables allow: none, or usually one. It must be quick."""
-    chart: Callable[[View], Chart]
+    draw: Callable[[View, Canvas], None]
     spans_strata: bool = False
-
-
-def columns_for(panels: int) -> int:
-    return 1 if panels <= 2 else 2
+    of_model: bool = False
+    """Whether it shows the analysis's own model. The others are the same whatever the formula is."""
 
 
 def split(rows: pd.DataFrame, column: str) -> dict[str, pd.DataFrame]:
@@ -68,5 +85,5 @@ def split(rows: pd.DataFrame, column: str) -> dict[str, pd.DataFrame]:
 
 
 def cut_note(shown: int, total: int, nouns: str, which: str) -> str:
-    """The caption's sentence that owns up to what did not fit, if anything."""
+    """The caption's sentence that says what did not fit, if anything."""
     return f" Shown are the {shown} of {total:,} {nouns} {which}." if shown < total else ""

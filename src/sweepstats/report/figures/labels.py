@@ -1,6 +1,7 @@
-"""What an axis that shows the response, or a coefficient, is called."""
+"""What the response, an effect or a coefficient is called in a figure."""
 
 import re
+from typing import Any
 
 import pandas as pd
 
@@ -8,21 +9,34 @@ from sweepstats.formula.parse import parse
 from sweepstats.report.figures.kind import View
 from sweepstats.tables.answers import EFFECTS
 from sweepstats.tables.models import COEFFICIENTS, FITS
+from sweepstats.tables.selection import LEADERBOARD
 
 
 def response_label(view: View, prefix: str = "") -> str:
     """On the scale of the answers, which come from the automatic model."""
-    return _label(prefix + view.roles.response, _response_unit(view))
+    return _label(prefix + view.response, _response_unit(view))
 
 
 def fit_label(view: View, prefix: str = "", link: bool = True) -> str:
     """On the scale of the analysis's own model: of its coefficients, or without `link`, of its scores."""
-    fits, name, unit = view.rows(FITS), view.roles.response, _response_unit(view)
+    fits, name, unit = view.rows(FITS), view.response, _response_unit(view)
     for formula in fits.loc[~fits["automatic"].fillna(True), "formula"].dropna():
-        name, unit = parse(formula).response.replace("`", ""), ""
+        name, unit = view.names.column(parse(formula).response.replace("`", "")), ""
     if fits["family"].dropna().ne("gaussian").any() or view.rows(COEFFICIENTS)["ratio"].notna().any():
         unit = (unit or "link scale") if link else ""
     return _label(prefix + name, unit)
+
+
+def ranking_label(view: View) -> str:
+    """On the scale of the leaderboard and the surrogate."""
+    units = view.rows(LEADERBOARD)["response_unit"].dropna()
+    return _label(view.response, units.iloc[0] if len(units) else "")
+
+
+def change_label(view: View, effect: Any, between: str = ": ") -> str:
+    """What a row of the effects table measures."""
+    start, end = (view.names.level(effect.factor, level) for level in (effect.from_level, effect.to_level))
+    return f"{view.names.column(effect.factor)}{between}{start} → {end}"
 
 
 def short_units(view: View, rows: pd.DataFrame) -> list[str]:
@@ -46,4 +60,4 @@ def _response_unit(view: View) -> str:
 
 
 def _label(name: str, unit: str) -> str:
-    return f"{name}\n({unit})" if unit else name
+    return f"{name} ({unit})" if unit else name

@@ -1,184 +1,123 @@
-"""What a panel can show. Each mark has the `x` and `y` that it covers, and paints itself on an Axes."""
+"""The marks that several figures share, drawn with the Axes' own methods."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from sweepstats.arrays import Floats
-from sweepstats.report.figures.style import GREY, INK, PLAIN, WHITE, Look
+from sweepstats.report.figures.style import GREY, PLAIN, WHITE, Style
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_DOTS = 1200
+MOST_VECTOR_DOTS = 250
+_ANOTHER_AXIS = 20
 
 
-class Mark(Protocol):
-    @property
-    def x(self) -> ArrayLike: ...
-
-    @property
-    def y(self) -> ArrayLike: ...
-
-    def paint(self, axes: Axes) -> None: ...
+def floats(values: Any) -> Floats:
+    if isinstance(values, pd.Series):
+        return values.to_numpy(dtype=float, na_value=np.nan)
+    return np.asarray(values, dtype=float)
 
 
-def floats(values: ArrayLike) -> Floats:
-    return np.atleast_1d(np.asarray(values, dtype=float))
+def percent(share: float, position: int | None = None) -> str:
+    return f"{100 * share:.4g}%"
 
 
-def _plot(axes: Axes, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
-    from matplotlib.lines import Line2D
-
-    # Quicker than Axes.plot, which also tracks the limits.
-    axes.add_artist(Line2D(floats(x), floats(y), **style))
-
-
-def _in_turn(*columns: ArrayLike) -> Floats:
-    return np.column_stack(np.broadcast_arrays(*map(floats, columns))).ravel()
+def cloud(ax: Axes, x: ArrayLike, y: ArrayLike, colour: str = "#555555", among: int = 0) -> None:
+    """The data under a fit. Many points, here or `among` all, are smaller, paler and stored as an image."""
+    x = floats(x)
+    count = among or len(x)
+    size, alpha = np.interp(np.log1p(count), np.log([30, 1500]), [2.8, 1.4]), 0.55 if count < 100 else 0.35
+    dense = count > MOST_VECTOR_DOTS
+    ax.plot(x, floats(y), "o", color=colour, ms=size, mew=0, alpha=alpha, zorder=1.5, rasterized=dense)
 
 
-@dataclass(frozen=True)
-class Line:
-    """NaN breaks the line, so that many strokes cost one artist."""
-
-    x: ArrayLike
-    y: ArrayLike
-    colour: str = INK
-    width: float = 1.1
-    dashed: bool = False
-    alpha: float = 1.0
-
-    def paint(self, axes: Axes) -> None:
-        style = "--" if self.dashed else "-"
-        _plot(axes, self.x, self.y, color=self.colour, lw=self.width, ls=style, alpha=self.alpha)
+def dots(
+    ax: Axes, x: ArrayLike, y: ArrayLike, style: Style = PLAIN, filled: ArrayLike = True, **options: Any
+) -> None:
+    x, y = floats(x), floats(y)
+    filled = np.broadcast_to(filled, x.shape)
+    for among, face in ((filled, style.colour), (~filled, WHITE)):
+        if among.any():
+            ax.plot(x[among], y[among], style.marker, color=style.colour, mfc=face, zorder=3, **options)
 
 
-def segments(x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, **style: Any) -> Line:
-    """Separate straight strokes, such as intervals."""
-    x0, y0, x1, y1 = np.broadcast_arrays(*map(floats, (x0, y0, x1, y1)))
-    return Line(_in_turn(x0, x1, np.nan), _in_turn(y0, y1, np.nan), **style)
+def intervals(
+    ax: Axes,
+    rows: pd.DataFrame,
+    at: ArrayLike,
+    style: Style = PLAIN,
+    filled: ArrayLike = True,
+    prefix: str = "",
+    vertical: bool = False,
+) -> None:
+    """Estimates with their intervals. `rows` has `estimate`, `conf_low` and `conf_high`, after `prefix`."""
+    low, estimate, high = (floats(rows[prefix + name]) for name in ("conf_low", "estimate", "conf_high"))
+    at, gap = floats(at), np.full(len(rows), np.nan)
+    bars = np.column_stack([low, high, gap]).ravel(), at.repeat(3)
+    ax.plot(*(bars[::-1] if vertical else bars), color=style.colour)
+    x, y = (at, estimate) if vertical else (estimate, at)
+    dots(ax, x, y, style, filled)
 
 
-def strokes(lines: Iterable[tuple[ArrayLike, ArrayLike]], **style: Any) -> Line:
-    """Separate lines of one style."""
-    x, y = np.hstack([np.vstack([np.append(x, np.nan), np.append(y, np.nan)]) for x, y in lines])
-    return Line(x, y, **style)
+def coloured_intervals(
+    ax: Axes,
+    rows: pd.DataFrame,
+    at: ArrayLike,
+    colours: Sequence[str],
+    filled: ArrayLike = True,
+    prefix: str = "",
+    marker: str = "o",
+) -> None:
+    """Like `intervals`, with a colour for each row."""
+    low, estimate, high = (floats(rows[prefix + name]) for name in ("conf_low", "estimate", "conf_high"))
+    ax.hlines(at, low, high, colors=list(colours))
+    faces = np.where(filled, colours, WHITE)
+    ax.scatter(estimate, at, marker=marker, facecolors=faces, edgecolors=colours, linewidths=0.8, zorder=3)
 
 
-@dataclass(frozen=True)
-class Dots:
-    x: ArrayLike
-    y: ArrayLike
-    look: Look = PLAIN
-    size: float = 3.6
-    alpha: float = 1.0
-
-    def paint(self, axes: Axes) -> None:
-        _plot(axes, self.x, self.y, alpha=self.alpha, **marker_style(self.look, self.size))
+def by_magnitude(rows: pd.DataFrame, term: str) -> list[pd.DataFrame]:
+    """Rows that can share an axis. Unscaled factors can have coefficients of 1e-5 and of 10."""
+    reach = rows[["estimate", "conf_low", "conf_high"]].abs().max(axis=1).groupby(rows[term]).max()
+    reach = reach[reach > 0].sort_values(ascending=False)
+    axis = (reach.shift() / reach > _ANOTHER_AXIS).cumsum()
+    return [part for _, part in rows.groupby(rows[term].map(axis).fillna(0), sort=False)]
 
 
-def marker_style(look: Look, size: float) -> dict[str, Any]:
-    stroked = look.hollow or look.marker in "x|+"
-    return {
-        "ls": "",
-        "marker": look.marker,
-        "ms": size * {"s": 0.9, "D": 0.8, "o": 1.0}.get(look.marker, 1.1),
-        "mec": look.colour,
-        "mfc": WHITE if look.hollow else look.colour,
-        "mew": 0.7 if stroked else 0,
-    }
+def strokes(ax: Axes, lines: Iterable[tuple[Floats, Floats]], **options: Any) -> None:
+    """Many lines of one style, as one artist."""
+    joined = [np.column_stack([np.append(x, np.nan), np.append(y, np.nan)]) for x, y in lines]
+    if joined:
+        ax.plot(*np.concatenate(joined).T, **options)
 
 
-@dataclass(frozen=True)
-class Cloud:
-    """The data behind a fit: any number of points, of which `most` are drawn, extremes included."""
-
-    x: ArrayLike
-    y: ArrayLike
-    colour: str = GREY
-    most: int = MOST_DOTS
-
-    def paint(self, axes: Axes) -> None:
-        x, y = floats(self.x), floats(self.y)
-        if len(x) > self.most:
-            sample = np.random.default_rng(0).choice(len(x), self.most - 20, replace=False)
-            shown = np.union1d(sample, np.argsort(y, kind="stable")[np.r_[:10, -10:0]])
-            x, y = x[shown], y[shown]
-        size = float(np.interp(len(x), [self.most / 40, self.most / 4, self.most], [2.8, 1.9, 1.3]))
-        # A short stroke with round ends is a dot. A path of them is written many times faster than
-        # markers, in half the bytes; a few paths let overlaps show.
-        low, high = axes.get_ylim()
-        nudged = y * (high / low) ** 1e-4 if axes.get_yscale() == "log" else y + 1e-4 * (high - low)
-        across, up = np.c_[x, x, np.full_like(x, np.nan)], np.c_[y, nudged, y]
-        for part in range(3):
-            ends = across[part::3].ravel(), up[part::3].ravel()
-            _plot(axes, *ends, color=self.colour, lw=size, alpha=0.5, solid_capstyle="round")
+def zero_line(ax: Axes) -> None:
+    ax.axvline(0, color=GREY, lw=0.5, zorder=1)
 
 
-def over_data(line: Line, data: Cloud) -> list[Mark]:
-    """Many dots would hide the line, and the line would hide a few."""
-    return [data, line] if len(floats(data.x)) > 100 else [line, data]
+def key(ax: Axes, label: str, style: Style = PLAIN, filled: bool = True, **options: Any) -> None:
+    """An entry of the legend."""
+    face = style.colour if filled else WHITE
+    ax.plot([], [], label=label, color=style.colour, mfc=face, **{"marker": style.marker, "ls": ""} | options)
 
 
-@dataclass(frozen=True)
-class Patches:
-    """Filled polygons; `x` and `y` are (polygons, corners)."""
-
-    x: Floats
-    y: Floats
-    colour: str
-    alpha: float = 1.0
-
-    def paint(self, axes: Axes) -> None:
-        from matplotlib.patches import PathPatch
-        from matplotlib.path import Path
-
-        corners = np.stack([self.x, self.y], axis=-1)
-        if corners.size:
-            path = Path.make_compound_path_from_polys(corners)
-            axes.add_artist(PathPatch(path, fc=self.colour, lw=0, alpha=self.alpha))
+def fill_keys(ax: Axes, filled: ArrayLike, yes: str, no: str, style: Style) -> None:
+    """The legend's entries for those of the filled and open markers that were drawn."""
+    for label, value in ((yes, True), (no, False)):
+        if (np.asarray(filled) == value).any():
+            key(ax, label, style, value)
 
 
-def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str = INK, alpha: float = 0.18) -> Patches:
-    known = np.isfinite(floats(low)) & np.isfinite(floats(high))
-    x, low, high = (floats(values)[known] for values in (x, low, high))
-    return Patches(np.r_[x, x[::-1]][None], np.r_[low, high[::-1]][None], colour, alpha)
+def dodge(index: int, count: int) -> float:
+    """The offset of one of `count` series that share a row."""
+    return (index - (count - 1) / 2) / (count + 1.2)
 
 
-def boxes(left: ArrayLike, right: ArrayLike, bottom: ArrayLike, top: ArrayLike, colour: str) -> Patches:
-    left, right, bottom, top = np.broadcast_arrays(*map(floats, (left, right, bottom, top)))
-    return Patches(np.c_[left, right, right, left], np.c_[bottom, bottom, top, top], colour)
-
-
-@dataclass(frozen=True)
-class Rule:
-    """A reference line across the panel, at one `x` or one `y`."""
-
-    x: Sequence[float] = ()
-    y: Sequence[float] = ()
-    colour: str = GREY
-    dashed: bool = False
-
-    def paint(self, axes: Axes) -> None:
-        x, y = ([self.x[0]] * 2, axes.get_ylim()) if len(self.x) else (axes.get_xlim(), [self.y[0]] * 2)
-        Line(x, y, self.colour, 0.6, self.dashed).paint(axes)
-
-
-@dataclass(frozen=True)
-class Label:
-    """A short text beside a point. The chart must leave room for it."""
-
-    x: float
-    y: float
-    text: str
-    align: Literal["left", "center", "right"] = "left"
-    colour: str = INK
-
-    def paint(self, axes: Axes) -> None:
-        axes.text(self.x, self.y, self.text, ha=self.align, va="center_baseline", color=self.colour)
+def jitter(count: int, reach: float = 0.2, seed: int = 0) -> Floats:
+    return np.random.default_rng(seed).uniform(-reach, reach, count)

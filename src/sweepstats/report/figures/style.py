@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-WIDTHS = {1: 3.3 * 72, 2: 6.75 * 72}
 FONT_SIZE = 7.0
-LINE_HEIGHT = 1.25 * FONT_SIZE
+LINE_HEIGHT = 1.2 * FONT_SIZE
 
-INK, DIM, GREY, PALE, WHITE = "#222222", "#666666", "#8a8a8a", "#d4d4d4", "#ffffff"
+INK, GREY, PALE, WHITE = "#222222", "#8a8a8a", "#d4d4d4", "#ffffff"
 BLUE, RED = "#0072b2", "#d55e00"
 SHADES = ("#deebf7", "#b0d2e7", "#6baed6", "#2f7ebc", "#08468b")
 
@@ -19,25 +18,24 @@ MOST_COLOURS = len(_COLOURS)
 
 
 @dataclass(frozen=True)
-class Look:
+class Style:
     colour: str = INK
     marker: str = "o"
-    hollow: bool = False
 
 
-PLAIN = Look()
+PLAIN, MAIN = Style(), Style(BLUE)
 
 
-def nth_look(index: int) -> Look:
-    return Look(_COLOURS[index % len(_COLOURS)], _MARKERS[index % len(_MARKERS)])
+def nth_style(index: int) -> Style:
+    return Style(_COLOURS[index % len(_COLOURS)], _MARKERS[index % len(_MARKERS)])
 
 
-def ordered_looks(count: int) -> list[Look]:
+def ordered_styles(count: int) -> list[Style]:
     """For a factor's levels, from light to dark, so that they are not taken for groups."""
     steps = [round(i * (len(_RAMP) - 1) / max(count - 1, 1)) for i in range(count)]
-    return [Look(_RAMP[step], _MARKERS[i % len(_MARKERS)]) for i, step in enumerate(steps)]
+    return [Style(_RAMP[step], _MARKERS[i % len(_MARKERS)]) for i, step in enumerate(steps)]
 
 
-def subset_look(subset: str) -> Look:
+def subset_style(subset: str) -> Style:
     """The pooled fit is black, and sub-grids A, B, … take the colours in turn."""
-    return PLAIN if subset == "all" else nth_look(ord(subset[0]) - ord("A") + 1)
+    return PLAIN if subset == "all" else nth_style(ord(subset[0]) - ord("A") + 1)

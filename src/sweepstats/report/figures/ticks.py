@@ -1,97 +1,111 @@
-"""An axis's range, and ticks that are written as the user writes them and do not collide."""
+"""Ticks that are written as the user writes them, and thin out when a figure is made narrower."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
+from matplotlib.axis import Axis
+from matplotlib.ticker import Formatter, Locator, MaxNLocator, NullLocator
 
 from sweepstats import wording
 from sweepstats.arrays import Floats
-from sweepstats.report.figures.chart import Axis
+from sweepstats.report.figures import text
+from sweepstats.report.figures.style import FONT_SIZE
 
-_MARGIN = 0.06
-
-
-@dataclass(frozen=True)
-class Ticks:
-    limits: tuple[float, float]
-    values: Sequence[float] = ()
-    labels: Sequence[str] = ()
-    slant: int = 0
-    """The labels' angle, in degrees."""
+_MOST_LEVELS, _MOST_TICKS = 10, 6
 
 
-def limits(axis: Axis, values: Floats) -> tuple[float, float]:
-    if len(axis.names):
-        return -0.5, len(axis.names) - 0.5
-    values = np.append(values, axis.levels)
-    values = values[np.isfinite(values) & ((values > 0) | (not axis.log))]
-    spread = np.log10(values) if axis.log else values
-    low, high = (spread.min(), spread.max()) if spread.size else (0.0, 1.0)
-    size = max(abs(low), abs(high))
-    margin = _MARGIN * (high - low) if high - low > 1e-9 * size else 0.1 * size or 1.0
-    ends = np.array([low - margin, high + margin])
-    low, high = 10**ends if axis.log else ends
-    fixed_low, fixed_high = axis.limits
-    return float(low if fixed_low is None else fixed_low), float(high if fixed_high is None else fixed_high)
+class LevelFormatter(Formatter):
+    """100k and 1e-5, with no offset and no mathtext. `names` has the values that the user named."""
+
+    def __init__(self, names: Mapping[float, str] | None = None) -> None:
+        self._names = names or {}
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return self.format_ticks([x])[0]
+
+    def format_ticks(self, values: list[float]) -> list[str]:
+        values = [float(f"{value:.12g}") + 0.0 for value in values]
+        labels = [wording.level(value) for value in values]
+        if len(set(labels)) < len(labels):
+            labels = [f"{value:.12g}" for value in values]
+        elif any(label[-1] in "kMBT" for label in labels):
+            labels = [
+                f"{value / 1e3:g}k" if 0 < abs(value) < 1e4 and value % 1e3 == 0 else label
+                for value, label in zip(values, labels, strict=True)
+            ]
+        elif any("e-" in label for label in labels):
+            labels = [
+                np.format_float_scientific(value, trim="-", exp_digits=1) if 0 < abs(value) < 0.01 else label
+                for value, label in zip(values, labels, strict=True)
+            ]
+        labels = [f"−{label[1:]}" if label.startswith("-") else label for label in labels]
+        return [self._names.get(value, label) for value, label in zip(values, labels, strict=True)]
 
 
-def numeric_ticks(
-    axis: Axis, ends: tuple[float, float], length: float, room: Callable[[str], float]
-) -> Ticks:
-    """`length` is the axis's, and `room` what a label takes up along it, both in points."""
-    place = np.log10 if axis.log else np.asarray
+class SpacedLocator(Locator):
+    """The levels that were run, or else round numbers: the fullest set whose labels do not touch."""
 
-    def crowded(values: Sequence[float]) -> bool:
-        at = place(values) * length / np.ptp(place(ends))
-        halves = np.array([room(label) / 2 for label in _labels(axis, values)])
-        return bool((np.diff(at) < halves[1:] + halves[:-1] + 3).any())
+    axis: Any
 
-    choices = [sorted(axis.levels)] if 0 < len(axis.levels) <= 10 else []
-    if choices and len(axis.levels) > 4 and np.ptp(steps := np.diff(place(choices[0]))) < 0.3 * steps.max():
-        choices += [choices[0][::2]]
-    if axis.zero_at:
-        choices += [[axis.zero_at, *(v for v in grid if v > 1.5 * axis.zero_at)] for grid in _decades(ends)]
-    choices += _decades(ends) if axis.log else []
-    choices += [_round_numbers(ends, most) for most in range(int(np.clip(length / 19, 3, 6)), 1, -1)]
-    values = next((values for values in choices if len(values) and not crowded(values)), choices[-1][:1])
-    return Ticks(ends, values, _labels(axis, values))
+    def __init__(self, levels: Sequence[float] = (), integer: bool = False) -> None:
+        self._levels, self._integer = np.unique(levels), integer
+        self._chosen: dict[tuple[float, ...], list[float]] = {}
+
+    def __call__(self) -> list[float]:
+        axis, box = self.axis, self.axis.axes.bbox
+        length = (box.width if axis.axis_name == "x" else box.height) * 72 / axis.get_figure(root=True).dpi
+        low, high = sorted(axis.get_view_interval())
+        key = low, high, round(length), axis.majorTicks[0].label1.get_fontsize()
+        if key not in self._chosen:  # matplotlib asks dozens of times for each drawing
+            self._chosen[key] = self._choose(*key)
+        return self._chosen[key]
+
+    def nonsingular(self, v0: float, v1: float) -> tuple[float, float]:
+        if self.axis.get_scale() != "log":
+            return super().nonsingular(v0, v1)
+        return (v0, v1) if 0 < v0 < v1 < np.inf else (v1 / 2, v1 * 2) if 0 < v1 < np.inf else (1, 10)
+
+    def _choose(self, low: float, high: float, length: float, size: float) -> list[float]:
+        place = self.axis.get_transform().transform
+        stretch = length / np.ptp(place(np.array([low, high])))
+        fewest: list[float] = []
+        for candidate in self._candidates(low, high, place):
+            values = candidate[(candidate >= low) & (candidate <= high)]
+            if not len(values):
+                continue
+            labels = self.axis.get_major_formatter().format_ticks(values.tolist())
+            room = np.array([text.width(label) if self.axis.axis_name == "x" else 9.0 for label in labels])
+            needed = ((room[1:] + room[:-1]) / 2 + 2.5) * size / FONT_SIZE
+            if (np.diff(place(values)) * stretch >= needed).all() and len(values) > (len(self._levels) != 1):
+                return values.tolist()
+            fewest = values[[len(values) // 2]].tolist()
+        return fewest
+
+    def _candidates(self, low: float, high: float, place: Any) -> Iterator[Floats]:
+        levels = self._levels
+        if 0 < len(levels) <= _MOST_LEVELS:
+            yield levels
+            steps = np.diff(place(levels))
+            if len(levels) > 2 and np.ptp(steps) < 0.3 * steps.max():
+                yield levels[::2]
+        if self.axis.get_scale() != "linear":
+            start = low if low > 0 else self.axis.get_transform().linthresh
+            powers = 10 ** np.arange(np.floor(np.log10(start)), np.ceil(np.log10(high)) + 1)
+            grids = [np.outer(powers, steps).ravel() for steps in ([1, 2, 5], [1, 3], [1])]
+            grids = [grid[(grid >= start * (1 - 1e-9)) & (grid <= high)] for grid in grids]
+            grids += [grids[-1][::step] for step in (2, 3, 5, 10)]
+            yield from (np.append(0, grid) for grid in grids if len(grid) <= _MOST_TICKS)
+        for bins in range(_MOST_TICKS - 1, 0, -1):
+            locator = MaxNLocator(bins, steps=[1, 2, 5, 10], integer=self._integer)
+            yield np.asarray(locator.tick_values(low, high))
 
 
-def _round_numbers(ends: tuple[float, float], most: int) -> list[float]:
-    """At most `most` multiples of 1, 2 or 5 times a power of ten, but two where they can be had."""
-    low, high = ends
-    power = 10 ** np.floor(np.log10((high - low) / (most + 1)))
-    found: list[float] = []
-    for step in power * np.array([1, 2, 5, 10, 20]):
-        values = (step * np.arange(np.ceil(low / step), np.floor(high / step) + 1) + 0.0).tolist()
-        if len(values) < 2 and found:
-            return found[::2] if 0 in found[::2] or 0 not in found else found[1::2]
-        found = values
-        if len(found) <= most:
-            break
-    return found
-
-
-def _decades(ends: tuple[float, float]) -> list[list[float]]:
-    low, high = ends
-    powers = np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
-    grids = [np.outer(10**powers, steps).ravel() for steps in ([1, 2, 5], [1, 3], [1])]
-    choices = [grid[(grid >= low) & (grid <= high)].tolist() for grid in grids]
-    choices += [choices[-1][::step] for step in (2, 3, 5, 10)]
-    return [values for values in choices if 2 <= len(values) <= 7]
-
-
-def _labels(axis: Axis, values: Sequence[float]) -> list[str]:
-    values = [0.0 if axis.zero_at and value <= axis.zero_at else float(f"{value:.12g}") for value in values]
-    if axis.percent:
-        return [f"{100 * value:g}%" for value in values]
-    labels = [wording.level(value) for value in values]
-    if len(set(labels)) < len(labels):
-        labels = [f"{value:.12g}" for value in values]
-    elif any(label[-1] in "kMBT" for label in labels):
-        labels = [
-            f"{v / 1e3:g}k" if 0 < abs(v) < 1e4 and v % 1e3 == 0 else s
-            for v, s in zip(values, labels, strict=True)
-        ]
-    return [f"−{label[1:]}" if label.startswith("-") else label for label in labels]
+def use_spaced_ticks(
+    axis: Axis, levels: Sequence[float] = (), integer: bool = False, names: Mapping[float, str] | None = None
+) -> None:
+    """A formatter that the figure set itself is kept."""
+    axis.set_major_locator(SpacedLocator(levels, integer))
+    axis.set_minor_locator(NullLocator())
+    if axis.isDefault_majfmt:
+        axis.set_major_formatter(LevelFormatter(names))

@@ -1,30 +1,37 @@
 """The map of what was run: every cell of a small grid, or else the least even pairs of factors."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from itertools import combinations, product
 from math import prod
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from sweepstats import wording
 from sweepstats.arrays import Bools, Floats, Ints
-from sweepstats.report.figures.chart import Axis, Chart, Key, Panel
-from sweepstats.report.figures.kind import Kind, Offer, View, columns_for, cut_note, split
-from sweepstats.report.figures.marks import Cloud, Dots, Mark, boxes, floats
-from sweepstats.report.figures.settings import Setting
-from sweepstats.report.figures.style import GREY, INK, PALE, RED, SHADES, Look, subset_look
+from sweepstats.report.figures import marks
+from sweepstats.report.figures.factors import FactorAxis
+from sweepstats.report.figures.kind import FigureSpec, Kind, View, cut_note, split
+from sweepstats.report.figures.marks import floats
+from sweepstats.report.figures.style import GREY, PALE, PLAIN, RED, SHADES, WHITE, Style, subset_style
 from sweepstats.tables.design import COVERAGE
 
+if TYPE_CHECKING:
+    from sweepstats.report.figures.canvas import Canvas
+
+
 MOST_LEVELS, MOST_FACETS, MOST_PAIRS = 12, 8, 6
-_FAILED, _NOT_RUN = Look(RED, "x"), Look(PALE, hollow=True)
-_SHARED = [("#332288", "o"), ("#56b4e9", "v"), ("#882255", "P"), ("#999933", "h")]
-"""For the runs that several sub-grids hold."""
+_FAILED = Style(RED, "x")
+_SHARED = [Style("#332288"), Style("#56b4e9", "v"), Style("#882255", "P"), Style("#999933", "h")]
+"""For the configurations that several sub-grids hold."""
 
 
 @dataclass(frozen=True)
 class _Factor:
-    """One factor's value in each run."""
+    """One factor's value in each configuration."""
 
     name: str
     levels: list[str]
@@ -35,6 +42,15 @@ class _Factor:
     def continuous(self) -> bool:
         return len(self.levels) > MOST_LEVELS and bool(self.rows["value"].notna().any())
 
+    @property
+    def label_length(self) -> int:
+        return 0 if self.continuous else max(map(len, self.levels))
+
+    def axis(self, view: View) -> FactorAxis:
+        if self.continuous:
+            return FactorAxis.of(view, self.name, self.rows)
+        return FactorAxis.labels(view, self.name, self.levels)
+
 
 def _levels(view: View) -> list[int]:
     return sorted(view.rows(COVERAGE).groupby("factor")["level"].nunique().loc[lambda n: n > 1], reverse=True)
@@ -44,90 +60,106 @@ def _is_small(levels: list[int]) -> bool:
     return levels[0] <= MOST_LEVELS and prod(levels[2:]) <= MOST_FACETS and len(levels) <= 4
 
 
-def _offers(view: View) -> list[Offer]:
+def _specs(view: View) -> list[FigureSpec]:
     if len(levels := _levels(view)) < 2:
         return []
     if _is_small(levels):
-        wide = prod(levels[2:]) > 2 or levels[0] * prod(levels[2:]) > MOST_LEVELS
-        return [Offer("The combinations of settings that were run.", 1 + wide)]
+        caption = "The combinations of settings that were run."
+        if view.rows(COVERAGE)["subsets"].fillna("").any():
+            caption += " A sub-grid is a part of the sweep in which every combination was run."
+        first = view.results[COVERAGE][["analysis", "stratum"]].iloc[0].tolist() == [
+            view.analysis,
+            view.stratum,
+        ]
+        return [FigureSpec(caption, main=first and view.rows(COVERAGE)["run"].nunique() < prod(levels))]
     pairs = len(levels) * (len(levels) - 1) // 2
-    caption = "The runs, by two factors at a time: a dot for each, or cells that darken with their number."
-    return [Offer(caption + cut_note(MOST_PAIRS, pairs, "pairs", "covered least evenly"), columns_for(pairs))]
+    caption = "The configurations, by two factors at a time: a dot for each, or cells that darken with their number."
+    return [FigureSpec(caption + cut_note(MOST_PAIRS, pairs, "pairs", "covered least evenly"))]
 
 
-def _chart(view: View) -> Chart:
+def _draw(view: View, canvas: Canvas) -> None:
     factors = []
     for name, rows in split(view.rows(COVERAGE).sort_values("run", kind="stable"), "factor").items():
-        levels = pd.Index(rows.sort_values(["value", "level"])["level"].fillna("blank").unique())
+        rows = rows.fillna({"level": "blank"})
+        levels = pd.Index(rows.sort_values(["value", "level"])["level"].unique())
         if len(levels) > 1:
-            factors.append(
-                _Factor(name, levels.tolist(), levels.get_indexer(rows["level"].fillna("blank")), rows)
-            )
+            factors.append(_Factor(name, levels.tolist(), levels.get_indexer(rows["level"]), rows))
     runs = factors[0].rows
-    failed = runs["failed"].to_numpy(dtype=bool, na_value=False) & ~(floats(runs["n_scores"].fillna(0)) > 0)
+    failed = runs["failed"].to_numpy(dtype=bool, na_value=False) & ~(floats(runs["n_scores"]) > 0)
     if _is_small(_levels(view)):
-        return _cells(factors, runs["subsets"].fillna("").to_numpy(), failed)
-    return _pairs(view, factors, failed)
+        _cells(view, canvas, factors, runs["subsets"].fillna("").to_numpy(), failed)
+    else:
+        _pairs(view, canvas, factors, failed)
 
 
-def _cells(factors: list[_Factor], subsets: np.ndarray, failed: Bools) -> Chart:
-    across, up, *rest = sorted(factors, key=lambda factor: -len(factor.levels))
-    classes = [(key, (subsets == name) & ~failed) for name, key in _subset_keys(subsets[~failed]).items()]
-    classes.append((Key("failed", _FAILED), failed))
-    x, y = Axis(across.name, names=across.levels), Axis(up.name, names=up.levels[::-1])
-    column, row = across.codes, len(up.levels) - 1 - up.codes
-    panels, gaps = [], False
-    for facet in product(*(range(len(factor.levels)) for factor in rest)):
+def _cells(view: View, canvas: Canvas, factors: list[_Factor], subsets: np.ndarray, failed: Bools) -> None:
+    (*pair,) = (by_size := sorted(factors, key=lambda factor: -len(factor.levels)))[:2]
+    across, up = sorted(pair, key=lambda factor: factor.label_length * len(factor.levels))
+    rest = by_size[2:]
+    classes = [(*key, (subsets == name) & ~failed) for name, key in _subset_keys(subsets[~failed]).items()]
+    classes.append(("failed", _FAILED, failed))
+    facets = list(product(*(range(len(factor.levels)) for factor in rest)))
+    axes = canvas.rows(up.axis(view).level_names, len(facets), pitch=12)
+    for ax, facet in zip(axes, facets, strict=True):
         here = np.all(
             [np.ones_like(failed), *(f.codes == c for f, c in zip(rest, facet, strict=True))], axis=0
         )
+        for label, style, among in classes:
+            marks.dots(ax, across.codes[here & among], up.codes[here & among], style, ms=5, label=label)
         empty = np.ones((len(across.levels), len(up.levels)), dtype=bool)
-        empty[column[here], row[here]] = False
-        gaps |= bool(empty.any())
-        marks = [_dots_at(empty, _NOT_RUN, 4.5)]
-        marks += [Dots(column[here & among], row[here & among], key.look, 6) for key, among in classes]
-        title = "\n".join(f"{f.name} = {f.levels[c]}" for f, c in zip(rest, facet, strict=True))
-        panels.append(Panel(marks, x, y, title, height=max(14 * len(up.levels), 44)))
-    legend = [key for key, among in classes if among.any()] + [Key("not run", _NOT_RUN)] * gaps
-    return Chart(panels, legend, share_y=True)
+        empty[across.codes[here], up.codes[here]] = False
+        x, y = np.nonzero(empty)
+        marks.dots(ax, x, y, Style(PALE), filled=False, label="not run")
+        across.axis(view).apply(canvas, ax)
+        title = (
+            view.names.settings({f.name: f.levels[c]}, [f.name]) for f, c in zip(rest, facet, strict=True)
+        )
+        ax.set(ylabel=view.names.column(up.name), title="\n".join(title))
 
 
-def _dots_at(cells: Bools, look: Look, size: float) -> Dots:
-    x, y = np.nonzero(cells)
-    return Dots(x, y, look, size)
-
-
-def _subset_keys(subsets: np.ndarray) -> dict[str, Key]:
-    """A key for each combination of sub-grids that holds a run."""
+def _subset_keys(subsets: np.ndarray) -> dict[str, tuple[str, Style]]:
+    """A label and style for each combination of sub-grids that holds a configuration."""
     names = sorted(set(subsets), key=lambda name: (not name, len(name), name))
     keys = {}
     for index, name in enumerate(names):
         if not name:
-            keys[name] = Key("pooled only", Look(GREY)) if index else Key("run", Look(INK))
+            keys[name] = ("in no sub-grid", Style(GREY)) if index else ("run", PLAIN)
         elif len(name) == 1:
-            keys[name] = Key(f"in {name}", subset_look(name))
+            keys[name] = (f"sub-grid {name}", subset_style(name))
         else:
-            look = Look(*_SHARED[sum("," in other for other in keys) % len(_SHARED)])
-            keys[name] = Key(f"in {wording.listing(name.split(','))}", look)
+            style = _SHARED[sum("," in other for other in keys) % len(_SHARED)]
+            keys[name] = (wording.listing(name.split(",")), style)
     return keys
 
 
-def _pairs(view: View, factors: list[_Factor], failed: Bools) -> Chart:
-    pairs = sorted(combinations(factors, 2), key=lambda pair: -_unevenness(pair[0], pair[1], failed))[
-        :MOST_PAIRS
-    ]
-    panels = []
-    for pair in pairs:
-        across, up = sorted(
-            pair, key=lambda factor: (not factor.continuous, factor.rows["value"].isna().all())
-        )
-        tiles = not (across.continuous or up.continuous)
-        panels.append(_tiles(across, up, failed) if tiles else _scatter(view, across, up, failed))
-    legend = []
-    if any(panel.x.names and panel.y.names for panel in panels):
-        shares = ["under 25%", "25%", "50%", "75%", "95% of the fullest cell's runs"]
-        legend = [Key(text, Look(shade), "patch") for text, shade in zip(shares, SHADES, strict=True)]
-    return Chart(panels, legend + [Key("failed runs", _FAILED)] * bool(failed.any()), across=3)
+def _pairs(view: View, canvas: Canvas, factors: list[_Factor], failed: Bools) -> None:
+    pairs = sorted(combinations(factors, 2), key=lambda pair: -_unevenness(*pair, failed))[:MOST_PAIRS]
+    shown = [factor for pair in pairs for factor in pair if not factor.continuous]
+    height = max([70, *(9.5 * len(factor.axis(view).levels) for factor in shown)])
+    narrowest = 80 + 3 * max((factor.label_length for factor in shown), default=0)
+    for ax, pair in zip(canvas.panels(len(pairs), height=height, narrowest=narrowest), pairs, strict=True):
+        across, up = sorted(pair, key=lambda factor: factor.label_length)
+        x_axis, y_axis = across.axis(view), up.axis(view)
+        if across.continuous or up.continuous:
+            x, y = x_axis.scatter(across.rows), y_axis.scatter(up.rows, seed=1)
+            marks.cloud(ax, x[~failed], y[~failed], SHADES[3])
+            marks.dots(ax, x[failed][:300], y[failed][:300], _FAILED, ms=2.5, mew=0.5, label="failed")
+        else:
+            counts = _counts(up.codes, across.codes, ~failed)[: len(y_axis.levels), : len(x_axis.levels)]
+            cells = np.ma.masked_equal(counts, 0)
+            ax.pcolormesh(
+                np.arange(len(x_axis.levels)),
+                np.arange(len(y_axis.levels)),
+                cells,
+                cmap="Blues",
+                vmin=-0.15 * counts.max(),
+                ec=WHITE,
+                lw=0.5,
+            )
+            x, y = np.nonzero(_counts(across.codes, up.codes, failed))
+            marks.dots(ax, x, y, _FAILED, ms=3, label="failed")
+        x_axis.apply(canvas, ax)
+        y_axis.apply(canvas, ax, "y")
 
 
 def _counts(first: Ints, second: Ints, among: Bools) -> Floats:
@@ -137,7 +169,7 @@ def _counts(first: Ints, second: Ints, among: Bools) -> Floats:
 
 
 def _unevenness(first: _Factor, second: _Factor, failed: Bools) -> float:
-    """How far the pair's cells are from holding equally many runs, beyond what chance would give."""
+    """How far the pair's cells are from holding equally many configurations, beyond what chance would give."""
     codes = [
         f.codes * 4 // len(f.levels) if len(f.levels) > MOST_LEVELS else f.codes for f in (first, second)
     ]
@@ -145,35 +177,4 @@ def _unevenness(first: _Factor, second: _Factor, failed: Bools) -> float:
     return round(float(counts.var() / counts.mean() ** 2 - 1 / counts.mean()), 9)
 
 
-def _tiles(across: _Factor, up: _Factor, failed: Bools) -> Panel:
-    rows = len(up.levels) - 1 - up.codes
-    counts = _counts(across.codes, rows, ~failed)
-    shade = np.where(counts > 0, np.digitize(counts / counts.max(), [0.25, 0.5, 0.75, 0.95]), -1)
-    marks: list[Mark] = []
-    for index, colour in enumerate(SHADES):
-        x, y = np.nonzero(shade == index)
-        marks.append(boxes(x - 0.47, x + 0.47, y - 0.47, y + 0.47, colour))
-    marks.append(_dots_at(_counts(across.codes, rows, failed) > 0, _FAILED, 3.6))
-    return Panel(
-        marks, Axis(across.name, names=across.levels), Axis(up.name, names=up.levels[::-1]), height=88
-    )
-
-
-def _scatter(view: View, across: _Factor, up: _Factor, failed: Bools) -> Panel:
-    (x, level), (y, upright) = _spread(view, across), _spread(view, up)
-    marks: list[Mark] = [
-        Cloud(x[~failed], y[~failed], SHADES[3]),
-        Dots(x[failed][:300], y[failed][:300], _FAILED, 3),
-    ]
-    return Panel(marks, level, upright, height=88)
-
-
-def _spread(view: View, factor: _Factor) -> tuple[Floats, Axis]:
-    if factor.continuous:
-        setting = Setting.of(view, factor.name, factor.rows)
-        return setting.place(factor.rows), setting.axis
-    jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(factor.codes))
-    return len(factor.levels) - 1 - factor.codes + jitter, Axis(factor.name, names=factor.levels[::-1])
-
-
-KIND = Kind("coverage", _offers, _chart)
+KIND = Kind("coverage", _specs, _draw)

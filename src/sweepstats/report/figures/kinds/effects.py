@@ -1,55 +1,48 @@
 """What each factor did: its fitted curve and band, over the data."""
 
-import numpy as np
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import pandas as pd
 
-from sweepstats.report.figures.chart import Axis, Chart, Panel
-from sweepstats.report.figures.kind import Kind, Offer, View, columns_for, split
+from sweepstats.report.figures import marks
+from sweepstats.report.figures.factors import FactorAxis, factor_panels, factors_note, leading_factors
+from sweepstats.report.figures.kind import FigureSpec, Kind, View, split
 from sweepstats.report.figures.labels import response_label
-from sweepstats.report.figures.marks import Cloud, Dots, Line, Mark, band, floats, over_data, segments
-from sweepstats.report.figures.settings import Setting, factors_note, leading_factors
-from sweepstats.report.figures.style import BLUE, Look
 from sweepstats.tables.answers import CURVES, POINTS
+
+if TYPE_CHECKING:
+    from sweepstats.report.figures.canvas import Canvas
+
+
+def _overall(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[rows["group"].fillna("") == ""]
 
 
 def _curves(view: View) -> pd.DataFrame:
-    curves = view.rows(CURVES)
-    return curves[(curves["group"].fillna("") == "") & curves["estimate"].notna()]
+    return _overall(view.rows(CURVES)).dropna(subset="estimate")
 
 
-def _offers(view: View) -> list[Offer]:
+def _specs(view: View) -> list[FigureSpec]:
     factors = _curves(view)["factor"].nunique()
     caption = (
-        f"Fitted {view.roles.response} by each factor. The 95% intervals are of the change from the sweep's "
-        "average. Each dot is a run, with the other factors' fitted effects taken "
-        f"out.{factors_note(factors)}"
+        f"Fitted {view.response} by each factor, averaged over the others, with 95% intervals for the "
+        "change from the sweep's average. Each dot is a configuration that trained, with the other "
+        f"factors' fitted effects taken out.{factors_note(factors)}"
     )
-    return [Offer(caption, columns_for(factors))] if factors else []
+    return [FigureSpec(caption, main=True)] if factors else []
 
 
-def _chart(view: View) -> Chart:
-    curves, points = split(_curves(view), "factor"), view.rows(POINTS)
-    points = points[points["group"].fillna("") == ""]
-    score = Axis(response_label(view))
-    panels = []
-    for factor in leading_factors(view, curves):
-        curve, data = curves[factor], points[points["factor"] == factor]
-        setting = Setting.of(view, factor, data if data["value"].notna().any() else curve)
-        panels.append(Panel(_marks(setting, curve, data), setting.axis, score))
-    return Chart(panels, share_y=True)
+def _draw(view: View, canvas: Canvas) -> None:
+    curves, points = split(_curves(view), "factor"), _overall(view.rows(POINTS))
+    data = {factor: points[points["factor"] == factor] for factor in leading_factors(view, curves)}
+    axes = [FactorAxis.fitted(view, factor, curves[factor], own) for factor, own in data.items()]
+    for panel, (factor, own) in zip(
+        factor_panels(canvas, axes, response_label(view)), data.items(), strict=True
+    ):
+        marks.cloud(panel.ax, *panel.xy(panel.factor.scatter(own), own["score"]))
+        panel.fitted(curves[factor])
 
 
-def _marks(setting: Setting, curve: pd.DataFrame, data: pd.DataFrame) -> list[Mark]:
-    x, at = setting.place(curve), setting.place(data)
-    low, estimate, high = (floats(curve[name]) for name in ("conf_low", "estimate", "conf_high"))
-    if setting.categorical:
-        spread = np.random.default_rng(0).uniform(-0.2, 0.2, len(at))
-        fitted: list[Mark] = [segments(x, low, x, high, colour=BLUE), Dots(x, estimate, Look(BLUE), 4.5)]
-        return [Cloud(at + spread, data["score"]), *fitted]
-    return [
-        band(x, low, high, BLUE),
-        *over_data(Line(x, estimate, BLUE, 1.3), Cloud(at, data["score"], "#444444")),
-    ]
-
-
-KIND = Kind("effects", _offers, _chart)
+KIND = Kind("effects", _specs, _draw)

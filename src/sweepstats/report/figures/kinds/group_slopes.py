@@ -1,19 +1,24 @@
 """Each group's own slope with its interval, beside the shrunken one."""
 
-import numpy as np
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import pandas as pd
 
-from sweepstats.report.figures.chart import Axis, Chart, Key, Panel
-from sweepstats.report.figures.forest import intervals
-from sweepstats.report.figures.groups import group_looks
-from sweepstats.report.figures.kind import Kind, Offer, View, columns_for, cut_note, split
+from sweepstats.report.figures import marks
+from sweepstats.report.figures.groups import group_styles
+from sweepstats.report.figures.kind import FigureSpec, Kind, View, cut_note, split
 from sweepstats.report.figures.labels import fit_label, is_further_bend, short_units
-from sweepstats.report.figures.marks import Dots, Mark, Rule, floats
-from sweepstats.report.figures.style import GREY, INK, MOST_COLOURS, PLAIN, Look
+from sweepstats.report.figures.style import GREY, INK, MOST_COLOURS, PLAIN, Style
 from sweepstats.tables.models import COEFFICIENTS, GROUP_EFFECTS
 
+if TYPE_CHECKING:
+    from sweepstats.report.figures.canvas import Canvas
+
+
 MOST_PANELS, MOST_GROUPINGS = 8, 3
-_SHRUNKEN = Look(INK, "|")
+_SHRUNKEN = Style(INK, "|")
 
 
 def _slopes(view: View) -> dict[str, pd.DataFrame]:
@@ -23,71 +28,52 @@ def _slopes(view: View) -> dict[str, pd.DataFrame]:
 
 
 def _most_rows(terms: int) -> int:
-    return 24 if terms <= MOST_PANELS / 2 else 14
+    return 24 if terms <= MOST_PANELS / 2 else 12
 
 
-def _offers(view: View) -> list[Offer]:
-    offers = []
+def _specs(view: View) -> list[FigureSpec]:
+    specs = []
     for group, rows in list(_slopes(view).items())[:MOST_GROUPINGS]:
         terms = rows["term"].nunique()
         caption = (
-            f"The effect on {view.roles.response} for each {group}, from its own scores, with 95% intervals. "
-            f"A filled marker differs from 0 after Holm's adjustment."
+            f"Each term's coefficient for each {view.names.column(group)}, from its own scores, with 95% "
+            "intervals that are not adjusted for the number of groups."
             + cut_note(_most_rows(terms), rows["level"].nunique(), "groups", "furthest from the average")
             + cut_note(MOST_PANELS, terms, "terms", "that vary the most")
         )
-        offers.append(Offer(caption, 1 if terms == 1 else columns_for(terms + 1), group))
-    return offers
+        specs.append(FigureSpec(caption, part=group))
+    return specs
 
 
-def _chart(view: View) -> Chart:
+def _draw(view: View, canvas: Canvas) -> None:
     rows = _slopes(view)[view.part]
     average = rows.groupby("term")["own_estimate"].transform("mean")
     rows = rows.assign(distance=((rows["own_estimate"] - average) / rows["own_std_error"]).abs().fillna(0))
-    variety = rows.groupby("term", sort=False)["distance"].mean()
-    terms = (
-        variety.mask(variety.index.str.endswith("^2"), variety / 2).nlargest(MOST_PANELS).index
-    )  # slopes first
+    terms = rows.groupby("term", sort=False)["distance"].mean().nlargest(MOST_PANELS).index
     rows = rows[rows["term"].isin(terms)]
     by_term = split(rows, "term")
     distances = rows.groupby("level", sort=False)["distance"].max()
     first = next(iter(by_term.values())).set_index("level")["own_estimate"]
-    names = (
-        first.reindex(distances.nlargest(_most_rows(len(terms))).index)
-        .sort_values(ascending=False, kind="stable")
-        .index
-    )
+    first = first.reindex(distances.nlargest(_most_rows(len(terms))).index)
+    levels = first.sort_values(ascending=False, kind="stable").index
 
-    looks = group_looks(view.results, view.part) if len(distances) <= MOST_COLOURS else {}
+    styles = group_styles(view.results, view.part) if len(distances) <= MOST_COLOURS else {}
     overall = view.rows(COEFFICIENTS).drop_duplicates("term").set_index("term", drop=False)
-    units, change = (
-        dict(zip(overall.index, short_units(view, overall), strict=True)),
-        fit_label(view, "change in "),
-    )
-    panels = []
-    for term, slopes in by_term.items():
-        marks: list[Mark] = [Rule(x=[0]), Rule(x=[overall["estimate"].get(term, np.nan)], dashed=True)]
-        marks += _marks(slopes[slopes["level"].isin(names)], names, looks)
-        title = f"{term}\n({units[term]})" if units.get(term) else term
-        panels.append(Panel(marks, Axis(change), Axis(names=names.tolist()), title))
-    legend = [
-        Key("own, Holm p < 0.05"),
-        Key("own", Look(hollow=True)),
-        Key("shrunken", _SHRUNKEN),
-        Key("average", Look(GREY), "dashes"),
-    ]
-    return Chart(panels, legend, share_y=True)
+    units = dict(zip(overall.index, short_units(view, overall), strict=True))
+    axes = canvas.rows([view.names.level(view.part, level) for level in levels], len(by_term))
+    for ax, (term, slopes) in zip(axes, by_term.items(), strict=True):
+        slopes = slopes[slopes["level"].isin(levels)]
+        at = levels.get_indexer(slopes["level"])
+        colours = [styles.get(level, PLAIN).colour for level in slopes["level"]]
+        marks.coloured_intervals(ax, slopes, at, colours, prefix="own_", marker="s")
+        marks.dots(ax, slopes["estimate"], at, _SHRUNKEN, ms=6.5)
+        marks.zero_line(ax)
+        if pd.notna(mean := overall["estimate"].get(term)):
+            ax.axvline(mean, color=GREY, lw=0.6, ls="--", label="average")
+        ax.set_title(view.names.term(term) + (f"\n({units[term]})" if units.get(term) else ""))
+    marks.key(axes[0], "own", Style(GREY, "s"))
+    marks.key(axes[0], "shrunken", _SHRUNKEN, ms=6.5)
+    canvas.label_below(fit_label(view, "change in "))
 
 
-def _marks(slopes: pd.DataFrame, names: pd.Index, looks: dict[str, Look]) -> list[Mark]:
-    at = names.get_indexer(slopes["level"])
-    clear = floats(slopes["own_p_holm"]) < 0.05
-    own = [looks.get(name, PLAIN) for name in slopes["level"]]
-    styles = [Look(look.colour, hollow=not filled) for look, filled in zip(own, clear, strict=True)]
-    marks: list[Mark] = [Dots(slopes["estimate"], at, _SHRUNKEN, 6.5)]
-    for style in dict.fromkeys(styles):
-        marks += intervals(slopes, at, style, "own_", only=np.array([other == style for other in styles]))
-    return marks
-
-
-KIND = Kind("group_slopes", _offers, _chart)
+KIND = Kind("group_slopes", _specs, _draw, of_model=True)

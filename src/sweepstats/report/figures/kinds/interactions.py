@@ -1,53 +1,67 @@
 """Whether one factor's effect depends on another: lines that are not parallel."""
 
-import numpy as np
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import pandas as pd
 
-from sweepstats import wording
-from sweepstats.report.figures.chart import Axis, Chart, Key, Panel
-from sweepstats.report.figures.kind import Kind, Offer, View, columns_for, cut_note
+from sweepstats.report.figures.factors import FactorAxis, factor_panels
+from sweepstats.report.figures.kind import FigureSpec, Kind, View, cut_note, split
 from sweepstats.report.figures.labels import response_label
-from sweepstats.report.figures.marks import Dots, Line, Mark, floats
-from sweepstats.report.figures.settings import Setting
-from sweepstats.report.figures.style import ordered_looks
+from sweepstats.report.figures.style import ordered_styles
 from sweepstats.tables.answers import CELL_MEANS, INTERACTIONS
+from sweepstats.tables.verdicts import Verdict
 
-MOST_PANELS, MOST_LINES = 6, 8
+if TYPE_CHECKING:
+    from sweepstats.report.figures.canvas import Canvas
+
+
+MOST_PANELS, MOST_LINES = 4, 8
 
 
 def _pairs(view: View) -> pd.DataFrame:
+    """Those whose interaction is clear, or else all, the strongest evidence first."""
     drawn = view.rows(CELL_MEANS)[["factor", "other"]].drop_duplicates()
-    tests = view.rows(INTERACTIONS)[["factor", "other", "p_value", "p_holm"]]
-    return drawn.merge(tests, how="left").sort_values("p_value", kind="stable")
+    tests = view.rows(INTERACTIONS)[["factor", "other", "p_value", "verdict"]]
+    tests = pd.concat([tests, tests.rename(columns={"factor": "other", "other": "factor"})])
+    pairs = drawn.merge(tests, how="left").sort_values("p_value", kind="stable")
+    clear = pairs["verdict"] == Verdict.CLEAR
+    return pairs[clear] if clear.any() else pairs
 
 
-def _offers(view: View) -> list[Offer]:
-    pairs = len(_pairs(view))
+def _specs(view: View) -> list[FigureSpec]:
+    pairs = _pairs(view)
+    clear = bool((pairs["verdict"] == Verdict.CLEAR).any())
     caption = (
-        f"Mean {view.roles.response} by the levels of two factors, adjusted for the others. Parallel lines "
-        "mean no interaction; p is Holm-adjusted over the pairs."
-    ) + cut_note(min(pairs, MOST_PANELS), len(view.rows(INTERACTIONS)), "pairs", "with the smallest p")
-    return [Offer(caption, columns_for(pairs + (pairs == 2)))] if pairs else []
+        f"Mean {view.response} by two factors, adjusted for the others. Parallel lines mean no interaction. "
+    )
+    caption += "Each pair here clearly interacts." if clear else "No pair here clearly interacts."
+    caption += cut_note(MOST_PANELS, len(pairs), "pairs", "with the strongest evidence")
+    return [FigureSpec(caption, main=clear)] if len(pairs) else []
 
 
-def _chart(view: View) -> Chart:
-    means, score = view.rows(CELL_MEANS), Axis(response_label(view))
-    panels = []
-    for factor, other, _, p in _pairs(view).head(MOST_PANELS).itertuples(index=False):
-        cells = means[(means["factor"] == factor) & (means["other"] == other)]
-        setting = Setting.of(view, factor, cells)
-        x, y, line = setting.place(cells), floats(cells["score"]), cells["other_level"].to_numpy()
-        levels = list(dict.fromkeys(line))[:MOST_LINES]
-        marks: list[Mark] = []
-        legend = [Key(level, look) for level, look in zip(levels, ordered_looks(len(levels)), strict=True)]
-        for key in legend:
-            on = np.flatnonzero(line == key.text)
-            on = on[np.argsort(x[on], kind="stable")]
-            marks += [Line(x[on], y[on], key.look.colour, 0.9), Dots(x[on], y[on], key.look)]
-        shown = wording.p_value(p)
-        test = "not tested" if not shown else f"p < {shown[1:]}" if shown[0] == "<" else f"p = {shown}"
-        panels.append(Panel(marks, setting.axis, score, f"by {other}\n({test})", legend=legend))
-    return Chart(panels, across=3, share_y=True)
+def _draw(view: View, canvas: Canvas) -> None:
+    means = view.rows(CELL_MEANS)
+    pairs = list(_pairs(view).head(MOST_PANELS)[["factor", "other"]].itertuples(index=False))
+    cells = [means[(means["factor"] == factor) & (means["other"] == other)] for factor, other in pairs]
+    axes = [FactorAxis.of(view, factor, own, "score") for (factor, _), own in zip(pairs, cells, strict=True)]
+    panels = factor_panels(canvas, axes, response_label(view), share=False, narrowest=190, height=88)
+    for panel, (_, other), own in zip(panels, pairs, cells, strict=True):
+        lines = split(own, "other_level")
+        shown = dict(list(lines.items())[:MOST_LINES])
+        for (level, rows), style in zip(shown.items(), ordered_styles(len(shown)), strict=True):
+            panel.line(
+                rows,
+                "score",
+                color=style.colour,
+                marker=style.marker,
+                ms=3,
+                lw=0.9,
+                label=view.names.level(other, level),
+            )
+        cut = f" ({len(shown)} of {len(lines)})" if len(shown) < len(lines) else ""
+        canvas.side_legend(panel.ax, view.names.column(other) + cut)
 
 
-KIND = Kind("interactions", _offers, _chart)
+KIND = Kind("interactions", _specs, _draw)

@@ -1,19 +1,28 @@
-"""Each factor's headline effect in every stratum."""
+"""Each factor's headline change in every stratum."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
 import pandas as pd
 
 from sweepstats import wording
-from sweepstats.report.figures.chart import Axis, Chart, Panel
-from sweepstats.report.figures.forest import change_title, intervals
-from sweepstats.report.figures.kind import Kind, Offer, View, cut_note, split
-from sweepstats.report.figures.labels import response_label
-from sweepstats.report.figures.marks import Rule, floats
-from sweepstats.report.figures.settings import factors_note, leading_factors
-from sweepstats.report.figures.style import BLUE, Look
-from sweepstats.tables.answers import CONTRASTS, EFFECTS
+from sweepstats.report.figures import scopes
+from sweepstats.report.figures.factors import factors_note, leading_factors
+from sweepstats.report.figures.kind import FigureSpec, Kind, View, split
+from sweepstats.report.figures.labels import change_label, response_label
+from sweepstats.report.figures.style import GREY, INK, PALE, SHADES
+from sweepstats.tables.answers import EFFECTS
+from sweepstats.tables.verdicts import Verdict
 
-MOST_ROWS, MOST_PANELS = 50, 4
-_PAIR = ["from_level", "to_level"]
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from sweepstats.report.figures.canvas import Canvas
+
+
+MOST_NAMED, MOST_PANELS = 24, 6
 
 
 def _effects(view: View) -> pd.DataFrame:
@@ -21,50 +30,66 @@ def _effects(view: View) -> pd.DataFrame:
     return rows[(rows["subset"] == "all") & rows["estimate"].notna()]
 
 
-def _offers(view: View) -> list[Offer]:
+def _most_panels(strata: int) -> int:
+    return MOST_PANELS if strata <= MOST_NAMED / 2 or strata > MOST_NAMED else 4
+
+
+def _specs(view: View) -> list[FigureSpec]:
     rows = _effects(view)
-    strata, factors = rows["stratum"].nunique(), rows["factor"].nunique()
-    caption = (
-        f"Each factor's effect on {view.roles.response} by {wording.listing(view.roles.per) or 'stratum'}, "
-        "with 95% intervals. A marker is filled where the interval leaves out 0."
-        + cut_note(MOST_ROWS, strata, "strata", "that come first")
-        + factors_note(factors, MOST_PANELS)
-    )
-    return [Offer(caption, min(factors, 2))] if strata > 1 else []
+    strata, per = rows["stratum"].nunique(), wording.listing(map(view.names.column, view.roles.per))
+    caption = f"The change in {view.response} between two levels of each factor, by {per or 'task'}, with 95% intervals."
+    if strata > MOST_NAMED:
+        caption += f" The {strata:,} tasks are sorted by that change in each panel."
+    else:
+        caption += scopes.caption(view, rows)
+    caption += factors_note(rows["factor"].nunique(), _most_panels(strata))
+    return [FigureSpec(caption, main=True)] if strata > 1 else []
 
 
-def _chart(view: View) -> Chart:
+def _draw(view: View, canvas: Canvas) -> None:
     rows = _effects(view)
-    strata = pd.Index(rows["stratum"].unique()[:MOST_ROWS])
-    by_factor = split(rows[rows["stratum"].isin(strata)], "factor")
-    units = rows.groupby("stratum")["response_unit"].first().reindex(strata).fillna("")
-    mixed = units.nunique() > 1
-    names = Axis(names=[f"{name} ({unit})" if unit and mixed else name for name, unit in units.items()])
-    contrasts = view.rows(CONTRASTS).rename(columns={"versus": "from_level", "level": "to_level"})
-    contrasts = contrasts[(contrasts["subset"] == "all") & contrasts["stratum"].isin(strata)].dropna(
-        subset="estimate"
-    )
-    panels = []
-    for factor in leading_factors(view, by_factor, MOST_PANELS):
-        own = _same_levels(by_factor[factor], contrasts[contrasts["factor"] == factor])
-        at, clear = strata.get_indexer(own["stratum"]), floats(own["conf_low"] * own["conf_high"]) > 0
-        marks = [Rule(x=[0]), *intervals(own, at, Look(BLUE), only=clear)]
-        marks += intervals(own, at, Look(BLUE, hollow=True), only=~clear)
-        title = (
-            change_title(own.iloc[0])
-            if len(own.drop_duplicates(_PAIR)) == 1
-            else f"{factor}\n(levels differ by row)"
-        )
-        panels.append(Panel(marks, Axis(response_label(view, "change in ")), names, title))
-    return Chart(panels, share_y=True)
+    units = rows.groupby("stratum", sort=False)["response_unit"].first().fillna("")
+    by_factor = split(rows, "factor")
+    shown = [by_factor[factor] for factor in leading_factors(view, by_factor, _most_panels(len(units)))]
+    change = response_label(view, "change in ")
+    if len(units) > MOST_NAMED:
+        axes = canvas.panels(len(shown), share_y=True)
+        for ax, own in zip(axes, shown, strict=True):
+            _sorted_tasks(ax, own)
+            ax.set_ylabel(change)
+    else:
+        names = [view.names.stratum(view.roles.per, stratum) for stratum in units.index]
+        if units.nunique() > 1:
+            names = [f"{name} ({unit})" if unit else name for name, unit in zip(names, units, strict=True)]
+        axes = canvas.rows(names, len(shown), pitch=13 if scopes.differ(rows) else 10)
+        for ax, own in zip(axes, shown, strict=True):
+            scopes.draw(ax, own, units.index.get_indexer(own["stratum"]), scopes.shown(rows))
+        canvas.label_below(change)
+    for ax, own in zip(axes, shown, strict=True):
+        if len(own.drop_duplicates(["from_level", "to_level"])) == 1:
+            ax.set_title(change_label(view, own.iloc[0], "\n"))
+        else:
+            ax.set_title(f"{view.names.column(own['factor'].iloc[0])}\n(levels differ by task)")
 
 
-def _same_levels(headlines: pd.DataFrame, contrasts: pd.DataFrame) -> pd.DataFrame:
-    """Rows can only be compared over one pair of levels: the furthest apart of those that all strata have."""
-    everywhere = [rows for _, rows in contrasts.groupby(_PAIR, sort=False) if len(rows) >= len(headlines)]
-    if not everywhere or len(headlines.drop_duplicates(_PAIR)) == 1:
-        return headlines
-    return max(everywhere, key=lambda rows: rows["estimate"].abs().mean())
+def _sorted_tasks(ax: Axes, rows: pd.DataFrame) -> None:
+    rows = rows.sort_values("estimate", kind="stable")
+    at, clear = np.arange(1, len(rows) + 1), (rows["verdict"] == Verdict.CLEAR).to_numpy()
+    for among, label, colour in ((~clear, "not clear", PALE), (clear, "clear", SHADES[2])):
+        if among.any():
+            own = rows[among]
+            ax.vlines(
+                at[among],
+                own["conf_low"],
+                own["conf_high"],
+                color=colour,
+                lw=0.6,
+                label=label,
+                rasterized=True,
+            )
+    ax.axhline(0, color=GREY, lw=0.5)
+    ax.plot(at, rows["estimate"], color=INK, label="estimate")
+    ax.set_xlabel("tasks")
 
 
-KIND = Kind("overview", _offers, _chart, spans_strata=True)
+KIND = Kind("overview", _specs, _draw, spans_strata=True)

@@ -1,40 +1,42 @@
 """The scores' distribution, beside that of data simulated from the fit."""
 
-import numpy as np
+from __future__ import annotations
 
-from sweepstats.report.figures.chart import Axis, Chart, Key, Panel
-from sweepstats.report.figures.kind import Kind, Offer, View
+from typing import TYPE_CHECKING
+
+from sweepstats.report.figures import marks
+from sweepstats.report.figures.kind import FigureSpec, Kind, View
 from sweepstats.report.figures.labels import fit_label
-from sweepstats.report.figures.marks import Dots, Line, Mark, boxes, floats
-from sweepstats.report.figures.style import BLUE, SHADES, Look
-from sweepstats.tables.checks import PREDICTIVE
+from sweepstats.report.figures.marks import floats
+from sweepstats.report.figures.style import BLUE, SHADES
+from sweepstats.tables.checks import DIAGNOSTICS, PREDICTIVE
+
+if TYPE_CHECKING:
+    from sweepstats.report.figures.canvas import Canvas
 
 
-def _offers(view: View) -> list[Offer]:
+def _specs(view: View) -> list[FigureSpec]:
     caption = (
-        f"The distribution of {view.roles.response}, beside that of data simulated from the fit. Where the "
-        "model suits the data, nearly all dots lie in the band. The end bins include all scores beyond them."
+        f"The distribution of {view.response}, beside that of data simulated from the fit. The end bins "
+        "include all scores beyond them."
     )
-    return [Offer(caption)] if len(view.rows(PREDICTIVE)) else []
+    checks = view.rows(DIAGNOSTICS)
+    messages = checks.loc[checks["check"] == "simulated scores", "message"]
+    return [FigureSpec(" ".join([caption, *messages]))] if len(view.rows(PREDICTIVE)) else []
 
 
-def _chart(view: View) -> Chart:
+def _draw(view: View, canvas: Canvas) -> None:
     rows = view.rows(PREDICTIVE)
-    left, right = floats(rows["left"]), floats(rows["right"])
-    middle = (left + right) / 2
-    marks: list[Mark] = [
-        boxes(left, right, rows["low"], rows["high"], SHADES[1]),
-        Line(np.c_[left, right].ravel(), floats(rows["simulated"]).repeat(2), BLUE, 0.8),
-        Dots(middle, rows["observed"]),
-    ]
-    x = Axis(fit_label(view, link=False), levels=middle.tolist() if len(rows) < 6 else ())
-    y = Axis("share of the scores", limits=(-0.03 * rows["high"].max(), None), percent=True)
-    legend = [
-        Key("real"),
-        Key("simulated", Look(BLUE), "line"),
-        Key("95% of simulations", Look(SHADES[1]), "patch"),
-    ]
-    return Chart([Panel(marks, x, y, height=95)], legend)
+    edges = floats(rows[["left", "right"]]).ravel()
+    middle = (edges[::2] + edges[1::2]) / 2
+    low, simulated, high = (floats(rows[name]).repeat(2) for name in ("low", "simulated", "high"))
+    (ax,) = canvas.panels(height=95)
+    marks.dots(ax, middle, rows["observed"], label="real")
+    ax.plot(edges, simulated, color=BLUE, lw=0.8, label="simulated")
+    ax.fill_between(edges, low, high, color=SHADES[1], lw=0, label="95% of simulations")
+    ax.set(xlabel=fit_label(view, link=False), ylabel="share of the scores")
+    ax.yaxis.set_major_formatter(marks.percent)
+    canvas.ticks(ax.xaxis, middle.tolist() if len(rows) < 6 else ())
 
 
-KIND = Kind("predictive", _offers, _chart)
+KIND = Kind("predictive", _specs, _draw, of_model=True)

@@ -1,66 +1,77 @@
 """Each factor's headline effect, under other reasonable analyses."""
 
-import numpy as np
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import pandas as pd
 
-from sweepstats.report.figures.chart import Axis, Chart, Key, Panel
-from sweepstats.report.figures.forest import change_title, intervals
-from sweepstats.report.figures.kind import Kind, Offer, View, split
-from sweepstats.report.figures.labels import response_label
-from sweepstats.report.figures.marks import Mark, Rule, boxes
-from sweepstats.report.figures.settings import factors_note, leading_factors
-from sweepstats.report.figures.style import BLUE, PLAIN, RED, SHADES, Look
+from sweepstats.report.figures import marks
+from sweepstats.report.figures.factors import factors_note, leading_factors
+from sweepstats.report.figures.kind import FigureSpec, Kind, View, split
+from sweepstats.report.figures.labels import change_label, response_label
+from sweepstats.report.figures.style import BLUE, GREY, PLAIN, RED, SHADES, Style
 from sweepstats.tables.answers import EFFECTS
-from sweepstats.tables.verdicts import ROBUSTNESS
+from sweepstats.tables.verdicts import ROBUSTNESS, Stability
 
-MOST_PANELS, MOST_VARIANTS = 8, 6
-_CHANGED = Look(RED, "D")
+if TYPE_CHECKING:
+    from sweepstats.report.figures.canvas import Canvas
+
+
+MOST_PANELS, MOST_VARIANTS = 6, 6
+_MARKS = {
+    Stability.HOLDS: ("same conclusion", PLAIN, True),
+    Stability.WEAKENS: ("no longer clear", Style(RED, "D"), False),
+    Stability.STRENGTHENS: ("becomes clear", Style(BLUE, "s"), True),
+    Stability.REVERSES: ("reverses", Style(RED, "X"), True),
+    Stability.UNCHECKED: ("not checked", Style(GREY), False),
+}
 
 
 def _variants(view: View) -> pd.DataFrame:
-    rows = view.rows(ROBUSTNESS)
-    return rows[rows["estimate"].notna()]
+    return view.rows(ROBUSTNESS).dropna(subset="estimate")
 
 
-def _offers(view: View) -> list[Offer]:
+def _specs(view: View) -> list[FigureSpec]:
     factors = _variants(view)["factor"].nunique()
-    caption = (
-        f"Each factor's effect on {view.roles.response} under other reasonable analyses, with 95% intervals."
-        + factors_note(factors, MOST_PANELS)
-    )
-    return [Offer(caption, min(factors, 2))] if factors else []
+    caption = f"Each factor's effect on {view.response} under other reasonable analyses, with 95% intervals."
+    return [FigureSpec(caption + factors_note(factors, MOST_PANELS))] if factors else []
 
 
-def _chart(view: View) -> Chart:
-    rows = _variants(view)
+def _draw(view: View, canvas: Canvas) -> None:
+    rows = _variants(view).fillna({"verdict": Stability.UNCHECKED})
     many = rows.groupby("check")["variant"].transform("nunique")
     # Hundreds of groups left out in turn share one row, where their intervals merge.
     shared = rows["check"] + " (×" + many.astype(str) + ")"
     rows = rows.assign(row=rows["variant"].where(many <= MOST_VARIANTS, shared))
     rows = rows.assign(at=rows.groupby(["check", "row"], sort=False).ngroup())
-    names = Axis(names=rows.drop_duplicates("at")["row"].tolist())
+    names = [_variant_name(view, name) for name in rows.drop_duplicates("at")["row"]]
     by_factor = split(rows, "factor")
+    factors = leading_factors(view, by_factor, MOST_PANELS)
     effects = view.rows(EFFECTS).drop_duplicates("factor").set_index("factor", drop=False)
-    change = Axis(response_label(view, "change in "))
 
-    panels = []
-    for factor in leading_factors(view, by_factor, MOST_PANELS):
-        own, title = by_factor[factor], factor
-        marks: list[Mark] = []
-        if factor in effects.index:
-            effect, title = effects.loc[factor], change_title(effects.loc[factor])
-            marks.append(boxes(effect["conf_low"], effect["conf_high"], -0.5, len(names.names), SHADES[0]))
-            marks.append(Rule(x=[effect["estimate"]], colour=BLUE))
-        holds, at = own["survives"].to_numpy(dtype=bool, na_value=True), own["at"].to_numpy()
-        marks += [
-            Rule(x=[0]),
-            *intervals(own, at, only=holds),
-            *intervals(own, at, _CHANGED, only=np.invert(holds)),
-        ]
-        panels.append(Panel(marks, change, names, title))
-    legend = [Key("as reported", Look(SHADES[0]), "patch"), Key("same conclusion", PLAIN)]
-    changes = not rows["survives"].fillna(True).all()
-    return Chart(panels, legend + [Key("another conclusion", _CHANGED)] * changes, share_y=True)
+    axes = canvas.rows(names, len(factors))
+    for ax, factor in zip(axes, factors, strict=True):
+        ax.set_title(view.names.column(factor))
+        if factor in effects.index and pd.notna((effect := effects.loc[factor])["estimate"]):
+            ax.set_title(change_label(view, effect, "\n"))
+            ax.axvspan(
+                effect["conf_low"], effect["conf_high"], color=SHADES[0], lw=0, zorder=0, label="as reported"
+            )
+            ax.axvline(effect["estimate"], color=BLUE, lw=0.5)
+        ax.use_sticky_edges = False
+        marks.zero_line(ax)
+        for verdict, own in split(by_factor[factor], "verdict").items():
+            label, style, filled = _MARKS[Stability(verdict)]
+            marks.intervals(ax, own, own["at"], style, filled)
+            marks.key(ax, label, style, filled)
+    canvas.label_below(response_label(view, "change in "))
 
 
-KIND = Kind("robustness", _offers, _chart)
+def _variant_name(view: View, variant: str) -> str:
+    level = variant.removeprefix("without ")
+    names = (view.names.level(group, level) for group in view.roles.groups)
+    return next((f"without {name}" for name in names if name != level), variant)
+
+
+KIND = Kind("robustness", _specs, _draw)

@@ -1,0 +1,254 @@
+"""A matplotlib figure of a given width, whose panels are arranged to suit it. Lengths are in points.
+
+Constrained layout places everything. What it needs from us is the grid, the figure's height, and
+line breaks in long labels.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.colors import BoundaryNorm
+from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator
+from numpy.typing import ArrayLike
+
+from sweepstats.arrays import Floats
+from sweepstats.report.figures import hover, text
+from sweepstats.report.figures.style import LINE_HEIGHT, WHITE
+from sweepstats.report.figures.ticks import use_spaced_ticks
+
+_Y_AXIS, _X_TICKS, _GAP, _LEGEND_HANDLE = 32.0, 13.0, 7.0, 24.0
+NARROWEST = 66.0
+
+
+@dataclass(frozen=True)
+class _Grid:
+    axes: list[Axes]
+    across: int
+    heights: list[float]
+    """Of each panel's data area."""
+    panel_width: float
+    shared_y: bool
+
+    def by_row(self, items: list[Any]) -> list[list[Any]]:
+        return [items[at : at + self.across] for at in range(0, len(items), self.across)]
+
+
+class Canvas:
+    """Each call for panels adds a grid of them below the last."""
+
+    wrap = staticmethod(text.wrap)
+    ticks = staticmethod(use_spaced_ticks)
+
+    def __init__(self, figure: Figure) -> None:
+        self.figure = figure
+        self.width = 72 * figure.get_figwidth()
+        self._below = ""
+        self._grids: list[_Grid] = []
+        self._points: list[tuple[Axes, Any, Sequence[str]]] = []
+
+    def panels(
+        self, count: int = 1, *, height: float = 0, share_y: bool = False, narrowest: float = NARROWEST
+    ) -> list[Axes]:
+        """Plain panels. By default their height follows their width."""
+        across, width = self._fit(count, _Y_AXIS, share_y, narrowest)
+        height = height or float(np.clip(0.62 * width, 80, 150))
+        return self._add(across, [height] * count, width, share_y)
+
+    def rows(
+        self, names: Sequence[str], count: int = 1, *, pitch: float = 10, label_share: float = 0.42
+    ) -> list[Axes]:
+        """Panels that share one list of names down the side, at y = 0, 1, … from the top."""
+        labels = [text.wrap(name, label_share * self.width) for name in names]
+        across, width = self._fit(count, max(map(text.width, labels)) + _GAP, True, 56)
+        axes = self._add(across, [_height_of(labels, pitch)] * count, width, shared_y=True)
+        for ax in axes:
+            _name_rows(ax, labels)
+        return axes
+
+    def lists(self, names: Sequence[Sequence[str]], *, pitch: float = 10, across: int = 0) -> list[Axes]:
+        """Panels that each have their own names down the side."""
+        across = min(across or max(int(self.width // 220), 1), len(names))
+        labels = [[text.wrap(name, 0.45 * self.width / across) for name in own] for own in names]
+        width = self.width / across - max(text.width(label) for own in labels for label in own) - 2 * _GAP
+        axes = self._add(across, [_height_of(own, pitch) for own in labels], width, shared_y=False)
+        for ax, own in zip(axes, labels, strict=True):
+            _name_rows(ax, own)
+        return axes
+
+    def fit_across(self, names: Sequence[str], count: int, narrowest: float = NARROWEST) -> bool:
+        """Whether the names fit side by side under one of `count` panels."""
+        return _fit_across(names, self._fit(count, _Y_AXIS, True, narrowest)[1])
+
+    def label_below(self, label: str) -> None:
+        """One x label for all panels, which are too narrow to repeat it."""
+        grid = self._grids[-1]
+        if grid.across == 1 or text.width(label) < grid.panel_width:
+            for ax in grid.axes[-grid.across :]:
+                ax.set_xlabel(label)
+        else:
+            self._below = text.wrap(label, self.width - _GAP)
+
+    def side_legend(self, ax: Axes, title: str) -> None:
+        """A legend for one panel's labelled lines."""
+        room = min(0.3 * self.width, 75)
+        lines = [line for line in ax.get_lines() if legend_label(line)]
+        labels = [text.wrap(legend_label(line), room) for line in lines]
+        title = text.wrap(title, room + _LEGEND_HANDLE / 2)
+        ax.legend(lines, labels, title=title, loc="center left", bbox_to_anchor=(1, 0.5), alignment="left")
+        for grid in self._grids:
+            if ax in grid.axes:
+                at, needed = grid.axes.index(ax), sum(text.lines(label) + 0.3 for label in [title, *labels])
+                grid.heights[at] = max(grid.heights[at], LINE_HEIGHT * needed)
+
+    def ruler(self, ax: Axes, y: float) -> Axes:
+        """An x axis of its own across a panel, at that height in the data."""
+        own = ax.inset_axes((0, y, 1, 1e-6), transform=ax.get_yaxis_transform())
+        own.yaxis.set_visible(False)
+        own.spines["left"].set_visible(False)
+        own.xaxis.set_tick_params(pad=1)
+        for label in own.get_xticklabels():
+            label.set_bbox({"fc": WHITE, "alpha": 0.75, "lw": 0, "pad": 0.5})
+        return own
+
+    @staticmethod
+    def bands(edges: Floats, reverse: bool) -> dict[str, Any]:
+        """The arguments that colour the bands between these edges in equal steps of viridis."""
+        return {"cmap": "viridis_r" if reverse else "viridis", "norm": BoundaryNorm(edges, 256)}
+
+    def name_points(self, ax: Axes, x: ArrayLike, y: ArrayLike, texts: Sequence[str]) -> None:
+        """What the page shows when the pointer is over these points."""
+        self._points.append((ax, np.column_stack([x, y]), texts))
+
+    def hover_points(self) -> list[hover.Point]:
+        """Once the layout is solved."""
+        found = []
+        for ax, points, texts in self._points:
+            pixels = ax.transData.transform(points)
+            for pixel, (x, y), label in zip(pixels, pixels / self.figure.bbox.size, texts, strict=True):
+                if ax.bbox.contains(*pixel):
+                    found.append((round(float(x), 4), round(1 - float(y), 4), label))
+        return found
+
+    def finish(self) -> None:
+        """Put the panels in their places, add the legend of all labelled artists, and set the height."""
+        heights = [self._label(grid) for grid in self._grids]
+        outer = self.figure.add_gridspec(len(heights), 1, height_ratios=heights)
+        for block, grid in enumerate(self._grids):
+            ratios = [max(row) for row in grid.by_row(grid.heights)]
+            # Nesting makes the layout slower to solve, so a lone grid is not nested.
+            make = outer[block].subgridspec if len(heights) > 1 else self.figure.add_gridspec
+            cells = make(len(ratios), grid.across, height_ratios=ratios)
+            for at, ax in enumerate(grid.axes):
+                ax.set_subplotspec(cells[at])
+        if self._below:
+            self.figure.supxlabel(self._below)
+            heights.append(LINE_HEIGHT * text.lines(self._below) + _GAP / 2)
+        self.figure.set_figheight((sum(heights) + self._legend() + self._heading()) / 72)
+
+    def _fit(self, count: int, margin: float, shared_y: bool, narrowest: float) -> tuple[int, float]:
+        """The panels in a row, with the rows evenly filled, and the width of each one's data area."""
+        room, between = (self.width - margin, _GAP) if shared_y else (self.width, margin + _GAP)
+        most = max(int(room // (narrowest + (0 if shared_y else margin))), 1)
+        across = ceil(count / ceil(count / most))
+        return across, room / across - between
+
+    def _add(self, across: int, heights: list[float], width: float, shared_y: bool) -> list[Axes]:
+        axes = [self.figure.add_subplot()]
+        axes += [self.figure.add_subplot(sharey=axes[0] if shared_y else None) for _ in heights[1:]]
+        self._grids.append(_Grid(axes, across, heights, width, shared_y))
+        return axes
+
+    def _label(self, grid: _Grid) -> float:
+        """Wrap a grid's labels, and give the height that it needs with them."""
+        total = 0.0
+        for axes, heights in zip(grid.by_row(grid.axes), grid.by_row(grid.heights), strict=True):
+            for ax in axes[1:] if grid.shared_y else ():
+                ax.tick_params(labelleft=False)
+                ax.set_ylabel("")
+            for ax in axes:
+                for axis in (ax.xaxis, ax.yaxis):
+                    if axis.isDefault_majloc:
+                        use_spaced_ticks(axis)
+                ax.title.set_text(text.wrap(ax.get_title(), grid.panel_width + _GAP / 2))
+                ax.set_xlabel(text.wrap(ax.get_xlabel(), grid.panel_width + _GAP / 2))
+                ax.set_ylabel(text.wrap(ax.get_ylabel(), max(heights) + _GAP))
+            lines = max(text.lines(ax.get_title()) for ax in axes)
+            below = (
+                _tick_depth(ax.xaxis, grid.panel_width) + LINE_HEIGHT * text.lines(ax.get_xlabel())
+                for ax in axes
+            )
+            total += max(heights) + lines * LINE_HEIGHT + max(below) + _GAP
+        return total
+
+    def _legend(self) -> float:
+        entries = {
+            label: handle
+            for ax in self.figure.axes
+            if ax.get_legend() is None
+            for handle in ax.get_children()
+            if (label := legend_label(handle))
+        }
+        if not entries:
+            return 0
+        labels = [text.wrap(label, self.width - 2 * _LEGEND_HANDLE) for label in entries]
+        widths = [text.width(label) + _LEGEND_HANDLE for label in labels]
+        most = next(
+            columns
+            for columns in range(len(labels), 0, -1)
+            if columns == 1 or sum(map(max, np.array_split(widths, columns))) <= self.width
+        )
+        side = "lower" if self.figure.get_suptitle() else "upper"
+        self.figure.legend(entries.values(), labels, loc=f"outside {side} center", ncols=most)
+        lines = np.array_split([text.lines(label) + 0.25 for label in labels], most)
+        return LINE_HEIGHT * max(map(sum, lines)) + _GAP
+
+    def _heading(self) -> float:
+        if not (heading := text.wrap(self.figure.get_suptitle(), self.width - _GAP)):
+            return 0
+        self.figure.suptitle(heading, x=2 / self.width, ha="left")
+        return LINE_HEIGHT * text.lines(heading) + _GAP / 2
+
+
+def legend_label(artist: Any) -> str:
+    """Matplotlib would also leave out a user's label that starts with an underscore."""
+    label = artist.get_label()
+    unnamed = not isinstance(label, str) or label.startswith(("_child", "_nolegend_"))
+    return "" if unnamed else label
+
+
+def _height_of(labels: Sequence[str], pitch: float) -> float:
+    """Neighbouring labels must not touch."""
+    lines = np.array([text.lines(label) for label in labels])
+    tallest = ((lines[1:] + lines[:-1]) / 2).max(initial=lines.max() / 2 + 0.5)
+    return max(len(labels) * max(pitch, LINE_HEIGHT * tallest + 2), 24)
+
+
+def _name_rows(ax: Axes, labels: Sequence[str]) -> None:
+    ax.set_yticks(range(len(labels)), labels)
+    ax.set_ylim(len(labels) - 0.5, -0.5)
+    ax.tick_params(axis="y", length=0)
+
+
+def _fit_across(names: Sequence[str], room: float) -> bool:
+    widths = np.array([text.width(name) for name in names])
+    return bool(((widths[1:] + widths[:-1]) / 2).max(initial=0.8 * widths.max()) + 2 <= room / len(names))
+
+
+def _tick_depth(axis: Axis, room: float) -> float:
+    """The height of an x axis's tick labels. Names that do not fit side by side are turned upright."""
+    locator = axis.get_major_locator()
+    if not isinstance(locator, FixedLocator):
+        return _X_TICKS
+    names = axis.get_major_formatter().format_ticks(list(locator()))
+    if not names or _fit_across(names, room):
+        return _X_TICKS if names else 0
+    if room / len(names) > 2 * LINE_HEIGHT:
+        names = [text.wrap(name, max(60, 0.7 * text.width(name))) for name in names]
+    axis.set_ticklabels(names, rotation=90)
+    return max(map(text.width, names)) + _X_TICKS / 2

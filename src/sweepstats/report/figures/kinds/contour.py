@@ -1,0 +1,111 @@
+"""The surrogate's score over the two most important factors, with the configurations on it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from sweepstats import wording
+from sweepstats.arrays import Floats
+from sweepstats.report.figures import configurations, marks
+from sweepstats.report.figures.factors import FactorAxis
+from sweepstats.report.figures.kind import FigureSpec, Kind, View
+from sweepstats.report.figures.labels import ranking_label
+from sweepstats.report.figures.marks import floats
+from sweepstats.report.figures.style import INK, RED, WHITE
+from sweepstats.tables.selection import LEADERBOARD
+from sweepstats.tables.surrogate import CONTOUR
+
+if TYPE_CHECKING:
+    from sweepstats.report.figures.canvas import Canvas
+
+
+_BANDS = 8
+
+
+def _grid(view: View) -> pd.DataFrame:
+    return view.rows(CONTOUR).dropna(subset="estimate")
+
+
+def _specs(view: View) -> list[FigureSpec]:
+    grid = _grid(view)
+    if grid["estimate"].nunique() < 2 or not {*grid["factor"], *grid["other"]} <= {*view.rows(LEADERBOARD)}:
+        return []
+    pair = grid[["factor", "other"]].iloc[0]
+    caption = (
+        f"The surrogate's {view.response} over {wording.listing(map(view.names.column, pair))}, the two most "
+        "important factors. Lighter is better, and each shade covers an equal area. Dots are the "
+        "configurations that were run, and the star is the best."
+    )
+    # Between a few levels, the surface says no more than the leaderboard does.
+    return [FigureSpec(caption, main=bool((view.rows(LEADERBOARD)[list(pair)].nunique() > 4).any()))]
+
+
+def _draw(view: View, canvas: Canvas) -> None:
+    grid = _grid(view)
+    other = grid[["other_level", "other_value", "estimate"]].set_axis(["level", "value", "estimate"], axis=1)
+    sides = []
+    for factor, cells in ((grid["factor"].iloc[0], grid), (grid["other"].iloc[0], other)):
+        data = configurations.along(view, factor)
+        axis = FactorAxis.fitted(view, factor, cells, data)
+        sides.append((axis, axis.place(cells), axis.scatter(data, seed=len(sides))))
+    sides.sort(key=lambda side: sum(map(len, side[0].level_names)))
+    (across, grid_x, x), (up, grid_y, y) = sides
+    (ax,) = canvas.panels(height=max(min(0.55 * canvas.width, 190), 10 * len(up.levels)))
+    across.apply(canvas, ax)
+    up.apply(canvas, ax, "y")
+
+    surface = floats(grid["estimate"])
+    table = pd.Series(surface).groupby([grid_y, grid_x]).mean().unstack()
+    # Scores pile up near the best, where evenly spaced bands would show nothing.
+    edges = np.unique(np.quantile(surface, np.linspace(0, 1, _BANDS + 1)))
+    colours = canvas.bands(edges, reverse=view.roles.goal == "min")
+    if across.categorical or up.categorical or min(table.shape) < 2:
+        shown = ax.pcolormesh(
+            _borders(ax.xaxis, table.columns),
+            _borders(ax.yaxis, table.index),
+            table,
+            rasterized=True,
+            **colours,
+        )
+    else:
+        shown = ax.contourf(table.columns, table.index, table, levels=edges, **colours)
+        shown.set(edgecolor="face", linewidth=0.2)
+    bar = canvas.figure.colorbar(shown, ax=ax, label=ranking_label(view), pad=0.02, aspect=25, fraction=0.05)
+    bar.set_ticks(edges.tolist(), labels=_apart(edges))
+
+    size = np.interp(len(x), [30, 600], [3, 1.6])
+    ax.plot(
+        x,
+        y,
+        "o",
+        ms=size,
+        mfc=WHITE,
+        mec=INK,
+        mew=0.3,
+        clip_on=False,
+        rasterized=len(x) > marks.MOST_VECTOR_DOTS,
+    )
+    ax.plot(x[:1], y[:1], "*", ms=9, mfc=RED, mec=WHITE, mew=0.5, clip_on=False, zorder=4)
+    configurations.name_points(view, canvas, ax, x, y, configurations.ranked(view))
+
+
+def _borders(axis: Any, centres: pd.Index) -> Floats:
+    """Of the cells around these centres, halfway between them on the axis's own scale."""
+    scale = axis.get_transform()
+    at = scale.transform(floats(centres))
+    steps = np.diff(at) if len(at) > 1 else np.ones(1)
+    return scale.inverted().transform(
+        np.r_[at[0] - steps[0] / 2, at + np.append(steps, steps[-1])[: len(at)] / 2]
+    )
+
+
+def _apart(values: Floats) -> list[str]:
+    """With as few digits as tell them apart."""
+    options = [[wording.number(value, digits) for value in values] for digits in range(3, 8)]
+    return next((labels for labels in options if len(set(labels)) == len(values)), options[-1])
+
+
+KIND = Kind("contour", _specs, _draw)

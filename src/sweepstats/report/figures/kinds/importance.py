@@ -1,0 +1,50 @@
+"""Each factor's and pair's share of the variation that the settings cause."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from sweepstats.report.figures import marks
+from sweepstats.report.figures.kind import FigureSpec, Kind, View, cut_note
+from sweepstats.report.figures.marks import floats
+from sweepstats.report.figures.style import INK, SHADES
+from sweepstats.tables.surrogate import IMPORTANCE
+
+if TYPE_CHECKING:
+    from sweepstats.report.figures.canvas import Canvas
+
+
+MOST_ROWS = 12
+
+
+def _shares(view: View) -> pd.DataFrame:
+    return view.rows(IMPORTANCE).dropna(subset="share")
+
+
+def _specs(view: View) -> list[FigureSpec]:
+    terms = len(_shares(view))
+    caption = (
+        f"Importance: each factor's or pair's share of the variation in {view.response} that the settings "
+        "cause, over the ranges that were swept, with 95% intervals."
+    ) + cut_note(MOST_ROWS, terms, "terms", "with the largest shares")
+    return [FigureSpec(caption, main=True)] if terms > 1 else []
+
+
+def _draw(view: View, canvas: Canvas) -> None:
+    rows = _shares(view).nlargest(MOST_ROWS, "share")
+    pair, at = (rows["other"].fillna("") != "").to_numpy(), np.arange(len(rows))
+    names = [
+        " × ".join(map(view.names.column, [row.factor, row.other] if paired else [row.term]))
+        for row, paired in zip(rows.itertuples(), pair, strict=True)
+    ]
+    (ax,) = canvas.rows(names, label_share=0.58)
+    ax.barh(at, floats(rows["share"]), 0.7, color=np.where(pair, SHADES[1], SHADES[2]))
+    ax.hlines(at, floats(rows["conf_low"]), floats(rows["conf_high"]), color=INK)
+    ax.set(xlabel="share of the variation", xlim=(0, None))
+    ax.xaxis.set_major_formatter(marks.percent)
+
+
+KIND = Kind("importance", _specs, _draw)
