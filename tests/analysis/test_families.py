@@ -12,7 +12,6 @@ from numpy.testing import assert_allclose
 
 import sweepstats as ss
 from sweepstats.report.families import EXTRAS
-from sweepstats.report.families.kinds import KINDS
 from sweepstats.report.figures.catalog import plan
 from sweepstats.report.figures.drawing import draw
 from sweepstats.report.html import write_report
@@ -56,7 +55,8 @@ def assert_reported(results, folder):
     """Every model is fitted, and each of their own tables and figures reaches the page."""
     assert set(results.tables["fits"]["status"]) == {"ok"}
     assert not set(results.tables["findings"]["kind"]) & {"internal_error", "not_computed"}
-    figures = [figure for figure in plan(results) if figure.kind in {kind.name for kind in KINDS}]
+    kinds = {kind for extra in EXTRAS for kind in extra.figures}
+    figures = [figure for figure in plan(results) if figure.kind in kinds]
     draw(results, list({figure.kind: figure for figure in figures}.values()), folder)
     shown = [extra for extra in EXTRAS if len(results[extra.table])]
     assert {kind for extra in shown for kind in extra.figures} == {figure.kind for figure in figures}

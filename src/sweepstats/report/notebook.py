@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from sweepstats import wording
-from sweepstats.errors import SweepError, suggest
+from sweepstats.errors import SweepError
 from sweepstats.roles import Roles
 from sweepstats.tables import TABLES
 from sweepstats.tables.results import Results
@@ -80,24 +80,13 @@ def _texts(column: pd.Series) -> list[str]:
     ]
 
 
-def plot(tables: Mapping[str, pd.DataFrame], response: str, kind: str | None = None) -> Figure:
+def plot(tables: Mapping[str, pd.DataFrame], response: str | Roles, kind: str | None = None) -> Figure:
     """One of the report's figures: by default the effects where the tables have them, or the coefficients."""
-    from sweepstats.report.figures.catalog import KINDS, offered
-    from sweepstats.report.figures.drawing import ShownFigure, describe, house_style
-    from sweepstats.report.figures.kind import View
-    from sweepstats.report.figures.painting import paint
+    from sweepstats.report.figures import drawing
 
+    if kind in ("residuals", "added_variable", "predictive") and "diagnostics" not in tables:
+        raise SweepError(f'This fit has no "{kind}" figure. Use sweepstats.diagnose(fit).plot("{kind}").')
     key = {"analysis": "fit", "stratum": "all", "subset": "all"}
     keyed = {name: frame.assign(**key) for name, frame in tables.items() if name in TABLES}
-    results = Results(keyed, {"fit": Roles(response, ())})
-    figures = list(offered(View(results, "fit", "all"), KINDS.values()))
-    kinds = list(dict.fromkeys(figure.kind for figure in figures))
-    kind = kind or ("effects" if "effects" in kinds else "coefficients")
-    if kind not in kinds:
-        hint = suggest(kind, kinds) if kinds else "It has no term to show."
-        if kind in ("residuals", "added_variable", "predictive"):
-            hint = f'Use sweepstats.diagnose(fit).plot("{kind}").'
-        raise SweepError(f'This fit has no "{kind}" figure. {hint}')
-    figure = next(figure for figure in figures if figure.kind == kind)
-    with house_style():
-        return paint(describe(results, figure), figure.columns, kind=ShownFigure)
+    roles = Roles(response, ()) if isinstance(response, str) else response
+    return drawing.plot(Results(keyed, {"fit": roles}), kind)

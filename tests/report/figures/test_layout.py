@@ -1,88 +1,82 @@
-"""No text overlaps other text or leaves the page, whatever the labels and sizes."""
+"""At any width, text is whole, legible, inside the figure and clear of other text."""
 
 from itertools import combinations
 
-import numpy as np
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.path import Path
-from matplotlib.text import Text
-from matplotlib.transforms import Affine2D
 
-from sweepstats.report.figures.catalog import plan
-from sweepstats.report.figures.drawing import describe, house_style
-from sweepstats.report.figures.painting import paint
-from tests.report.figures.made_up import made_up
+from sweepstats.report.figures.catalog import KINDS
+from sweepstats.report.figures.text import width, wrap
+from tests.report.figures.made_up import made_up, plotted, texts
 
-LONG = "trainer/optimizer/schedule/warmup_fraction_of_total_steps_"
-SHAPES = {
-    "awkward labels": lambda: made_up(
-        {
-            "$x$": [1, 2, 3],
-            f"{LONG}1": [f"{LONG}a", "a|b", "=1+1", "Эрзянь кель"],
-            f"{LONG}2": [1e-5, 1e-4, 1e-3],
-        },
-        ["<script>", "50%_a&b", "Русский", "two\nlines", f"{LONG}one{LONG}", f"{LONG}two{LONG}"],
-        strata=["en/de", LONG * 2],
-        response=LONG,
-    ),
-    "30 factors": lambda: made_up({f"knob {i}": [16384, 32768, 65536, 131072] for i in range(30)}),
-    "500 groups": lambda: made_up({"lr": [1e-5, 1e-4, 1e-3]}, [f"language {i}" for i in range(500)]),
-    "random search": lambda: made_up(
-        {"lr": np.geomspace(1.3e-5, 0.07, 40).tolist(), "dropout": np.linspace(0.013, 0.48, 40).tolist()}
-        | {"model": [f"model-{i}" for i in range(30)]}
-    ),
-}
+METHODS = ["advn_norm_max_ema", "symlog_critic_targets", "lambda_ac", "meta-llama/Llama-3.1-8B-Instruct"]
+LONG = made_up(
+    {
+        "trainer.optimizer.learning_rate": [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3],
+        "decay": [0, 1e-4, 1e-3, 1e-2],
+        "per_device_train_batch_size": [16386, 32770, 65538, 131074],
+        "tokens": [1e9, 2e10, 1.3e12],
+        "normalization of the advantages": METHODS,
+    },
+    groups=["humanoid-run", "Russian", "h1hand-balance_simple-v0", "WWWWWWWWWWWWWWWWWWWWWWWW", "_private"],
+    strata=["part-of-speech tagging with few shots", "uas"],
+    response="eval/mean_episode_return",
+)
 
 
-def outline(text, renderer):
-    """The text's own rectangle, which for slanted text is much smaller than its extent."""
-    angle, anchor = text.get_rotation(), text.get_transform().transform(text.get_position())
-    turn = Affine2D()
-    if angle % 90:
-        text.set_rotation(0)
-        turn.rotate_deg_around(*anchor, angle)
-    box = text.get_window_extent(renderer).padded(-0.3)
-    return Path(turn.transform(box.corners()[[0, 1, 3, 2, 0]]), closed=True)
+def assert_legible(figure):
+    shown = texts(figure)
+    right, top = figure.get_size_inches()
+    assert top < 9
+    for text, box in shown:
+        assert text.get_fontsize() >= 7
+        assert "…" not in text.get_text()
+        assert -0.005 < box.x0 < box.x1 < right + 0.005, text
+        assert -0.005 < box.y0 < box.y1 < top + 0.005, text
+    for (first, one), (second, other) in combinations(shown, 2):
+        assert not one.padded(-0.007).overlaps(other.padded(-0.007)), (first, second)
 
 
-def faults(canvas):
-    renderer = FigureCanvasAgg(canvas).get_renderer()
-    texts = [text for text in canvas.findobj(Text) if text.get_visible() and text.get_text()]
-    shapes = [(text.get_text(), outline(text, renderer)) for text in texts]
-    found = [
-        f"{text!r} is cut off" for text, shape in shapes if canvas.bbox.count_contains(shape.vertices) < 5
-    ]
-    return found + [
-        f"{a!r} overlaps {b!r}" for (a, one), (b, two) in combinations(shapes, 2) if one.intersects_path(two)
-    ]
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_fits_a_column(kind):
+    figure = plotted(LONG, kind)
+    assert figure.get_figwidth() == 3.3
+    assert_legible(figure)
 
 
-def check(results, kinds=None):
-    found = {}
-    with house_style():
-        for kind, figure in {figure.kind: figure for figure in plan(results)}.items():
-            if kinds is None or kind in kinds:
-                canvas = paint(describe(results, figure), figure.columns)
-                assert canvas.get_figwidth() == pytest.approx({1: 3.3, 2: 6.75}[figure.columns])
-                assert canvas.get_figheight() < 9, kind
-                found[kind] = faults(canvas)
-    assert found == {kind: [] for kind in kinds or found}
-    return set(found)
+@pytest.mark.parametrize(("inches", "rows"), [(2.2, 3), (6.75, 1)])
+def test_panels_are_rearranged_for_the_width(inches, rows):
+    figure = plotted(made_up(paper={"width": inches}), "effects")
+    assert figure.get_figwidth() == inches
+    assert len({round(ax.get_position().y0, 3) for ax in figure.axes}) == rows
+    assert_legible(figure)
 
 
-def test_every_figure_of_the_talks_sheet(analyse, talk_sheet):
-    assert len(check(analyse(talk_sheet))) == 11
+def test_a_resized_and_restyled_figure_lays_itself_out_again():
+    figure = plotted(made_up(), "group_lines", width=6.75)
+    before = len(figure.axes[1].get_xticks())
+    figure.set_size_inches(4, 3.5)
+    for ax in figure.axes:
+        ax.tick_params(labelsize=10)
+    figure.draw_without_rendering()
+    assert len(figure.axes[1].get_xticks()) < before
+    assert_legible(figure)
+
+
+def test_long_labels_go_down_the_side_sorted_by_score():
+    *numeric, labels = plotted(LONG, "effects").axes
+    assert [label.get_text().replace("\n", "") for label in labels.get_yticklabels()] == METHODS[::-1]
+    assert all(label.get_rotation() == 0 for ax in numeric for label in ax.get_xticklabels())
 
 
 @pytest.mark.parametrize(
-    ("shape", "kinds"),
-    [
-        ("awkward labels", None),
-        ("30 factors", ["coverage", "effects", "coefficients", "variance"]),
-        ("500 groups", ["group_lines", "group_slopes", "robustness"]),
-        ("random search", ["coverage", "effects"]),
-    ],
+    "text", [*METHODS, "a b c d e f g h i j k l m n o p", "x" * 60, "0.0001, 3e-5, 1.25"]
 )
-def test_hard_shapes(shape, kinds):
-    assert check(SHAPES[shape](), kinds)
+def test_wrapping_keeps_every_character(text):
+    wrapped = wrap(text, 40)
+    assert width(wrapped) <= 40
+    assert wrapped.replace("\n", "").replace(" ", "") == text.replace(" ", "")
+
+
+def test_numbers_are_not_broken():
+    assert wrap("0.0001, 3e-5, 1.25", 30).split("\n") == ["0.0001,", "3e-5,", "1.25"]

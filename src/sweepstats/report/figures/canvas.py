@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.collections import LineCollection
 from matplotlib.colors import BoundaryNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator
@@ -22,7 +23,7 @@ from sweepstats.report.figures import hover, text
 from sweepstats.report.figures.style import LINE_HEIGHT, WHITE
 from sweepstats.report.figures.ticks import use_spaced_ticks
 
-_Y_AXIS, _X_TICKS, _GAP, _LEGEND_HANDLE = 32.0, 13.0, 7.0, 24.0
+_Y_AXIS, _GAP, _LEGEND_HANDLE = 32.0, 7.0, 24.0
 NARROWEST = 66.0
 
 
@@ -53,10 +54,21 @@ class Canvas:
         self._points: list[tuple[Axes, Any, Sequence[str]]] = []
 
     def panels(
-        self, count: int = 1, *, height: float = 0, share_y: bool = False, narrowest: float = NARROWEST
+        self,
+        count: int = 1,
+        *,
+        height: float = 0,
+        share_y: bool = False,
+        narrowest: float = NARROWEST,
+        beside: Sequence[str] = (),
+        right: float = 0,
     ) -> list[Axes]:
-        """Plain panels. By default their height follows their width."""
-        across, width = self._fit(count, _Y_AXIS, share_y, narrowest)
+        """Plain panels, whose height by default follows their width.
+
+        Each has room for the names `beside` it on the left, and `right` points for a legend or colour bar.
+        """
+        margin = right + max([_Y_AXIS, *(text.width(name) + _Y_AXIS - 12 for name in beside)])
+        across, width = self._fit(count, margin, share_y, narrowest)
         height = height or float(np.clip(0.62 * width, 80, 150))
         return self._add(across, [height] * count, width, share_y)
 
@@ -81,9 +93,11 @@ class Canvas:
             _name_rows(ax, own)
         return axes
 
-    def fit_across(self, names: Sequence[str], count: int, narrowest: float = NARROWEST) -> bool:
-        """Whether the names fit side by side under one of `count` panels."""
-        return _fit_across(names, self._fit(count, _Y_AXIS, True, narrowest)[1])
+    def fit_across(
+        self, names: Sequence[str], count: int, share_y: bool, narrowest: float = NARROWEST, right: float = 0
+    ) -> bool:
+        """Whether the names fit side by side under one of `count` plain panels."""
+        return _fit_across(names, self._fit(count, _Y_AXIS + right, share_y, narrowest)[1])
 
     def label_below(self, label: str) -> None:
         """One x label for all panels, which are too narrow to repeat it."""
@@ -106,15 +120,30 @@ class Canvas:
                 at, needed = grid.axes.index(ax), sum(text.lines(label) + 0.3 for label in [title, *labels])
                 grid.heights[at] = max(grid.heights[at], LINE_HEIGHT * needed)
 
-    def ruler(self, ax: Axes, y: float) -> Axes:
-        """An x axis of its own across a panel, at that height in the data."""
-        own = ax.inset_axes((0, y, 1, 1e-6), transform=ax.get_yaxis_transform())
-        own.yaxis.set_visible(False)
-        own.spines["left"].set_visible(False)
-        own.xaxis.set_tick_params(pad=1)
-        for label in own.get_xticklabels():
-            label.set_bbox({"fc": WHITE, "alpha": 0.75, "lw": 0, "pad": 0.5})
-        return own
+    def rulers(self, names: Sequence[str], levels: Sequence[Sequence[str]]) -> tuple[Axes, list[Axes]]:
+        """A bare panel, crossed at each of its y ticks by a named x axis that has room for these levels."""
+        labels = [text.wrap(name, 0.27 * self.width) for name in names]
+        width = self.width - max(map(text.width, labels)) - 2 * _GAP
+        gaps = [
+            max(_tick_depth(own, width), LINE_HEIGHT * (text.lines(label) - 1)) + 20
+            for label, own in zip(labels, levels, strict=True)
+        ]
+        depths = np.cumsum([0, *gaps])
+        (ax,) = self._add(1, [depths[-2] + _GAP], width, shared_y=False)
+        ax.set_yticks(depths[:-1], labels)
+        ax.set(xlim=(0, 1), xticks=[], ylim=(depths[-2] + 1, -2), frame_on=False)
+        ax.tick_params(axis="y", length=0, pad=5)
+        for depth in depths[:-1]:
+            ruler = ax.inset_axes((0, depth, 1, 1e-6), transform=ax.get_yaxis_transform())
+            ruler.yaxis.set_visible(False)
+            ruler.spines["left"].set_visible(False)
+            ruler.xaxis.majorTicks[0].label1.set_bbox({"fc": WHITE, "alpha": 0.75, "lw": 0, "pad": 0.5})
+        return ax, ax.child_axes
+
+    @staticmethod
+    def many_lines(ax: Axes, lines: Sequence[tuple[Floats, Floats]], **options: Any) -> None:
+        """One artist, in which translucent lines darken where they cross."""
+        ax.add_collection(LineCollection([np.column_stack(line) for line in lines], **options), autolim=False)
 
     @staticmethod
     def bands(edges: Floats, reverse: bool) -> dict[str, Any]:
@@ -122,8 +151,8 @@ class Canvas:
         return {"cmap": "viridis_r" if reverse else "viridis", "norm": BoundaryNorm(edges, 256)}
 
     def name_points(self, ax: Axes, x: ArrayLike, y: ArrayLike, texts: Sequence[str]) -> None:
-        """What the page shows when the pointer is over these points."""
-        self._points.append((ax, np.column_stack([x, y]), texts))
+        """What the page shows when the pointer is over these points, or as many as have a text."""
+        self._points.append((ax, np.column_stack([x, y])[: len(texts)], texts))
 
     def hover_points(self) -> list[hover.Point]:
         """Once the layout is solved."""
@@ -178,12 +207,9 @@ class Canvas:
                 ax.title.set_text(text.wrap(ax.get_title(), grid.panel_width + _GAP / 2))
                 ax.set_xlabel(text.wrap(ax.get_xlabel(), grid.panel_width + _GAP / 2))
                 ax.set_ylabel(text.wrap(ax.get_ylabel(), max(heights) + _GAP))
-            lines = max(text.lines(ax.get_title()) for ax in axes)
-            below = (
-                _tick_depth(ax.xaxis, grid.panel_width) + LINE_HEIGHT * text.lines(ax.get_xlabel())
-                for ax in axes
-            )
-            total += max(heights) + lines * LINE_HEIGHT + max(below) + _GAP
+            above = LINE_HEIGHT * max(text.lines(ax.get_title()) for ax in axes)
+            below = max(_fit_ticks(one, grid.panel_width) for ax in axes for one in [ax, *ax.child_axes])
+            total += above + max(heights) + below + _GAP
         return total
 
     def _legend(self) -> float:
@@ -191,7 +217,7 @@ class Canvas:
             label: handle
             for ax in self.figure.axes
             if ax.get_legend() is None
-            for handle in ax.get_children()
+            for handle in (*ax.lines, *ax.collections, *ax.patches)
             if (label := legend_label(handle))
         }
         if not entries:
@@ -240,15 +266,29 @@ def _fit_across(names: Sequence[str], room: float) -> bool:
     return bool(((widths[1:] + widths[:-1]) / 2).max(initial=0.8 * widths.max()) + 2 <= room / len(names))
 
 
-def _tick_depth(axis: Axis, room: float) -> float:
-    """The height of an x axis's tick labels. Names that do not fit side by side are turned upright."""
+def _tick_names(axis: Axis) -> list[str]:
     locator = axis.get_major_locator()
-    if not isinstance(locator, FixedLocator):
-        return _X_TICKS
-    names = axis.get_major_formatter().format_ticks(list(locator()))
+    return (
+        axis.get_major_formatter().format_ticks(list(locator())) if isinstance(locator, FixedLocator) else []
+    )
+
+
+def _turned(names: Sequence[str], room: float) -> list[str]:
+    """Names that do not fit side by side, as they read when turned by a right angle."""
     if not names or _fit_across(names, room):
-        return _X_TICKS if names else 0
-    if room / len(names) > 2 * LINE_HEIGHT:
-        names = [text.wrap(name, max(60, 0.7 * text.width(name))) for name in names]
-    axis.set_ticklabels(names, rotation=90)
-    return max(map(text.width, names)) + _X_TICKS / 2
+        return []
+    lines = int(room / len(names) // (LINE_HEIGHT + 1))
+    wrapped = [text.wrap(name, 60) for name in names]
+    return wrapped if max(map(text.lines, wrapped)) <= lines else list(names)
+
+
+def _tick_depth(names: Sequence[str], room: float) -> float:
+    return max(map(text.width, _turned(names, room)), default=LINE_HEIGHT) + 5
+
+
+def _fit_ticks(ax: Axes, room: float) -> float:
+    """Turn the x axis's names if need be, and give the height of its ticks and labels."""
+    depth = _tick_depth(names := _tick_names(ax.xaxis), room)
+    if turned := _turned(names, room):
+        ax.set_xticklabels(turned, rotation=90)
+    return depth + LINE_HEIGHT * text.lines(ax.get_xlabel())

@@ -52,6 +52,8 @@ _STYLE: dict[Any, Any] = {
     **dict.fromkeys(["xtick.major.width", "ytick.major.width"], 0.5),
     **dict.fromkeys(["text.color", "axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"], INK),
 }
+_DPI = {"svg": 200, "pdf": 300}
+"""Of dense layers of points, which are stored as images."""
 _UNDATED = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None, "Creator": "sweepstats"}}
 
 
@@ -81,7 +83,7 @@ def draw(results: Results, figures: Iterable[Figure], folder: Path) -> None:
             # The salt also keeps ids apart where several figures are inlined in one page.
             mpl.rcParams["svg.hashsalt"] = figure.name
             for suffix, metadata in _UNDATED.items():
-                canvas.figure.savefig(folder / f"{figure.name}.{suffix}", metadata=metadata)
+                canvas.figure.savefig(folder / f"{figure.name}.{suffix}", metadata=metadata, dpi=_DPI[suffix])
             hover.write(folder, figure.name, canvas.hover_points())
 
 
@@ -102,7 +104,8 @@ def _render(results: Results, figure: Figure, common_font: Path | None = None) -
     view = View(results, figure.analysis, figure.stratum, figure.subset, figure.part)
     KINDS[figure.kind].draw(view, canvas)
     canvas.finish()
-    fonts.apply(canvas.figure, common_font)
+    named = (name for factor in view.roles.factors for name in view.names.numbers(factor).values())
+    fonts.apply(canvas.figure, named, common_font)
     return canvas
 
 

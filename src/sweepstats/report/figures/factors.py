@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from sweepstats.arrays import Floats
 from sweepstats.report.figures import marks
 from sweepstats.report.figures.kind import View, cut_note
 from sweepstats.report.figures.marks import floats
-from sweepstats.report.figures.style import BLUE, MAIN, Style
+from sweepstats.report.figures.style import BLUE, LINE_HEIGHT, MAIN, Style
 from sweepstats.tables.design import SCALES
 from sweepstats.tables.models import FACTOR_TESTS
 from sweepstats.tables.surrogate import IMPORTANCE
@@ -70,6 +70,17 @@ class FactorAxis:
         if len(shown) < len(levels):
             label += f" ({len(shown)} of {len(levels):,})"
         return cls(label, levels=shown, level_names=[view.names.level(factor, level) for level in shown])
+
+    def wrapped(self, canvas: Canvas) -> Self:
+        """For a y axis beside a plain panel."""
+        return replace(self, level_names=[canvas.wrap(name, 0.4 * canvas.width) for name in self.level_names])
+
+    @property
+    def height(self) -> float:
+        """That its names need on a y axis."""
+        return len(self.levels) * (
+            1 + LINE_HEIGHT * max((name.count("\n") + 1 for name in self.level_names), default=0)
+        )
 
     @property
     def categorical(self) -> bool:
@@ -140,14 +151,22 @@ class FactorPanel:
 
 
 def factor_panels(
-    canvas: Canvas, factors: Sequence[FactorAxis], score: str, share: bool = True, **layout: Any
+    canvas: Canvas,
+    factors: Sequence[FactorAxis],
+    score: str,
+    share: bool = True,
+    height: float = 0,
+    **layout: Any,
 ) -> list[FactorPanel]:
     """One panel for each factor, in the same order. `score` labels the other axis."""
-    narrowest = {key: layout[key] for key in layout.keys() & {"narrowest"}}
     sideways = [
-        f.categorical and not canvas.fit_across(f.level_names, len(factors), **narrowest) for f in factors
+        f.categorical and not canvas.fit_across(f.level_names, len(factors), share, **layout) for f in factors
     ]
-    upright = iter(canvas.panels(sideways.count(False), share_y=share, **layout) if not all(sideways) else ())
+    upright = iter(
+        canvas.panels(sideways.count(False), share_y=share, height=height, **layout)
+        if not all(sideways)
+        else ()
+    )
     names = [factor.level_names for factor, turned in zip(factors, sideways, strict=True) if turned]
     turned_axes = iter(canvas.lists(names) if names else ())
     panels = []

@@ -1,5 +1,6 @@
 """The figures' font: matplotlib's own DejaVu Sans, which covers Latin, Greek and Cyrillic."""
 
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -40,10 +41,13 @@ def write_common(folder: Path) -> Path:
     return folder / _FILE.name
 
 
-def apply(figure: Figure, common: Path | None) -> None:
-    """Use the common characters' file where it is enough, else the whole font and then any installed one."""
+def apply(figure: Figure, later: Iterable[str], common: Path | None) -> None:
+    """Use the common characters' file where it is enough, else the whole font and then any installed one.
+
+    `later` has the texts of ticks that are only made as the figure is drawn.
+    """
     texts = figure.findobj(Text)
-    rare = sorted(set().union(*(text.get_text() for text in texts)) - _COMMON)
+    rare = sorted(set().union(*(text.get_text() for text in texts), *later) - _COMMON)
     families = list(dict.fromkeys([_FAMILY, *map(_family_with, rare)]))
     for text in texts:
         if common and not rare:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from sweepstats.report.figures.canvas import Canvas
 
 
-_BANDS = 8
+_BANDS, _COLOUR_BAR = 8, 45.0
 
 
 def _grid(view: View) -> pd.DataFrame:
@@ -31,16 +31,21 @@ def _grid(view: View) -> pd.DataFrame:
 
 def _specs(view: View) -> list[FigureSpec]:
     grid = _grid(view)
-    if grid["estimate"].nunique() < 2 or not {*grid["factor"], *grid["other"]} <= {*view.rows(LEADERBOARD)}:
+    if grid["estimate"].nunique() < 2:
         return []
-    pair = grid[["factor", "other"]].iloc[0]
+    pair, settings = (
+        grid[["factor", "other"]].iloc[0].tolist(),
+        configurations.settings(view, view.rows(LEADERBOARD)),
+    )
+    if not set(pair) <= set(settings):
+        return []
     caption = (
         f"The surrogate's {view.response} over {wording.listing(map(view.names.column, pair))}, the two most "
-        "important factors. Lighter is better, and each shade covers an equal area. Dots are the "
-        "configurations that were run, and the star is the best."
+        "important factors, with the others tuned. Lighter is better, and each shade covers an equal "
+        "area. Dots are the configurations that were run, and the star is the best."
     )
     # Between a few levels, the surface says no more than the leaderboard does.
-    return [FigureSpec(caption, main=bool((view.rows(LEADERBOARD)[list(pair)].nunique() > 4).any()))]
+    return [FigureSpec(caption, main=bool((settings[pair].nunique() > 4).any()))]
 
 
 def _draw(view: View, canvas: Canvas) -> None:
@@ -53,7 +58,10 @@ def _draw(view: View, canvas: Canvas) -> None:
         sides.append((axis, axis.place(cells), axis.scatter(data, seed=len(sides))))
     sides.sort(key=lambda side: sum(map(len, side[0].level_names)))
     (across, grid_x, x), (up, grid_y, y) = sides
-    (ax,) = canvas.panels(height=max(min(0.55 * canvas.width, 190), 10 * len(up.levels)))
+    up = up.wrapped(canvas)
+    (ax,) = canvas.panels(
+        height=max(min(0.55 * canvas.width, 190), up.height), beside=up.level_names, right=_COLOUR_BAR
+    )
     across.apply(canvas, ax)
     up.apply(canvas, ax, "y")
 
@@ -89,7 +97,7 @@ def _draw(view: View, canvas: Canvas) -> None:
         rasterized=len(x) > marks.MOST_VECTOR_DOTS,
     )
     ax.plot(x[:1], y[:1], "*", ms=9, mfc=RED, mec=WHITE, mew=0.5, clip_on=False, zorder=4)
-    configurations.name_points(view, canvas, ax, x, y, configurations.ranked(view))
+    canvas.name_points(ax, x, y, configurations.describe(view, configurations.ranked(view)))
 
 
 def _borders(axis: Any, centres: pd.Index) -> Floats:

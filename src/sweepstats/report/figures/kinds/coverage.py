@@ -73,7 +73,7 @@ def _specs(view: View) -> list[FigureSpec]:
         ]
         return [FigureSpec(caption, main=first and view.rows(COVERAGE)["run"].nunique() < prod(levels))]
     pairs = len(levels) * (len(levels) - 1) // 2
-    caption = "The configurations, by two factors at a time: a dot for each, or cells that darken with their number."
+    caption = "The configurations, two factors at a time, as dots or as cells that darken with their number."
     return [FigureSpec(caption + cut_note(MOST_PAIRS, pairs, "pairs", "covered least evenly"))]
 
 
@@ -93,8 +93,8 @@ def _draw(view: View, canvas: Canvas) -> None:
 
 
 def _cells(view: View, canvas: Canvas, factors: list[_Factor], subsets: np.ndarray, failed: Bools) -> None:
-    (*pair,) = (by_size := sorted(factors, key=lambda factor: -len(factor.levels)))[:2]
-    across, up = sorted(pair, key=lambda factor: factor.label_length * len(factor.levels))
+    by_size = sorted(factors, key=lambda factor: -len(factor.levels))
+    across, up = sorted(by_size[:2], key=lambda factor: factor.label_length * len(factor.levels))
     rest = by_size[2:]
     classes = [(*key, (subsets == name) & ~failed) for name, key in _subset_keys(subsets[~failed]).items()]
     classes.append(("failed", _FAILED, failed))
@@ -134,12 +134,14 @@ def _subset_keys(subsets: np.ndarray) -> dict[str, tuple[str, Style]]:
 
 def _pairs(view: View, canvas: Canvas, factors: list[_Factor], failed: Bools) -> None:
     pairs = sorted(combinations(factors, 2), key=lambda pair: -_unevenness(*pair, failed))[:MOST_PAIRS]
-    shown = [factor for pair in pairs for factor in pair if not factor.continuous]
-    height = max([70, *(9.5 * len(factor.axis(view).levels) for factor in shown)])
-    narrowest = 80 + 3 * max((factor.label_length for factor in shown), default=0)
-    for ax, pair in zip(canvas.panels(len(pairs), height=height, narrowest=narrowest), pairs, strict=True):
-        across, up = sorted(pair, key=lambda factor: factor.label_length)
-        x_axis, y_axis = across.axis(view), up.axis(view)
+    sides = [sorted(pair, key=lambda factor: factor.label_length) for pair in pairs]
+    ups = [up.axis(view).wrapped(canvas) for _, up in sides]
+    beside = [name for axis in ups for name in axis.level_names]
+    axes = canvas.panels(
+        len(pairs), height=max(62, *(axis.height for axis in ups)), narrowest=80, beside=beside
+    )
+    for ax, (across, up), y_axis in zip(axes, sides, ups, strict=True):
+        x_axis = across.axis(view)
         if across.continuous or up.continuous:
             x, y = x_axis.scatter(across.rows), y_axis.scatter(up.rows, seed=1)
             marks.cloud(ax, x[~failed], y[~failed], SHADES[3])
@@ -169,7 +171,7 @@ def _counts(first: Ints, second: Ints, among: Bools) -> Floats:
 
 
 def _unevenness(first: _Factor, second: _Factor, failed: Bools) -> float:
-    """How far the pair's cells are from holding equally many configurations, beyond what chance would give."""
+    """How far the pair's cells are from holding equally many configurations, beyond chance."""
     codes = [
         f.codes * 4 // len(f.levels) if len(f.levels) > MOST_LEVELS else f.codes for f in (first, second)
     ]

@@ -30,7 +30,7 @@ def _specs(view: View) -> list[FigureSpec]:
         f"Importance: each factor's or pair's share of the variation in {view.response} that the settings "
         "cause, over the ranges that were swept, with 95% intervals."
     ) + cut_note(MOST_ROWS, terms, "terms", "with the largest shares")
-    return [FigureSpec(caption, main=True)] if terms > 1 else []
+    return [FigureSpec(caption, main=True)] if terms > 1 and _shares(view)["clear"].any() else []
 
 
 def _draw(view: View, canvas: Canvas) -> None:

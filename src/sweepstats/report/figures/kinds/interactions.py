@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 
 MOST_PANELS, MOST_LINES = 4, 8
+_LEGEND = 70.0
 
 
 def _pairs(view: View) -> pd.DataFrame:
@@ -46,7 +47,9 @@ def _draw(view: View, canvas: Canvas) -> None:
     pairs = list(_pairs(view).head(MOST_PANELS)[["factor", "other"]].itertuples(index=False))
     cells = [means[(means["factor"] == factor) & (means["other"] == other)] for factor, other in pairs]
     axes = [FactorAxis.of(view, factor, own, "score") for (factor, _), own in zip(pairs, cells, strict=True)]
-    panels = factor_panels(canvas, axes, response_label(view), share=False, narrowest=190, height=88)
+    panels = factor_panels(
+        canvas, axes, response_label(view), share=False, narrowest=110, right=_LEGEND, height=80
+    )
     for panel, (_, other), own in zip(panels, pairs, cells, strict=True):
         lines = split(own, "other_level")
         shown = dict(list(lines.items())[:MOST_LINES])

@@ -65,7 +65,8 @@ def _curves(view: View) -> dict[str, pd.DataFrame]:
 def _tuning_specs(view: View) -> list[FigureSpec]:
     curves = len(_curves(view))
     caption = (
-        f"Tuning curves: the median of the best {view.response} after a number of random tries, with 95% bands."
+        f"Tuning curves: the median of the best {view.response} after a number of random tries. The 95% "
+        "bands hold for all numbers at once, and run off the plot where the tries set no limit."
     ) + cut_note(MOST_COLOURS, curves, "methods", "that score best")
     return [FigureSpec(caption, main=curves > 1)] if curves else []
 
@@ -90,10 +91,13 @@ def _tuning(view: View, canvas: Canvas) -> None:
     low, high = ax.get_ylim()
     low, high = low - 0.1 * (high - low), high + 0.1 * (high - low)
     for method, rows in curves.items():
-        band = (np.clip(floats(rows[name]), low, high) for name in ("conf_low", "conf_high"))
-        ax.fill_between(
-            floats(rows["budget"]), *band, color=styles[method].colour, alpha=0.3 / len(curves) ** 0.5, lw=0
+        rows = rows.iloc[np.unique(np.geomspace(1, len(rows), 120).round().astype(int)) - 1]
+        ends = (
+            np.nan_to_num(floats(rows[name]), nan=end)
+            for name, end in (("conf_low", low), ("conf_high", high))
         )
+        shade = {"color": styles[method].colour, "alpha": 0.25 / len(curves) ** 0.7, "lw": 0}
+        ax.fill_between(floats(rows["budget"]), *(np.clip(end, low, high) for end in ends), **shade)
     ax.set_ylim(low, high)
     canvas.ticks(ax.xaxis, integer=True)
 

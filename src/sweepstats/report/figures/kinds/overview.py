@@ -37,7 +37,9 @@ def _most_panels(strata: int) -> int:
 def _specs(view: View) -> list[FigureSpec]:
     rows = _effects(view)
     strata, per = rows["stratum"].nunique(), wording.listing(map(view.names.column, view.roles.per))
-    caption = f"The change in {view.response} between two levels of each factor, by {per or 'task'}, with 95% intervals."
+    caption = (
+        f"The change in {view.response} between two levels of each factor, by {per}, with 95% intervals."
+    )
     if strata > MOST_NAMED:
         caption += f" The {strata:,} tasks are sorted by that change in each panel."
     else:

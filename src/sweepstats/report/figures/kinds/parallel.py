@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 
 MOST_AXES, MOST_LINES, MOST_BEST = 10, 400, 10
-_PITCH = 32.0
 
 
 def _best(count: int) -> int:
@@ -52,32 +51,28 @@ def _draw(view: View, canvas: Canvas) -> None:
         axis = FactorAxis.of(view, factor, data, "estimate")
         scales.append((axis, axis.place(data)))
 
-    (ax,) = canvas.rows([axis.label for axis, _ in scales], pitch=_PITCH, label_share=0.25)
-    ax.set(xlim=(0, 1), xticks=[])
-    ax.spines[:].set_visible(False)
-    shares = np.column_stack([_scale(canvas, ax, at, *scale) for at, scale in enumerate(scales)])[shown]
+    ax, rulers = canvas.rulers([axis.label for axis, _ in scales], [axis.level_names for axis, _ in scales])
+    shares = np.column_stack(
+        [_shares(canvas, own, *scale) for own, scale in zip(rulers, scales, strict=True)]
+    )
+    shares = shares[shown]
     # Lines through the same levels would hide one another.
     few = np.array([axis.categorical or len(set(axis.values)) <= 10 for axis, _ in scales[1:]])
     shares[:, 1:] += few * marks.jitter(len(shares), 0.015)[:, None]
-    depth = np.arange(len(scales), dtype=float)
+    depth = ax.get_yticks()
     lines = [(line[known], depth[known]) for line, known in zip(shares, np.isfinite(shares), strict=True)]
-    for line in lines[best:]:
-        ax.plot(
-            *line,
-            color=GREY,
-            lw=0.4,
-            alpha=float(np.clip(12 / len(lines), 0.12, 0.5)),
-            rasterized=len(lines) > 60,
-        )
-    marks.strokes(ax, lines[1:best], color=BLUE, lw=0.7, label=f"the next {best - 1}")
-    marks.strokes(ax, lines[:1], color=RED, lw=1.3, label="the best")
+    marks.strokes(ax, lines[:1], color=RED, lw=1.3, zorder=3, label="the best")
+    marks.strokes(ax, lines[1:best], color=BLUE, lw=0.7, zorder=2.5, label=f"the next {best - 1}")
+    alpha = float(np.clip(12 / len(lines), 0.12, 0.5))
+    canvas.many_lines(ax, lines[best:], color=GREY, lw=0.4, alpha=alpha, rasterized=len(lines) > 60)
     marks.key(ax, "the rest", Style(GREY, ""), ls="-", lw=0.5)
-    configurations.name_points(view, canvas, ax, shares[:, 0], np.zeros(len(shown)), rows.iloc[shown])
+    canvas.name_points(
+        ax, shares[:, 0], np.zeros(len(shown)), configurations.describe(view, rows.iloc[shown])
+    )
 
 
-def _scale(canvas: Canvas, ax: Axes, depth: int, axis: FactorAxis, values: Floats) -> Floats:
-    """Add one coordinate's own axis, and give each value's share of its length."""
-    own = canvas.ruler(ax, depth)
+def _shares(canvas: Canvas, own: Axes, axis: FactorAxis, values: Floats) -> Floats:
+    """Set up one coordinate's own axis, and give each value's share of its length."""
     axis.apply(canvas, own)
     own.set_xlabel("")
     if not axis.categorical:

@@ -1,4 +1,4 @@
-"""The configurations that no other beats on both of two responses."""
+"""The configurations that no other beats on every response."""
 
 from __future__ import annotations
 
@@ -7,68 +7,58 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from sweepstats.arrays import Floats, Ints
+from sweepstats import wording
 from sweepstats.report.figures import configurations, marks
-from sweepstats.report.figures.kind import FigureSpec, Kind, View
-from sweepstats.report.figures.labels import ranking_label
+from sweepstats.report.figures.kind import FigureSpec, Kind, View, cut_note, split
 from sweepstats.report.figures.marks import floats
 from sweepstats.report.figures.style import BLUE
+from sweepstats.tables.selection import PARETO
 
 if TYPE_CHECKING:
     from sweepstats.report.figures.canvas import Canvas
 
 
-MOST_PARTNERS = 3
+MOST_RESPONSES = 5
 
 
-def _both(view: View, other: View) -> pd.DataFrame:
-    theirs = configurations.ranked(other).drop_duplicates("settings").set_index("settings")["estimate"]
-    rows = configurations.ranked(view)
-    return rows.assign(**{_OTHER: rows["settings"].map(theirs)}).dropna(subset=_OTHER)
-
-
-_OTHER = "other estimate"
+def _responses(view: View) -> dict[str, pd.DataFrame]:
+    return split(view.rows(PARETO).dropna(subset="estimate"), "response")
 
 
 def _specs(view: View) -> list[FigureSpec]:
-    analyses = list(view.results.roles)
-    first = {view.results.roles[name].response: name for name in reversed(analyses)}
-    if view.analysis not in first.values():
+    responses = list(_responses(view))
+    if len(responses) < 2:
         return []
-    later = [name for name in analyses[analyses.index(view.analysis) + 1 :] if name in first.values()]
-    specs: list[FigureSpec] = []
-    for other in (View(view.results, name, view.stratum) for name in later[:MOST_PARTNERS]):
-        if len(rows := _both(view, other)) > 2:
-            caption = (
-                f"{view.response} against {other.response} for {len(rows):,} configurations. The line joins "
-                "the Pareto front: those that no other configuration beats on both, by their estimates."
-            )
-            specs.append(FigureSpec(caption, main=view.analysis == analyses[0], part=other.analysis))
-    return specs
+    first, *others = map(view.names.column, responses[:MOST_RESPONSES])
+    caption = (
+        f"Each configuration's {first} against its {wording.listing(others)}. The Pareto front holds those "
+        "that no other matches on every response and beats on one, going by the estimates."
+    )
+    return [
+        FigureSpec(caption + cut_note(MOST_RESPONSES, len(responses), "responses", "named first"), main=True)
+    ]
 
 
 def _draw(view: View, canvas: Canvas) -> None:
-    other = View(view.results, view.part, view.stratum)
-    rows = _both(view, other)
-    x, y = floats(rows[_OTHER]), floats(rows["estimate"])
-    front = pareto_front(*(v if one.roles.goal == "max" else -v for v, one in ((x, other), (y, view))))
-    (ax,) = canvas.panels(height=min(0.6 * canvas.width, 190))
-    marks.cloud(ax, x, y)
-    ax.plot(x[front], y[front], "o-", color=BLUE, drawstyle="steps-post", label="Pareto front")
-    for side, one, values in (("x", other, x), ("y", view, y)):
-        better = "higher" if one.roles.goal == "max" else "lower"
-        ax.set(**{f"{side}label": f"{ranking_label(one)}, {better} is better"})
-        if values.min() > 0 and one.roles.goal == "min" and values.max() > 50 * values.min():
-            ax.set(**{f"{side}scale": "log"})
-    order = np.r_[front, np.setdiff1d(np.arange(len(rows)), front)]
-    configurations.name_points(view, canvas, ax, x[order], y[order], rows.iloc[order])
-
-
-def pareto_front(first: Floats, second: Floats) -> Ints:
-    """The positions of the points that none exceeds in both values, by falling `first`."""
-    order = np.lexsort((-second, -first))
-    so_far = np.maximum.accumulate(second[order])
-    return order[np.append(True, so_far[1:] > so_far[:-1])]
+    first, *others = list(_responses(view).values())[:MOST_RESPONSES]
+    first = first.sort_values("on_front", ascending=False, kind="stable")
+    front, y = first["on_front"].to_numpy(dtype=bool, na_value=False), floats(first["estimate"])
+    axes = canvas.panels(len(others), share_y=True, narrowest=95)
+    for ax, other in zip(axes, others, strict=True):
+        x = floats(first["configuration"].map(other.set_index("configuration")["estimate"]))
+        marks.cloud(ax, x[~front], y[~front])
+        # With two responses the front is a staircase. With more, it is not a line in any one panel.
+        order = np.argsort(x[front] if other["goal"].iloc[0] == "min" else -x[front], kind="stable")
+        line = "-" if len(others) == 1 else ""
+        ax.plot(
+            x[front][order], y[front][order], f"o{line}", color=BLUE, ds="steps-post", label="Pareto front"
+        )
+        for side, rows in (("x", other), ("y", first)):
+            better = "higher" if rows["goal"].iloc[0] == "max" else "lower"
+            label = f"{view.names.column(rows['response'].iloc[0])} ({better} is better)"
+            wide = better == "lower" and rows["estimate"].max() > 50 * rows["estimate"].min() > 0
+            ax.set(**{f"{side}label": label, f"{side}scale": "log" if wide else "linear"})
+        canvas.name_points(ax, x, y, configurations.describe(view, first))
 
 
 KIND = Kind("pareto", _specs, _draw)

@@ -10,7 +10,6 @@ from sweepstats.report.figures import configurations, marks
 from sweepstats.report.figures.factors import FactorAxis, factor_panels, factors_note, leading_factors
 from sweepstats.report.figures.kind import FigureSpec, Kind, View, split
 from sweepstats.report.figures.labels import ranking_label
-from sweepstats.tables.selection import LEADERBOARD
 from sweepstats.tables.surrogate import SLICES
 
 if TYPE_CHECKING:
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 
 def _slices(view: View) -> dict[str, pd.DataFrame]:
     found = split(view.rows(SLICES).dropna(subset="estimate"), "factor")
-    return {factor: rows for factor, rows in found.items() if factor in view.rows(LEADERBOARD)}
+    return {factor: found[factor] for factor in configurations.swept(view) if factor in found}
 
 
 def _specs(view: View) -> list[FigureSpec]:
@@ -35,13 +34,14 @@ def _draw(view: View, canvas: Canvas) -> None:
     slices = _slices(view)
     data = {factor: configurations.along(view, factor) for factor in leading_factors(view, slices)}
     axes = [FactorAxis.fitted(view, factor, slices[factor], own) for factor, own in data.items()]
+    texts = configurations.describe(view, configurations.ranked(view))
     for panel, (factor, own) in zip(
         factor_panels(canvas, axes, ranking_label(view)), data.items(), strict=True
     ):
         x, y = panel.xy(panel.factor.scatter(own), own["estimate"])
         marks.cloud(panel.ax, x, y)
         panel.fitted(slices[factor])
-        configurations.name_points(view, canvas, panel.ax, x, y, configurations.ranked(view))
+        canvas.name_points(panel.ax, x, y, texts)
 
 
 KIND = Kind("slices", _specs, _draw)
