@@ -14,7 +14,8 @@ def fit():
 
 
 def texts(figure):
-    return {text.get_text() for axes in figure.axes for text in (*axes.texts, axes.title, axes.xaxis.label)}
+    shown = [(*axes.get_yticklabels(), axes.title, axes.xaxis.label) for axes in figure.axes]
+    return {text.get_text() for own in shown for text in own}
 
 
 def test_html_has_the_estimates_and_keeps_labels_as_text(fit):

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from sweepstats.report.figures.canvas import Canvas
 
 
-MOST_LEVELS, MOST_FACETS, MOST_PAIRS = 12, 8, 6
+MOST_LEVELS, MOST_FACETS, MOST_PAIRS = 12, 8, 4
 _FAILED = Style(RED, "x")
 _SHARED = [Style("#332288"), Style("#56b4e9", "v"), Style("#882255", "P"), Style("#999933", "h")]
 """For the configurations that several sub-grids hold."""
