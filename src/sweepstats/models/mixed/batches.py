@@ -16,7 +16,7 @@ from sweepstats.models.mixed.elimination import Elimination
 from sweepstats.models.mixed.likelihood import Likelihood
 from sweepstats.models.mixed.products import cross_products
 from sweepstats.models.mixed.satterthwaite import Sensitivity, joint_df, single_df
-from sweepstats.models.mixed.search import Optimum, Search
+from sweepstats.models.mixed.search import DevianceSearch, Optimum
 from sweepstats.models.mixed.structure import MixedStructure
 
 _CHUNK_ENTRIES = 400_000
@@ -83,7 +83,7 @@ class MixedProblem:
     Inside, the weights have mean 1; `unit` is the mean of the caller's.
     """
 
-    search: Search
+    search: DevianceSearch
     unit: float
 
     @classmethod
@@ -94,7 +94,9 @@ class MixedProblem:
         weights = None if weights is None else weights / unit
         offset = structure.fixed_log_det * reml - (0 if weights is None else float(np.log(weights).sum()))
         variance = None if sigma is None else sigma**2 / unit
-        return cls(Search(Likelihood(cross_products(structure, weights), reml, variance, offset)), unit)
+        return cls(
+            DevianceSearch(Likelihood(cross_products(structure, weights), reml, variance, offset)), unit
+        )
 
     @property
     def likelihood(self) -> Likelihood:
@@ -115,7 +117,7 @@ class MixedProblem:
     def with_criterion(self, reml: bool) -> "MixedProblem":
         old = self.likelihood
         offset = old.offset + self.structure.fixed_log_det * (reml - old.reml)
-        return MixedProblem(Search(replace(old, reml=reml, offset=offset)), self.unit)
+        return MixedProblem(DevianceSearch(replace(old, reml=reml, offset=offset)), self.unit)
 
     @cached_property
     def _fixed_factor(self) -> tuple[Floats, Ints]:

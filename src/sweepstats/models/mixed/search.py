@@ -43,7 +43,7 @@ class Optimum(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Search:
+class DevianceSearch:
     likelihood: Likelihood
 
     @cached_property
