@@ -41,6 +41,11 @@ def listing(items: Iterable[object], most: int = 8, last: str = "and") -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
+def quoted(names: Iterable[object], most: int = 12, last: str = "and") -> str:
+    """`"a", "b" and "c"`."""
+    return listing((f'"{name}"' for name in names), most, last)
+
+
 def count(amount: int, noun: str, plural: str | None = None) -> str:
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
 

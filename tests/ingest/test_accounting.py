@@ -25,7 +25,7 @@ def excluded(read):
 def test_a_blank_score_is_listed_and_the_groups_stay_aligned(sweep):
     scores = [51, 52, 55, 56, 60, "", 63, 66, 70, 71, 74, 77]
     lines = [f"{g},{x},{y}" for g, x, y in zip("aaaabbbbcccc", [1, 2, 3, 4] * 3, scores, strict=True)]
-    read = sweep("\n".join(["g,x,y", *lines]))
+    read = sweep("\n".join(["g,x,y", *lines]), goal="max")
     assert "".join(read.scores["g"]) == "aaaabbbcccc"
     assert read.scores["y"].tolist() == [score for score in scores if score]
     assert read.excluded[["file", "row", "reason", "column"]].to_numpy().tolist() == [
@@ -120,9 +120,9 @@ def test_a_logged_learning_rate_does_not_split_a_curve(sweep):
 def test_metric_and_value_pairs(sweep):
     text = "lr,metric,value\n1,acc,70.1\n1,loss,0.61\n2,loss,0.52\n2,acc,72.3\n4,loss,0.77"
     read = sweep(text, response="acc")
-    assert read.scores[["lr", "acc", "loss"]].to_numpy().tolist() == [[1, 70.1, 0.61], [2, 72.3, 0.52]]
+    assert read.scores.to_numpy().tolist() == [[1, 70.1], [2, 72.3]]
     assert excluded(read) == [[row, '"loss" is not the response'] for row in (3, 4, 6)]
-    assert len(sweep(text, response="value", per="metric").scores) == 5
+    assert len(sweep(text, response="value", per="metric", goal="max").scores) == 5
 
 
 def test_hosts_users_and_home_folders_reach_no_table(sweep):

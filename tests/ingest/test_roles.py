@@ -54,7 +54,7 @@ def test_a_random_search_with_unusual_names(sweep):
 def test_an_aliased_setting_is_left_for_the_audit(sweep):
     data = pd.DataFrame({"g": [*"aaaabbbbcccc"], "x": [1, 2, 3, 4] * 3})
     data = data.assign(y=[51, 52, 55, 56, 60, 63, 63, 66, 70, 71, 74, 77], w=2 * data["x"])
-    roles = sweep(text(data)).roles[0]
+    roles = sweep(text(data), goal="max").roles[0]
     assert (roles.factors, roles.groups, roles.response) == (("x", "w"), ("g",), "y")
 
 
@@ -85,7 +85,7 @@ def test_a_few_chosen_epochs_are_all_kept(sweep):
 
 def test_an_open_choice_of_score_is_a_question(sweep):
     data = text(grid(lr=[0.1, 0.01, 0.001]).assign(val_loss=noise(3, 1)))
-    with pytest.raises(SweepError, match=r'which column is the score.*"val_loss".*--response'):
+    with pytest.raises(SweepError, match=r'which column is the score.*"val_loss"'):
         sweep(data)
     read = sweep(data, response=["accuracy", "val_loss"])
     assert [(roles.response, roles.goal) for roles in read.roles] == [

@@ -11,7 +11,7 @@ from sweepstats.design.strata import strata
 from sweepstats.design.subgrids import Subgrid
 from sweepstats.errors import SweepError, located, suggest
 from sweepstats.formula import expressions
-from sweepstats.ingest.vocabulary import lower_is_better
+from sweepstats.ingest.goals import goal_from_name
 from sweepstats.roles import Roles
 
 
@@ -61,7 +61,7 @@ def scopes(
         if set(expressions.columns(spec.where)) <= set(failed.columns) and len(failed):
             failed = failed[expressions.keep(spec.where, failed)]
     if response:
-        other = replace(roles[0], response=response, goal="min" if lower_is_better(response) else "max")
+        other = replace(roles[0], response=response, goal=goal_from_name(response) or "max")
         roles = [next((one for one in roles if one.response == response), other)]
     found = []
     for one in roles:

@@ -56,8 +56,8 @@ class Reading(Section):
     """The seed."""
     per: Names | None = None
     """Columns whose every combination gets its own regressions, such as the task."""
-    goal: Literal["max", "min"] | None = None
-    """Whether a high or a low response is better. By default its name decides."""
+    goal: Literal["max", "min"] | dict[str, Literal["max", "min"]] | None = None
+    """Whether a high or a low response is better, for all or by name. Default: as declared or named."""
     method: str | None = None
     """The label whose levels are compared, each one tuned."""
     baseline: str | dict[str, str] | None = None
@@ -95,6 +95,9 @@ class Reading(Section):
         except LookupError:
             raise ValueError(f'"{name}" is no known encoding. Try cp1251, gbk or shift_jis') from None
         return name
+
+    def goal_of(self, response: str) -> Literal["max", "min"] | None:
+        return self.goal.get(response) if isinstance(self.goal, dict) else self.goal
 
     @property
     def baselines(self) -> dict[str, str]:

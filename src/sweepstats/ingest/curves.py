@@ -5,11 +5,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from sweepstats.config.reading import Reading
 from sweepstats.ingest import status
 from sweepstats.ingest.budgets import COMPLETE, MOST, budgets, common_share, on_rungs
 from sweepstats.ingest.exclusions import ExclusionLog
-from sweepstats.ingest.kinds import of_kind, traces_curves
+from sweepstats.ingest.kinds import of_kind
 from sweepstats.ingest.rows import Rows, combinations
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
@@ -20,30 +19,6 @@ _ROW_NUMBERS = {"id", "ID", "number"}
 _TRACKERS_COUNTERS = {"_step", "training_iteration"}
 _COUNTS_OF_EPOCHS = {"epoch", "stopped_epoch", "epochs_trained"}
 _CUT_SHORT = "the run was cut short"
-
-
-def find_checkpoint(rows: Rows, spec: Reading, free: list[str], responses: list[str]) -> str | None:
-    """The counter that takes several values within one run; of `epoch` and `step`, the finer one."""
-    if spec.checkpoint:
-        return spec.checkpoint
-    data = rows.data
-    named = [name for name in spec.factors or () if rows.kinds[name] is Kind.CHECKPOINT]
-    counters = named or [name for name in free if is_numeric(data[name])]
-    if not counters:
-        return None
-    run = run_columns(rows, counters, responses)
-    moving = [name for name in counters if traces_curves(data, run, [name])]
-    return max(moving, key=lambda name: data[name].nunique(), default=None)
-
-
-def default_curve(data: pd.DataFrame, checkpoint: str | None, spec: Reading) -> str:
-    """The last checkpoint, unless the user made it a factor or its levels, such as epochs 2, 3 and 4,
-    look chosen."""
-    if checkpoint is None or checkpoint in (spec.factors or ()):
-        return "all"
-    levels = np.sort(data[checkpoint].dropna().unique())
-    looks_chosen = len(levels) < 3 or (len(levels) < 6 and levels[0] > levels[1] - levels[0])
-    return "all" if looks_chosen and not spec.checkpoint else "last"
 
 
 def run_columns(rows: Rows, counters: list[str], responses: list[str]) -> list[str]:

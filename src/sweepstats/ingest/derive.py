@@ -52,7 +52,9 @@ def derive(rows: Rows, spec: Reading) -> Rows:
                 values = _choose(rule, rows.data, _selected(rows.data, spec))
         kind = vocab.kind_of(name)
         kind = kind if kind in (Kind.SCORE, Kind.REPLICATE, Kind.PER) else Kind.OUTCOME
-        rows = rows.with_columns({name: _typed(values)}).marked({name: rows.kinds.get(name, kind)})
+        rows = rows.with_columns({name: _typed(values)}).marked(
+            {name: rows.kinds.get(name, kind)}, "you derived it"
+        )
     return rows
 
 

@@ -1,12 +1,44 @@
 """Whether a high or a low score is better."""
 
+from itertools import pairwise
+
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.vocabulary import Goal
 
+_MUTE = {"objective", "result", "fitness"}
+_GENERIC = {"score", "scores", "performance"}
+_RATES = {"throughput", "speed", "speedup", "tflops", "mfu", "fps", "qps", "wps"}
+_TIME = {"s", "sec", "secs", "second", "seconds", "ms", "min", "minute", "hour"}
+_BAD = {"diverged", "failed", "failures", "crashed", "distance", "divergence", "kl", "rank"}
+_GOOD = {"converged", "solved", "ok", "profit", "quality"}
+_NEGATIVE = {"neg", "negative", "drop", "degradation", "reduction", "decrease"}
+_UNCLEAR = vocab.SPREADS | {"gap", "diff", "difference", "delta", "change", "ratio"}
+
 
 def goal_from_name(name: str) -> Goal | None:
-    """The direction that a score's name gives, or None if it says nothing."""
-    if vocab.lower_is_better(name):
+    """The direction that a score's name gives, or None if it says nothing or contradicts itself."""
+    if "↓" in name or "↑" in name:
+        return "min" if "↓" in name else "max"
+    parts = vocab.words(name)
+    goal = None if _UNCLEAR & set(parts) else _plain_goal(name, parts)
+    if goal and _NEGATIVE & set(parts):
+        is_a_class = {"neg", "negative"} & set(parts) and goal == "max" and "likelihood" not in parts
+        return None if is_a_class else "max" if goal == "min" else "min"
+    return goal
+
+
+def _plain_goal(name: str, parts: tuple[str, ...]) -> Goal | None:
+    present, metrics = set(parts), vocab.metrics_in(name)
+    specific = metrics - _MUTE - _GENERIC
+    if "to" in present and present & (vocab.COSTS | {"steps", "epochs"}):
+        return "min"  # time_to_accuracy
+    if specific:
+        are_low = {metric in vocab.LOWER_IS_BETTER for metric in specific}
+        is_a_loss = "loss" in specific and vocab.metrics_in(parts[-1]) == {"loss"}  # dice_loss
+        return "min" if are_low == {True} or is_a_loss else "max" if are_low == {False} else None
+    is_rate = any(left == "per" and right in _TIME for left, right in pairwise(parts))
+    if is_rate or present & _RATES or name.casefold().rstrip(")]").endswith(("/s", "/sec")):
+        return "max"
+    if present & ((vocab.COSTS - {"flops", "flos"}) | _BAD):
         return "min"
-    neutral = {"objective", "result"}
-    return "max" if any(vocab.is_metric(word) and word not in neutral for word in vocab.words(name)) else None
+    return "max" if metrics & _GENERIC or present & _GOOD else None

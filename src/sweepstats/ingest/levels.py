@@ -1,6 +1,7 @@
-"""One level written in several ways."""
+"""One level written in several ways, and one setting logged in several columns."""
 
 import unicodedata
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from sweepstats.ingest.kinds import IDENTIFYING, of_kind
 from sweepstats.ingest.rows import Rows, combinations
 from sweepstats.ingest.values import is_numeric, whole
+from sweepstats.ingest.vocabulary import Kind
 
 _MOST_LEVELS = 200
 
@@ -28,6 +30,31 @@ def merge_levels(rows: Rows) -> Rows:
             shown = "; ".join(f"{old!r} as {new!r}" for old, new in list(merged.items())[:5])
             rows = rows.noted("levels", f'One level of "{name}" was written in several ways: read {shown}.')
     return rows
+
+
+def merge_copies(rows: Rows, named: Collection[str]) -> Rows:
+    """A setting that was logged in two columns, one of them with blanks, becomes one column."""
+    names = [name for name in rows.data if rows.kinds[name] is Kind.SETTING or name in rows.doubtful]
+    filled = rows.data[names].count()
+    order = sorted(names, key=lambda name: (name not in named, -filled[name]))
+    for at, name in enumerate(order):
+        if name in named or not 1 < filled[name] < len(rows.data):
+            continue
+        values = rows.data[name]
+        for other in (other for other in order[:at] if other in rows.data):
+            fuller = rows.data[other]
+            if is_numeric(fuller) == is_numeric(values) and _agree(fuller, values):
+                rows = rows.with_columns({other: fuller.fillna(values)})
+                rows = rows.omitting({name: ("derived", f'it is a copy of "{other}", with blanks')})
+                break
+    return rows
+
+
+def _agree(one: pd.Series, other: pd.Series) -> bool:
+    """Whether the columns are equal wherever both are filled, at two levels or more."""
+    both = (one.notna() & other.notna()).to_numpy()
+    left, right = one.array[both], other.array[both]
+    return bool(np.all(left == right)) and len(left.unique()) > 1
 
 
 def _rounded(counts: pd.Series) -> dict[float, float]:

@@ -14,12 +14,24 @@ def looks_measured(values: Floats | Sequence[float]) -> bool:
     levels = np.unique(numbers)
     if len(levels) <= min(len(numbers) / 2, 20) or is_counter(levels):
         return False
-    return not _are_round(levels)
+    return not are_round(levels)
 
 
-def _are_round(levels: Floats) -> bool:
+def looks_typed(values: Floats) -> bool:
+    """Whether the numbers are round, or are few and short."""
+    numbers = values[np.isfinite(values)].astype(float)
+    levels = np.unique(numbers)
+    if is_counter(levels) or are_round(levels):
+        return True
+    is_short = all(
+        (level % 1 == 0 and level < 1e6) or float(f"{level:.4g}") == level for level in levels[:20].tolist()
+    )
+    return is_short and not looks_measured(numbers)
+
+
+def are_round(levels: Floats) -> bool:
     """Whether most levels are like 0.3, 15, 64, 768 or 12,000."""
-    sizes = np.abs(levels[np.abs(levels) > 1e-300])
+    sizes = np.abs(levels[(np.abs(levels) > 1e-300) & np.isfinite(levels)])
     leading = sizes / 10 ** np.floor(np.log10(sizes))
     is_round = np.isclose(2 * leading, np.rint(2 * leading)) | (np.log2(sizes) % 1 == 0)
     is_round |= (sizes >= 96) & (sizes % 32 == 0) | (sizes % 1000 == 0)

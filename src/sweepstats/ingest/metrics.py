@@ -54,7 +54,7 @@ def spread_metrics(rows: Rows, named: Collection[str]) -> Rows:
     spread = spread.with_columns({name: whole(own) for name, own in zip(columns, values, strict=True)})
     return (
         replace(spread, metric_lines=dict(zip(columns, lines, strict=True)))
-        .marked({name: as_outcome(name) for name in columns})
+        .marked({name: as_outcome(name) for name in columns}, f'it is a level of "{metric}"')
         .noted("layout", f'Each "{metric}" became a column, with the numbers in "{value}".')
     )
 

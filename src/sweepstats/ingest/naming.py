@@ -11,6 +11,7 @@ import pandas as pd
 from sweepstats.arrays import Ints
 from sweepstats.errors import SweepError
 from sweepstats.ingest import vocabulary as vocab
+from sweepstats.ingest.credentials import without_credentials
 from sweepstats.ingest.fields import Fields, compile_pattern, keyed_fields, numbered_fields, without_dates
 from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, varies
 from sweepstats.ingest.layout.keys import is_replicate
@@ -149,7 +150,7 @@ def _with_fields(rows: Rows, fields: Fields, codes: Ints, origin: str, column: s
 
     A column that the data has already must agree with its field.
     """
-    text = Rows.of(pd.DataFrame(fields, dtype="str"), rows.sources[0])
+    text = Rows.of(pd.DataFrame(fields, dtype="str").map(without_credentials), rows.sources[0])
     new = type_columns(text, ".", ()).data[list(fields)].take(codes).reset_index(drop=True)
     for name in [name for name in fields if name in rows.data]:
         known = rows.data[name].notna()
@@ -160,7 +161,7 @@ def _with_fields(rows: Rows, fields: Fields, codes: Ints, origin: str, column: s
     kinds = {name: _kind(name, new[name], rows) for name in new}
     if column and rows.kinds.get(column) is Kind.SETTING:
         kinds[column] = Kind.NAME
-    rows = replace(rows, data=pd.concat([new, rows.data], axis=1)).marked(kinds)
+    rows = replace(rows, data=pd.concat([new, rows.data], axis=1)).marked(kinds, f"taken from {origin}")
     return rows.noted("names", f"Taken from {origin}: {listing(map(str, new))}.")
 
 

@@ -1,65 +1,120 @@
-"""Host names, user names and home folders stay out of the results."""
+"""Credentials, e-mail addresses, host names, user names and home folders stay out of the results."""
 
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from itertools import takewhile
 
+import pandas as pd
+
+from sweepstats.ingest.cells import as_text
+from sweepstats.ingest.credentials import (
+    MASK,
+    is_credential,
+    may_hold_any,
+    without_credentials,
+    without_identifiers,
+)
 from sweepstats.ingest.files import HOME
-from sweepstats.ingest.kinds import of_kind
+from sweepstats.ingest.kinds import of_kind, varies
 from sweepstats.ingest.rows import Rows, unused
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
-from sweepstats.wording import listing
 
 _ABSOLUTE = re.compile(r"/[^/]+/|[A-Za-z]:[/\\]")
+_MOST_VALUES = 1000
+
+
+def drop_credentials(rows: Rows, named: Collection[str]) -> Rows:
+    """Before any role is given, so that a token that changed during the sweep cannot pass for a setting.
+
+    A column of them that the user names keeps its levels, numbered.
+    """
+    data = rows.data
+    values = {name: _some_values(rows, name) for name in data}
+    found = [name for name in data if is_credential(name, values[name]) and _may_be_secret(rows, name)]
+    known = _any_of((value for name in found for value in values[name]), shortest=6)
+    changed = {}
+    for name in data:
+        if name in found:
+            codes, _ = pd.factorize(data[name])
+            changed[name] = pd.Series(codes + 1).map(f"{MASK} {{}}".format).where(codes >= 0).astype("str")
+        elif not is_numeric(data[name]) and (known or may_hold_any("\n".join(rows.labels(name)))):
+            clean = {label: without_credentials(label, known) for label in rows.labels(name)}
+            if any(label != new for label, new in clean.items()):
+                changed[name] = data[name].map(clean).astype("str")
+    rows = replace(
+        rows.with_columns(changed),
+        problems={k: without_credentials(text, known) for k, text in rows.problems.items() if k not in found},
+        notes=tuple((topic, without_credentials(text, known)) for topic, text in rows.notes),
+    )
+    return rows.omitting(
+        {name: ("credential", "it holds credentials") for name in found if name not in named}
+    )
+
+
+def _some_values(rows: Rows, name: str) -> list[str]:
+    values = rows.data[name]
+    if is_numeric(values):
+        return [as_text(value) for value in values.iloc[:_MOST_VALUES].dropna().unique()[:20].tolist()]
+    return rows.labels(name)[:_MOST_VALUES]
+
+
+def _may_be_secret(rows: Rows, name: str) -> bool:
+    """A PIN is a number, but no credential is as short as the levels of `secret` 0 and 1."""
+    values = rows.data[name]
+    return not is_numeric(values) or (values.min() >= 1000 and not (values % 1).any())
+
+
+def _any_of(values: Iterable[str], shortest: int) -> re.Pattern[str] | None:
+    """Matches any of the values as a whole word."""
+    kept = {
+        re.escape(value[:2000])
+        for value in values
+        if len(value) >= shortest and value.casefold() not in {"none", "nan", "n/a"}
+    }
+    return re.compile(rf"(?<![^\W_])(?:{'|'.join(sorted(kept, reverse=True))})(?![^\W_])") if kept else None
 
 
 def scrub(rows: Rows, named: Collection[str]) -> Rows:
-    """Drop private and bookkeeping columns that the user does not name, and take private names out of
-    labels."""
+    """Drop private and bookkeeping columns that the user does not name, and clean the others' labels."""
     private = [name for name in of_kind(rows, Kind.PRIVATE) if name not in named]
-    secrets = {
-        label
-        for name in private
-        if not is_numeric(rows.data[name])
-        for label in rows.data[name].dropna().unique()[:200]
-    }
-    secrets = {
-        re.escape(secret[:200])
-        for secret in secrets
-        if len(secret) > 2 and secret.casefold() not in {"none", "nan", "n/a"}
-    }
-    secret = (
-        re.compile(rf"(?<![^\W_])(?:{'|'.join(sorted(secrets, reverse=True))})(?![^\W_])")
-        if secrets
-        else None
-    )
-    rows = rows.without(private + [name for name in of_kind(rows, Kind.BOOKKEEPING) if name not in named])
-    if private:
-        shown = listing(f'"{name}"' for name in private)
-        rows = rows.noted("privacy", f"Left out as names of machines or people: {shown}.")
-    changed = {}
+    bookkeeping = [name for name in of_kind(rows, Kind.BOOKKEEPING) if name not in named]
+    labelled = [name for name in private if not is_numeric(rows.data[name])]
+    names = _any_of((label for name in labelled for label in rows.labels(name)[:200]), shortest=3)
+    omitted = dict.fromkeys(private, ("private", "it names machines or people"))
+    for name in bookkeeping:
+        is_constant = not varies(rows.data[name])
+        omitted[name] = (
+            ("constant", "it has one value") if is_constant else ("bookkeeping", rows.reasons[name])
+        )
+    rows, changed = rows.omitting(omitted), {}
     for name, values in rows.data.items():
         labels = [] if is_numeric(values) else rows.labels(name)
-        if secret or any("/" in label or "\\" in label for label in labels):
-            clean = _scrubbed(labels, secret)
+        text = "\n".join(labels)
+        if names or "/" in text or "\\" in text or may_hold_any(text):
+            clean = _scrubbed(labels, names)
             if clean != labels:
                 changed[name] = values.map(dict(zip(labels, clean, strict=True))).astype("str")
     return rows.with_columns(changed)
 
 
-def _scrubbed(labels: list[str], secret: re.Pattern[str] | None) -> list[str]:
+def _scrubbed(labels: list[str], names: re.Pattern[str] | None) -> list[str]:
     """Labels that were distinct stay distinct."""
     paths = [re.findall(r"[^/\\]*[/\\]", label[:500]) for label in labels if _ABSOLUTE.match(label)]
     folder = "".join(
         parts[0] for parts in takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))
     )
-    taken, clean = set(labels), []
+    taken, clean, seen = set(labels), [], Counter[str]()
     for label in labels:
         short = HOME.sub("~", label)
         if folder and label.startswith(folder) and len(label) - len(folder) < len(short):
             short = label.removeprefix(folder) or short
-        short = secret.sub("…", short) if secret else short
-        clean.append(label if short == label else unused(short, taken))
+        short = without_identifiers(short) if may_hold_any(short) else short
+        short = names.sub("…", short) if names else short
+        seen[short] += 1
+        numbered = short if seen[short] == 1 else f"{short}_{seen[short]}"
+        clean.append(label if short == label else unused(numbered, taken))
         taken.add(clean[-1])
     return clean

@@ -1,6 +1,6 @@
 """A long table on its way through reading, with where each row came from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -47,6 +47,12 @@ class Rows:
     """For each row, its row in the file, from 1."""
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     """What the layout or the tracker declares about columns. It outranks their names and values."""
+    reasons: Mapping[str, str] = field(default_factory=dict)
+    """Why a column has its kind, as a clause."""
+    doubtful: tuple[str, ...] = ()
+    """The columns whose kind is only a best guess."""
+    omitted: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """For each column that was read and then left out: its role, and why."""
     goals: Mapping[str, Goal] = field(default_factory=dict)
     """The declared direction of scores."""
     aliases: Mapping[str, str] = field(default_factory=dict)
@@ -94,8 +100,14 @@ class Rows:
     def noted(self, topic: str, message: str) -> Self:
         return replace(self, notes=(*self.notes, (topic, message)))
 
-    def marked(self, kinds: Mapping[str, Kind]) -> Self:
-        return replace(self, kinds={**self.kinds, **kinds})
+    def marked(self, kinds: Mapping[str, Kind], reason: str | None = None) -> Self:
+        reasons = {**self.reasons, **dict.fromkeys(kinds, reason)} if reason else self.reasons
+        return replace(self, kinds={**self.kinds, **kinds}, reasons=reasons)
+
+    def omitting(self, columns: Mapping[str, tuple[str, str]]) -> Self:
+        """Without these columns, which the `columns` table still lists with the given role and reason."""
+        rows = self.without([name for name in columns if name in self.data])
+        return replace(rows, omitted={**self.omitted, **columns})
 
     def directed(self, goals: Mapping[str, Goal]) -> Self:
         return replace(self, goals={**self.goals, **goals})
@@ -144,6 +156,8 @@ class Rows:
             data=self.data.rename(columns=new),
             sources=tuple(replace(source, columns=rekey(source.columns)) for source in self.sources),
             kinds=rekey(self.kinds),
+            reasons=rekey(self.reasons),
+            doubtful=tuple(new.get(name, name) for name in self.doubtful),
             goals=rekey(self.goals),
             objectives=tuple(new.get(name, name) for name in self.objectives),
             aliases={old: new.get(name, name) for old, name in self.aliases.items()} | new,
@@ -170,6 +184,8 @@ def stack(parts: Sequence[Rows]) -> Rows:
         source=np.concatenate([part.source + start for part, start in zip(parts, starts, strict=False)]),
         line=np.concatenate([part.line for part in parts]),
         kinds={name: kind for part in parts for name, kind in part.kinds.items()},
+        reasons={name: reason for part in parts for name, reason in part.reasons.items()},
+        omitted={name: why for part in parts for name, why in part.omitted.items()},
         goals={name: goal for part in parts for name, goal in part.goals.items()},
         objectives=tuple(dict.fromkeys(name for part in parts for name in part.objectives)),
         aliases={old: name for part in parts for old, name in part.aliases.items()},
@@ -194,8 +210,11 @@ def combinations(data: pd.DataFrame, columns: Sequence[str]) -> Ints:
 
 
 def count_combinations(data: pd.DataFrame, columns: Sequence[str]) -> int:
-    packed, size = _packed(data, columns)
-    if size > 16 * len(data):
+    return count_packed(*_packed(data, columns))
+
+
+def count_packed(packed: Ints, size: int) -> int:
+    if size > 16 * len(packed):
         return len(pd.unique(packed))
     seen = np.zeros(size, dtype=bool)
     seen[packed] = True
@@ -203,10 +222,13 @@ def count_combinations(data: pd.DataFrame, columns: Sequence[str]) -> int:
 
 
 def _packed(data: pd.DataFrame, columns: Sequence[str]) -> tuple[Ints, int]:
-    """The columns' codes as the digits of one number, and how many such numbers there can be."""
-    packed, size = np.zeros(len(data), dtype=np.int64), 1
-    for name in dict.fromkeys(columns):
-        codes, levels = _codes(data[name])
+    return pack((_codes(data[name]) for name in dict.fromkeys(columns)), len(data))
+
+
+def pack(columns: Iterable[tuple[Ints, int]], length: int) -> tuple[Ints, int]:
+    """Columns of (codes, number of levels) as the digits of one number, and that number's bound."""
+    packed, size = np.zeros(length, dtype=np.int64), 1
+    for codes, levels in columns:
         if size * levels > 2**62:
             packed, kept = pd.factorize(packed)
             size = len(kept)

@@ -1,7 +1,7 @@
 """A sweep's files as scores with roles, and an account of what was left out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +11,13 @@ from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError
 from sweepstats.ingest.cells import is_missing
 from sweepstats.ingest.completion import distinct_runs, drop_incomplete
+from sweepstats.ingest.credentials import redact
+from sweepstats.ingest.derive import columns_used
 from sweepstats.ingest.duplicates import note_repeats
 from sweepstats.ingest.exclusions import ExclusionLog
 from sweepstats.ingest.kinds import of_kind
-from sweepstats.ingest.roles import infer_roles
+from sweepstats.ingest.roles.columns import USED, account, left_out, used_columns
+from sweepstats.ingest.roles.inference import infer_roles
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.tidying import raise_problems, tidy
 from sweepstats.ingest.values import is_numeric, whole
@@ -41,11 +44,29 @@ class Sweep:
     columns: pd.DataFrame = field(default_factory=COLUMNS.frame)
 
 
-def read_sweep(files: Sequence[Path] | Rows, spec: Reading, base: Path, named: Sequence[str] = ()) -> Sweep:
-    """`named`: the columns that the analyses use, as from `named_in_analyses`."""
+def read_sweep(
+    files: Sequence[Path] | Rows, spec: Reading, base: Path, named: Sequence[str] = (), ask: bool = True
+) -> Sweep:
+    """The sweep, with only the columns that are used.
+
+    `named`: the columns that the analyses use, as from `named_in_analyses`. `ask`: whether any of them rests
+    on the guessed factors and direction, so that a doubt about these is a `Question`.
+    """
+    sweep = _read_whole(files, spec, base, named, ask)
+    used = set(sweep.columns.loc[sweep.columns["role"].isin(USED), "column"])
+    tables = {name: getattr(sweep, name) for name in ("scores", "failed", "stopped", "unscored")}
+    return replace(sweep, **{name: own[[one for one in own if one in used]] for name, own in tables.items()})
+
+
+def _read_whole(
+    files: Sequence[Path] | Rows, spec: Reading, base: Path, named: Sequence[str], ask: bool
+) -> Sweep:
     log = tidy(files, spec, base, named)
-    inferred = infer_roles(log.kept, spec)
+    inferred = infer_roles(log.kept, spec, named, ask)
+    log.kept = inferred.rows
     roles, responses = inferred.roles[0], [own.response for own in inferred.roles]
+    kept = {*named, *columns_used(spec), *spec.labels, *spec.derive}
+    columns = account(log.kept, used_columns(inferred.roles, inferred.curve), kept)
     raise_problems(log.kept, [*responses, *roles.columns])
     log.kept = _with_finite_factors(_with_numeric_responses(log.kept, responses), roles)
     failed, stopped = drop_incomplete(log, inferred.roles, inferred.curve, spec)
@@ -62,7 +83,7 @@ def read_sweep(files: Sequence[Path] | Rows, spec: Reading, base: Path, named: S
         reasons = excluded["reason"].str.replace(r"^duplicate of .*", "duplicates", regex=True).value_counts()
         shown = "; ".join(f"{number:,}, {reason}" for reason, number in reasons.head(4).items())
         log.note("excluded", f"{count(len(excluded), 'score')} left out ({shown}).")
-    notes = dict.fromkeys([*inferred.notes, *log.kept.notes])
+    notes = dict.fromkeys([*log.kept.notes, *left_out(columns)])
     return Sweep(
         scores=_retyped(log.kept.data),
         excluded=excluded,
@@ -70,16 +91,17 @@ def read_sweep(files: Sequence[Path] | Rows, spec: Reading, base: Path, named: S
         stopped=distinct_runs(log.kept, roles, stopped),
         roles=inferred.roles,
         assumptions=ASSUMPTIONS.frame(
-            {"topic": topic, "message": message} for topic, message in _briefly(list(notes))
+            {"topic": topic, "message": redact(message)} for topic, message in _briefly(list(notes))
         ),
         unscored=unscored,
+        columns=columns,
     )
 
 
 def read_table(files: Sequence[Path], spec: Reading, base: Path) -> pd.DataFrame:
     """The tidy table. It needs no roles, unless a response or a choice among checkpoints is asked for."""
     if spec.curve or spec.response:
-        sweep = read_sweep(files, spec, base)
+        sweep = _read_whole(files, spec, base, (), ask=spec.curve == "best")
         data, notes = sweep.scores, sweep.assumptions["message"].tolist()
     else:
         rows = tidy(files, spec, base).kept

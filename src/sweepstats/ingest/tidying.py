@@ -6,15 +6,17 @@ from pathlib import Path
 from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError, located
 from sweepstats.formula import expressions
+from sweepstats.ingest.credentials import redact
 from sweepstats.ingest.derive import columns_used, derive
 from sweepstats.ingest.duplicates import drop_duplicates
 from sweepstats.ingest.exclusions import ExclusionLog
-from sweepstats.ingest.kinds import classify
-from sweepstats.ingest.levels import merge_levels
+from sweepstats.ingest.levels import merge_copies, merge_levels
 from sweepstats.ingest.loading import load
 from sweepstats.ingest.metrics import spread_metrics
 from sweepstats.ingest.naming import apply_pattern, infer_from_names
-from sweepstats.ingest.privacy import scrub
+from sweepstats.ingest.one_at_a_time import spread_settings
+from sweepstats.ingest.privacy import drop_credentials, scrub
+from sweepstats.ingest.roles.classify import classify
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.values import type_columns
 from sweepstats.ingest.vocabulary import Kind, kind_of
@@ -24,26 +26,27 @@ def tidy(
     files: Sequence[Path] | Rows, spec: Reading, base: Path, kept_columns: Sequence[str] = ()
 ) -> ExclusionLog:
     named = columns_used(spec)
+    kept = [*named, *spec.labels, *kept_columns]
     rows = _as_spelled(load(files, spec, base), [*named, *spec.labels])
-    rows = rows.marked(_given_kinds(rows, spec))
-    rows = classify(type_columns(rows, spec.decimal, spec.labels))
+    rows = drop_credentials(type_columns(_given(rows, spec), spec.decimal, spec.labels), kept)
+    rows = classify(_given(spread_settings(rows, kept), spec))
     raise_problems(rows, named)
     rows = _as_spelled(spread_metrics(rows, named), named)
     if spec.pattern:
         rows = apply_pattern(rows, spec.pattern)
-    rows = merge_levels(infer_from_names(rows, named))
-    log = ExclusionLog(derive(scrub(rows, [*named, *spec.labels, *kept_columns]), spec))
+    rows = merge_copies(merge_levels(infer_from_names(rows, named)), kept)
+    log = ExclusionLog(derive(scrub(rows, kept), spec))
     drop_duplicates(log)
     if spec.where:
         with located("where"):
-            kept = expressions.keep(spec.where, log.kept.data)
-        if not kept.any():
+            chosen = expressions.keep(spec.where, log.kept.data)
+        if not chosen.any():
             raise SweepError(
-                f'where: "{spec.where}" keeps none of the {len(kept):,} rows of {rows.files}. '
+                f'where: "{spec.where}" keeps none of the {len(chosen):,} rows of {rows.files}. '
                 f"Check its values "
                 "against the data; labels go in quotes."
             )
-        log.exclude(~kept, f"outside `where`: {spec.where}")
+        log.exclude(~chosen, f"outside `where`: {redact(spec.where)}")
     return log
 
 
@@ -64,13 +67,13 @@ def _as_spelled(rows: Rows, named: Sequence[str]) -> Rows:
     return rows.renamed({own: name for own, name in found.items() if own in rows.data and own not in named})
 
 
-def _given_kinds(rows: Rows, spec: Reading) -> dict[str, Kind]:
+def _given(rows: Rows, spec: Reading) -> Rows:
     given = {
         name: Kind.SETTING
-        for name in spec.factors or ()
+        for name in [*(spec.factors or ()), spec.method or ""]
         if (rows.kinds.get(name) or kind_of(name)) is not Kind.CHECKPOINT
     }
     given |= dict.fromkeys(spec.groups or (), Kind.GROUP) | dict.fromkeys(spec.per or (), Kind.PER)
     given |= dict.fromkeys(spec.response or (), Kind.SCORE)
     given |= {spec.replicate or "": Kind.REPLICATE, spec.checkpoint or "": Kind.CHECKPOINT}
-    return {name: kind for name, kind in given.items() if name in rows.data}
+    return rows.marked({name: kind for name, kind in given.items() if name in rows.data}, "you named it")

@@ -111,7 +111,7 @@ def type_columns(rows: Rows, decimal: Mark | None, labels: Collection[str]) -> R
         if any(number and number.spread is not None for number in numbers):
             spread = unused(f"{name}_sd", rows.data)
             spreads[spread] = np.array([number and number.spread for number in numbers], dtype=float)[codes]
-            rows = rows.noted("values", f'The ± parts of "{name}" are in "{spread}"; the models ignore them.')
+            rows = rows.noted("values", f'The ± parts of "{name}" are in "{spread}".')
     data = pd.DataFrame({name: typed[name] for name in rows.data} | spreads, copy=False)
     return replace(rows, data=data, problems=problems, known_labels=known).marked(
         dict.fromkeys(spreads, Kind.OUTCOME)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 Goal = Literal["max", "min"]
@@ -36,14 +37,16 @@ def _set(text: str) -> frozenset[str]:
 
 LOWER_IS_BETTER = _set("""
     loss losses error err errors ppl perplexity wer cer ter mse rmse mae mape smape nll bpb bpc bpd fid kid
-    lpips ece eer regret logloss brier crossentropy xent ce mase crps rmsle
+    lpips ece eer regret logloss brier crossentropy xent ce mase crps rmsle rmspe medae mad fpr fnr aic bic
+    deviance misclassification
 """)
 METRICS = LOWER_IS_BETTER | _set("""
     acc accuracy accuracies score scores f1 fscore f1score auc auroc auprc aucpr roc bleu sacrebleu chrf
     comet meteor cider rouge rouge1 rouge2 rougel rougelsum bertscore uas las em precision recall map ap mrr
     ndcg hits iou miou dice psnr ssim r2 mcc matthews pearson spearman spearmanr corr correlation kappa
     reward rewards return returns rew success winrate win top1 top5 exact pass passed correct likelihood
-    elbo sensitivity specificity objective performance result fitness
+    elbo sensitivity specificity objective performance result fitness sharpe utility silhouette nmi ari
+    jaccard tpr rsquared
 """)
 SPLITS = _set("train training tr val valid validation dev eval evaluation test testing holdout")
 QUALIFIERS = _set("""
@@ -53,11 +56,11 @@ QUALIFIERS = _set("""
 SPREADS = _set("std stdev stddev sd se sem stderr var variance ci ci95 deviation")
 SUMMARIES = SPREADS | _set("""
     avg average averages mean median total totals sum subtotal overall min max minimum maximum count rank
-    delta diff δ gain
+    delta diff δ gain wins
 """)
 COSTS = _set("""
     time runtime duration elapsed seconds sec secs ms minutes hours latency throughput memory mem flops flos
-    speed second mb gb walltime cost
+    speed second mb gb walltime cost tflops mfu fps qps wps vram
 """)
 _STRONG_SETTINGS = _set("""
     weight coef coeff coefficient fn func function type threshold thresh lambda factor penalty smoothing
@@ -69,13 +72,22 @@ _SETTINGS = _STRONG_SETTINGS | _set("""
     optimizer optimiser opt optim scheduler schedule activation model method algorithm algo alg arch
     architecture params parameters length len ratio frac fraction shots shot k c p r l1 l2 reg kernel stride
     strides filters tokens beam beams bits config variant estimators samples budget discount subsample
-    colsample
+    colsample classifier regressor estimator approach strategy tokenizer backbone encoder decoder neurons
+    filter features degree prob probability multiplier window
 """)
-_TRAINING = _set("train training pretrain pretraining finetune finetuning source src")
+_CORE_SETTINGS = _set("""
+    lr learningrate dropout dropoutrate weightdecay wd momentum batchsize bs bsz labelsmoothing optimizer
+    epochs numepochs model modelname method algorithm
+""")
+_STATISTICS = _set("avg average mean median total final best actual observed achieved peak elapsed")
+_SIZES = _set("params parameters param flops gflops macs gmacs")
+_TRAINING = _set("train training pretrain pretraining finetune finetuning source src upstream")
 _GROUPS = _set("""
     language languages lang langs locale dataset datasets env environment game domain benchmark corpus
-    treebank subject group g testset pair scene
+    treebank subject group g testset pair scene envs
 """)
+_RUNS = _set("run save job exp experiment trial slurm wandb")
+_HOSTS = _set("hostname username host user nodename nodelist ip email node")
 _PLACES = _set("dir directory path folder file filename uri url logdir")
 _WHOLE_NAMES = {
     Kind.PRIVATE: """
@@ -122,19 +134,50 @@ DATASETS = _set("""
     imagenet coco voc flowers dtd eurosat cora citeseer pubmed halfcheetah hopper walker2d humanoid ant
     swimmer cartpole breakout pong
 """)
+METHODS = _set("""
+    baseline ours mlp cnn rnn lstm gru fcn resnet vgg vit densenet unet transformer bert roberta gpt llama svm
+    knn xgboost lightgbm catboost forest gcn gat ppo sac dqn ddpg adam adamw sgd lora
+""")
+
+_WORD_BREAK = re.compile(
+    r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=[A-Z]{2})"
+    r"|(?<=[\u2e80-\ud7ff])(?=[A-Za-z])|(?<=[A-Za-z])(?=[\u2e80-\ud7ff])"
+)
+_JOINED = re.compile(
+    r"(?:train|val|valid|dev|eval|test|best|final|avg|mean)(\w+)|(loss)[a-xz]?\d*|\w{2,}(loss)"
+)
+_PHRASES = {
+    ("cross", "entropy"): "crossentropy",
+    ("bits", "per"): "bpb",
+    ("r", "squared"): "rsquared",
+    ("log", "likelihood"): "likelihood",
+}
 
 
 @lru_cache(maxsize=65_536)
 def words(name: str) -> tuple[str, ...]:
     """`eval/valAcc@1` gives eval, val, acc, 1."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name[:300])
+    spaced = _WORD_BREAK.sub(" ", name[:300])
     return tuple(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
 def is_metric(word: str) -> bool:
-    return word in METRICS or (len(stem := word.rstrip("0123456789")) > 1 and stem in METRICS)
+    return _metric(word) is not None
 
 
+def _metric(word: str) -> str | None:
+    """The metric in `acc`, `acc1`, `rmses` or `valloss`."""
+    joined = match[match.lastindex or 0] if (match := _JOINED.fullmatch(word)) else ""
+    stems = (word, word.rstrip("0123456789"), word.removesuffix("s") if len(word) > 4 else "", joined)
+    return next((stem for stem in stems if stem in METRICS), None)
+
+
+def metrics_in(name: str) -> set[str]:
+    parts = words(name)
+    return set(filter(None, [*map(_metric, parts), *map(_PHRASES.get, pairwise(parts))]))
+
+
+@lru_cache(maxsize=65_536)
 def kind_of(name: str) -> Kind | None:
     """What the name alone suggests."""
     parts = words(name)
@@ -143,13 +186,11 @@ def kind_of(name: str) -> Kind | None:
     if kind := _KIND_OF_NAME.get("".join(parts)):
         return kind
     present, last = set(parts), parts[-1]
-    if last in {"hostname", "username", "host", "user", "nodename", "nodelist", "ip", "email"} or (
-        last == "node" and "per" not in present
-    ):
+    if last in _HOSTS and "per" not in present:
         return Kind.PRIVATE
     if parts[0] == "unnamed" or last in {"timestamp", "date", "at", "uuid", "hash"}:
         return Kind.BOOKKEEPING
-    if parts[-2:] in (("run", "name"), ("save", "name"), ("run", "id"), ("job", "id"), ("exp", "name")):
+    if len(parts) > 1 and parts[-2] in _RUNS and last in {"name", "id", "number", "no", "idx", "key", "tag"}:
         return Kind.NAME
     if last in _PLACES:
         return Kind.SETTING if "model" in present else Kind.BOOKKEEPING
@@ -157,10 +198,14 @@ def kind_of(name: str) -> Kind | None:
         return Kind.REPLICATE
     if last in {"time", "runtime", "duration"} and not present & {"max", "limit", "budget"}:
         return Kind.OUTCOME
-    if any(map(is_metric, parts)) and not present & _STRONG_SETTINGS:
+    if metrics_in(name) and not present & _STRONG_SETTINGS:
         return Kind.OUTCOME if present & (SPREADS | {"rank"}) else Kind.SCORE
     subject = parts[-2] if last in {"name", "id", "code"} and len(parts) > 1 else last
+    if subject in {"data", "set"} and present & SPLITS - _TRAINING and len(parts) == 2:
+        return Kind.GROUP
     if subject in _GROUPS and (len(subject) > 1 or len(parts) == 1):
+        if present & _STATISTICS:
+            return Kind.OUTCOME
         return Kind.SETTING if present & (_TRAINING | {"n", "num", "size"}) else Kind.GROUP
     if present & COSTS and not present & {"max", "limit", "budget", "steps", "size"}:
         return Kind.OUTCOME
@@ -171,9 +216,30 @@ def kind_of(name: str) -> Kind | None:
     return Kind.SETTING if present & _SETTINGS else None
 
 
+def lean(name: str) -> int:
+    """How much a name suggests a setting: 2 for the usual ones, 1 for one word of it, -1 for a statistic."""
+    parts = words(name)
+    if "".join(parts) in _CORE_SETTINGS or parts[-1:] == ("lr",) or parts[-2:] == ("learning", "rate"):
+        return 1 if _STATISTICS & set(parts) else 2
+    if _STATISTICS & set(parts) or name.startswith("#"):
+        return -1
+    return int(kind_of(name) is Kind.SETTING)
+
+
+def needs_labels(name: str) -> bool:
+    """Whether the name is that of a path or a host only if the values are text, unlike `drop_path`."""
+    parts = words(name)
+    return len(parts) > 1 and parts[-1] in _PLACES | _HOSTS | {"at"} and "".join(parts) not in _KIND_OF_NAME
+
+
+def is_size(name: str) -> bool:
+    """Whether the name is like `n_params` or `FLOPs (B)`."""
+    return bool(_SIZES & set(words(name)[-2:]))
+
+
 def is_summary(label: str) -> bool:
-    """Whether a label is like `Avg.`, `Std dev` or `Mean (all)`."""
-    parts = set(words(re.sub(r"\(.*\)", "", label[:80])))
+    """Whether a label is like `Avg.`, `Std dev`, `Mean (all)` or `Average on 38 datasets`."""
+    parts = set(words(re.sub(r"\(.*\)| (?:on|over|across) .*", "", label[:80])))
     filler = {
         "dev",
         "standard",
@@ -184,6 +250,7 @@ def is_summary(label: str) -> bool:
         "all",
         "of",
         "score",
+        "perf",
         "langs",
         "tasks",
     }
@@ -201,12 +268,13 @@ def group_name(labels: Iterable[str]) -> str | None:
 
 
 def _is_among(label: tuple[str, ...], known: frozenset[str]) -> bool:
-    if "".join(label) in known or any(word in known for word in label if len(word) > 3 or known is DATASETS):
+    if "".join(label) in known or "".join(label[:2]) in known:
+        return True
+    if any(word in known for word in label if len(word) > 3 or known is DATASETS):
         return True
     return bool(label) and all(word in known for word in label)
 
 
-def lower_is_better(name: str) -> bool:
-    parts = set(words(name))
-    bad = LOWER_IS_BETTER | (COSTS - {"throughput", "speed"}) | {"diverged", "failed", "failures", "crashed"}
-    return "↓" in name or ("neg" not in parts and bool(parts & bad))
+def names_methods(labels: Iterable[str]) -> bool:
+    """Whether several of the labels are well-known models or algorithms."""
+    return sum(any(word.rstrip("0123456789") in METHODS for word in words(label)) for label in labels) > 1

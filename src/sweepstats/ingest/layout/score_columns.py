@@ -8,6 +8,7 @@ from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError, suggest
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.cells import is_word, parse_either
+from sweepstats.ingest.goals import goal_from_name
 from sweepstats.ingest.layout.grid import Grid
 from sweepstats.ingest.layout.header import Header
 from sweepstats.ingest.layout.keys import is_condition, split_metric
@@ -103,7 +104,7 @@ def _sharing_a_metric(names: dict[int, str], profiles: dict[int, Profile], wante
             profiles[at].measured for at in family
         )
         # Parts of a loss, such as `policy_loss` and `entropy_loss`, are different scores.
-        many = len(family) > 2 and not vocab.lower_is_better(metric) and not any(map(vocab.kind_of, rests))
+        many = len(family) > 2 and goal_from_name(metric) != "min" and not any(map(vocab.kind_of, rests))
         if is_score and len(family) > 1 and (wanted or many or _are_groups(rests)):
             groups.update(rests)
     return [at for at in packed if packed[at][1] in groups]
@@ -136,7 +137,10 @@ def _bare(names: dict[int, str], profiles: dict[int, Profile], wanted: bool) -> 
             found |= {at} if is_alike and profiles[at].measured and at > min(profiles) else set()
         elif at < last or is_alike or (profiles[at].measured and not has_score) or profiles[at].is_empty:
             found.add(at)
-    return sorted(found)
+    inner = {
+        at for at in names if first < at < last and profiles[at].measured and low <= profiles[at].size <= high
+    }
+    return sorted(found | {at for at in inner if kinds[at] is not Kind.SCORE})
 
 
 def _is_summary_of(name: str, family: list[str]) -> bool:

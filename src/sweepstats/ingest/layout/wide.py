@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sweepstats.config.reading import Reading
-from sweepstats.errors import SweepError
+from sweepstats.errors import Option, Question, SweepError
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.cells import parse_either
 from sweepstats.ingest.layout.grid import Grid
@@ -27,6 +27,10 @@ def lengthen(stub: Rows, body: Grid, header: Header, positions: list[int], spec:
         stub = stub.noted("summaries", f"Left out as a summary of other columns: {shown}.")
     keys = _keys(header, body, positions, spec)
     metrics = _metric_names([key for key in keys if key.kind is Kind.SCORE], len(positions), stub, spec)
+    if rows_label := _label_of_groups(stub, body, header, positions, keys, spec):
+        name = unused(spec.groups[0] if spec.groups else "dataset", stub.data)
+        stub = stub.renamed({rows_label: name}).marked({name: Kind.GROUP})
+        keys = [Key(unused(spec.method or "method", stub.data), keys[0].values, Kind.SETTING)]
     keys = _named(
         [key for key in keys if key.kind is not Kind.SCORE], stub, header, spec, {*stub.data, *metrics}
     )
@@ -48,6 +52,32 @@ def lengthen(stub: Rows, body: Grid, header: Header, positions: list[int], spec:
             "layout", f"{count(len(positions), 'column')} of scores were read as {scores}, by {names}."
         )
     return rows
+
+
+def _label_of_groups(
+    stub: Rows, body: Grid, header: Header, positions: list[int], keys: list[Key], spec: Reading
+) -> str | None:
+    """The unnamed column of row labels, if the rows are datasets and the columns are methods."""
+    labels = [name for name, (at, _) in stub.sources[0].columns.items() if not header.name(at)]
+    if list(stub.data) != labels or len(labels) != 1 or len(keys) != 1 or keys[0].kind is not None:
+        return None
+    across, down = keys[0].values, stub.data[labels[0]].unique()[:200].tolist()
+    if keys[0].name or vocab.group_name(across) or any(map(parse_either, across)):
+        return labels[0] if spec.header == ("method",) else None
+    if vocab.group_name(down) or (vocab.names_methods(across) and not vocab.names_methods(down)):
+        return labels[0]
+    if spec.groups or spec.factors or vocab.names_methods(down):
+        return None
+    # Scores differ far more between datasets than between methods.
+    cells = pd.DataFrame(body.sample())[positions]
+    scores = cells.map(lambda cell: number.value if (number := parse_either(cell)) else np.nan)
+    if len(scores) > 3 and scores.median(axis=1).std() > 2 * scores.median(axis=0).std():
+        raise Question(
+            f"{body.source}: are the columns ({listing(across, 3)}) the methods that were compared, or the "
+            "datasets that they were scored on?",
+            [Option("the methods", {"header": ["method"]}), Option("the datasets", {"groups": ["dataset"]})],
+        )
+    return None
 
 
 def _summaries(header: Header, positions: list[int]) -> list[int]:

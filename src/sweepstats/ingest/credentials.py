@@ -1,0 +1,79 @@
+"""Passwords, keys and tokens, found by a column's name or by their own look. Standard library only."""
+
+import re
+from collections.abc import Iterable
+
+from sweepstats.ingest.vocabulary import words
+
+MASK = "[hidden]"
+_SECRET_WORDS = {"password", "passwd", "pwd", "passphrase", "secret", "secrets", "apikey", "credential"}
+_SECRET_WORDS |= {"credentials", "authorization", "bearer", "cookie", "dsn", "accesstoken", "authtoken"}
+_ISSUERS = {"api", "access", "auth", "hf", "hub", "huggingface", "wandb", "private", "refresh", "session"}
+_ISSUERS |= {"github", "openai", "anthropic", "aws", "slack", "comet", "neptune", "ssh", "license", "client"}
+_OPAQUE = re.compile(r"(?=\S*(?:\d|[a-z][A-Z]))[\w+/=.~-]{12,}")
+_TOKEN = re.compile(
+    r"(?<![A-Za-z0-9])(?:"
+    r"(?:hf|gh[pousr]|github_pat|gsk|r8|npm|wandb_v1|[sr]k_(?:live|test))_(?=\w*[A-Z\d]|[a-z]{20})[A-Za-z0-9]{16}\w*"
+    r"|(?:sk|glpat|xox[a-z]|pplx|xai|nvapi|pypi)-[\w-]*[A-Za-z0-9]{12}[\w-]*"
+    r"|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"
+    r"|(?<=[Bb]earer )[\w.~+/=-]{8,}"
+    r")|-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*"
+)
+_ASSIGNED = re.compile(
+    r"""(?i)((?:api[_-]?key|(?:access|secret|private)[_-]?key|(?:access|auth|hf|hub|api)[_-]?token"""
+    r"""|(?<![\w-])(?:--)?token|password|passwd|pwd|secret|signature|credential|[?&](?:sig|key))"""
+    r"""["']? ?[=:] ?["']?|--(?:[\w-]{0,20}[_-])?(?:api[_-]key|password|secret|(?<!eos.|pad.|bos.)token) )"""
+    r"""[^\s,;&"'}]{4,}"""
+)
+_LOGIN = re.compile(r"(?<=://)[^/\s]{1,300}@")
+_QUERY = re.compile(r"""(://[^\s?#"']{1,2000})[?#][^\s"']+""")
+_EMAIL = re.compile(r"(?<![\w.%+-])[\w.%+-]{1,64}@(?:[A-Za-z0-9-]{1,63}\.)+[A-Za-z]{2,24}(?![\w-])")
+_LONG_HEX = re.compile(r"(?<![A-Za-z0-9])(?=\d*[a-f])([0-9a-f]{7})[0-9a-f]{25,}(?![A-Za-z0-9])")
+_LONG_RUN = re.compile(r"[A-Za-z0-9]{24,}")
+_CHANGE = re.compile(r"(?=[a-z][A-Z\d]|[A-Z][A-Z\d]|\d[A-Za-z])")
+_SIGNS = re.compile(r"[@=:]|--|[A-Za-z0-9]{12}|earer |eyJ|AIza")
+
+
+def is_credential(name: str, labels: Iterable[str]) -> bool:
+    """Whether a column holds credentials. `pad_token` and `sort_key` hold words, so they do not."""
+    parts = words(name)
+    given = [label for label in labels if label.casefold() not in {"", "none", "null", "true", "false"}]
+    if _SECRET_WORDS & set(parts[-1:]) and given:
+        return True
+    if {"token", "key"} & set(parts[-2:]) and (parts[-1] in {"token", "key", "id"}) and given:
+        return bool((_ISSUERS | _SECRET_WORDS) & set(parts)) or (
+            parts[-1] != "id" and parts[0] not in {"run", "config"} and all(map(_is_opaque, given))
+        )
+    return bool(given) and all(_TOKEN.fullmatch(label.removeprefix("Bearer ")) for label in given)
+
+
+def _is_opaque(label: str) -> bool:
+    return bool(_OPAQUE.fullmatch(label))
+
+
+def may_hold_any(text: str) -> bool:
+    """A quick test that most text fails."""
+    return bool(_SIGNS.search(text))
+
+
+def without_credentials(text: str, known: re.Pattern[str] | None = None) -> str:
+    """`known` matches the values of the columns that hold credentials."""
+    text = known.sub(MASK, text) if known else text
+    text = _TOKEN.sub(MASK, _LOGIN.sub("", text))
+    return _LONG_RUN.sub(_masked_if_random, _ASSIGNED.sub(rf"\1{MASK}", text))
+
+
+def _masked_if_random(match: re.Match[str]) -> str:
+    """Random letters and digits keep changing between upper case, lower case and digits, as words do not."""
+    text = match[0]
+    is_mixed = text != text.lower() and text != text.upper() and any(map(str.isdigit, text))
+    return MASK if is_mixed and len(_CHANGE.findall(text)) > 0.4 * len(text) else text
+
+
+def without_identifiers(text: str) -> str:
+    """Without URL queries and e-mail addresses. A long hash, which may be a key, is cut as Git cuts it."""
+    return _LONG_HEX.sub(r"\1…", _EMAIL.sub("[e-mail]", _QUERY.sub(r"\1", text)))
+
+
+def redact(text: str) -> str:
+    return without_identifiers(without_credentials(text)) if may_hold_any(text) else text

@@ -1,0 +1,114 @@
+"""What one column is on its own: as declared, or by the look of its values and its name."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sweepstats.arrays import Floats
+from sweepstats.ingest import vocabulary as vocab
+from sweepstats.ingest.measured import are_round, is_counter
+from sweepstats.ingest.rows import Rows
+from sweepstats.ingest.status import is_status
+from sweepstats.ingest.values import is_numeric
+from sweepstats.ingest.vocabulary import Kind
+
+_DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?([T _].*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?|\d+:\d\d:\d\d(\.\d+)?"
+_PATH = r"(/|~/|[A-Za-z]:\\|\w+://)"
+_HASH = re.compile(r"(\w+[:_-])?([0-9a-f]{7,}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})", re.IGNORECASE)
+_LONG_TEXT = 150
+_BY_NAME = "its name says so"
+
+
+class Verdict(NamedTuple):
+    kind: Kind | None
+    """None if nothing is known yet."""
+    reason: str
+    is_final: bool = True
+    """False if it rests on the name alone, so that the table's structure may overrule it."""
+
+
+def judge(name: str, values: pd.Series, rows: Rows) -> Verdict:
+    """`values` are a sample of the column, without blanks."""
+    declared = rows.kinds.get(name)
+    named = vocab.kind_of(name) or vocab.kind_of(name.rpartition(".")[2])
+    source = rows.reasons.get(name) or f"declared by {rows.tracker or 'the layout of the file'}"
+    if declared is Kind.STATUS and not is_status(values):
+        return Verdict(Kind.OUTCOME, source)
+    if declared is Kind.LOGGED or (declared is Kind.OUTCOME and name not in rows.reasons):
+        return _logged(name, values, rows, source)
+    if declared is Kind.SETTING and named is Kind.REPLICATE and name not in rows.reasons:
+        return Verdict(named, _BY_NAME)
+    if declared is Kind.SCORE and not is_numeric(values) and name not in {*rows.problems, *rows.reasons}:
+        return Verdict(Kind.OUTCOME, source)
+    if declared and declared is not Kind.INPUT:
+        return Verdict(declared, source)
+    if named is Kind.STATUS and is_status(values):
+        return Verdict(named, "it holds the states of runs")
+    named = None if named is Kind.STATUS else named
+    if is_numeric(values):
+        found = _of_numbers(name, np.unique(values), named)
+    else:
+        found = _of_labels(name, pd.Series(values.unique()[:200], dtype="str"), named, name in rows.problems)
+    is_input = found.kind in (None, Kind.SETTING, Kind.SCORE, Kind.OUTCOME, Kind.CHECKPOINT)
+    if declared and (is_input or name in {"metric", "split"}):
+        return Verdict(Kind.SETTING, source)
+    return found
+
+
+def _logged(name: str, values: pd.Series, rows: Rows, source: str) -> Verdict:
+    named = vocab.kind_of(name) or vocab.kind_of(name.rpartition("/")[2])
+    if named in (Kind.PRIVATE, Kind.BOOKKEEPING):
+        return Verdict(named, _BY_NAME)
+    is_internal = name.startswith(("_", "system/", "system.", "gradients/", "parameters/"))
+    may_be_score = rows.kinds[name] is Kind.LOGGED and named in (None, Kind.SCORE) and not is_internal
+    is_score = may_be_score and (is_numeric(values) or name in rows.problems)
+    return Verdict(Kind.SCORE if is_score else Kind.OUTCOME, source)
+
+
+def _of_numbers(name: str, levels: Floats, named: Kind | None) -> Verdict:
+    plain = name.casefold()
+    if named is None and len(levels) > 3 and not are_round(levels):
+        if 1e9 < levels[0] <= levels[-1] < min(2.5e9, levels[0] + 1e8):
+            return Verdict(Kind.BOOKKEEPING, "it holds timestamps")
+        if 1e5 < levels[0] <= levels[-1] < 1.2 * levels[0] and not (levels % 1).any():
+            return Verdict(Kind.NAME, "it holds serial numbers")
+    if plain == "precision" and set(levels) <= {4, 8, 16, 32, 64}:
+        return Verdict(Kind.SETTING, "it holds widths in bits")
+    if plain == "split":
+        named = Kind.REPLICATE if is_counter(levels) else Kind.SETTING
+    elif plain == "metric":
+        named = Kind.SCORE
+    elif vocab.needs_labels(name) or (named is Kind.GROUP and (levels % 1 > 0).any()):
+        named = None  # drop_path, hidden_node
+    return _by_name(named)
+
+
+def _of_labels(name: str, labels: pd.Series, named: Kind | None, has_typo: bool) -> Verdict:
+    if has_typo or labels.empty or named is Kind.PRIVATE:
+        return _by_name(named)
+    if named in (None, Kind.SETTING, Kind.BOOKKEEPING) and labels.str.fullmatch(_DATE).all():
+        return Verdict(Kind.BOOKKEEPING, "it holds dates or times", is_final=named is not Kind.SETTING)
+    if named in (None, Kind.OUTCOME) and labels.str.match(_PATH).all():
+        return Verdict(Kind.BOOKKEEPING, "it holds paths or addresses", is_final=False)
+    if named in (None, Kind.NAME) and all(map(_HASH.fullmatch, labels)) and labels.str.contains(r"\d").any():
+        return Verdict(Kind.NAME, "it holds hashes")
+    if named is None and labels.str.len().median() > _LONG_TEXT:
+        return Verdict(Kind.BOOKKEEPING, "it holds long texts", is_final=False)
+    if named is Kind.SCORE:  # `loss` is also a setting, as in loss = focal
+        named = Kind.OUTCOME if labels.str.lower().isin(["true", "false"]).all() else Kind.SETTING
+    elif name.casefold() == "metric" and Kind.SCORE not in map(vocab.kind_of, labels):
+        named = Kind.SETTING  # a distance, such as cosine
+    elif (
+        named in (None, Kind.NAME)
+        and labels.map(vocab.words).map(len).median() <= 3
+        and (group := vocab.group_name(labels))
+    ):
+        return Verdict(Kind.GROUP, f"each label is a {group}")
+    return _by_name(named)
+
+
+def _by_name(kind: Kind | None) -> Verdict:
+    is_open = kind in (None, Kind.SETTING, Kind.SCORE, Kind.OUTCOME, Kind.BOOKKEEPING, Kind.NAME)
+    return Verdict(kind, _BY_NAME if kind else "", is_final=not is_open)

@@ -1,0 +1,106 @@
+"""Whether rows are checkpoints along learning curves, and which column counts them."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from sweepstats.config.reading import Reading
+from sweepstats.ingest import vocabulary as vocab
+from sweepstats.ingest.curves import run_columns
+from sweepstats.ingest.kinds import IDENTIFYING, of_kind, traces_curves
+from sweepstats.ingest.measured import is_counter
+from sweepstats.ingest.roles.appearance import Verdict
+from sweepstats.ingest.roles.statistics import has_trend
+from sweepstats.ingest.rows import Rows, combinations
+from sweepstats.ingest.values import is_numeric
+from sweepstats.ingest.vocabulary import Kind
+
+_ALSO_REPEATS = {"iteration", "iter", "round", "episode"}
+_SHORTEST_CURVE = 4
+COUNTS_UP = Verdict(Kind.CHECKPOINT, "it counts up evenly within each run, and the score follows")
+
+
+def find_checkpoint(rows: Rows, spec: Reading, free: list[str], responses: list[str]) -> str | None:
+    """The counter that takes several values within one run; of `epoch` and `step`, the finer one."""
+    if spec.checkpoint:
+        return spec.checkpoint
+    data = rows.data
+    named = [name for name in spec.factors or () if rows.kinds[name] is Kind.CHECKPOINT]
+    counters = named or [name for name in free if is_numeric(data[name])]
+    if not counters:
+        return None
+    run = run_columns(rows, counters, responses)
+    moving = [name for name in counters if traces_curves(data, run, [name]) or _was_found(rows, name)]
+    return max(moving, key=lambda name: data[name].nunique(), default=None)
+
+
+def default_curve(rows: Rows, checkpoint: str | None, spec: Reading) -> str:
+    """The last checkpoint, unless the user made it a factor or its levels look chosen, as 2, 3 and 4."""
+    if checkpoint is None or checkpoint in (spec.factors or ()):
+        return "all"
+    levels = np.sort(rows.data[checkpoint].dropna().unique())
+    looks_chosen = len(levels) < 3 or (len(levels) < 6 and levels[0] > levels[1] - levels[0])
+    return "all" if (looks_chosen or _was_found(rows, checkpoint)) and not spec.checkpoint else "last"
+
+
+def _was_found(rows: Rows, name: str) -> bool:
+    """Such runs end at different counts, so their last scores cannot be compared."""
+    return rows.reasons.get(name) == COUNTS_UP.reason
+
+
+def with_counted_repeats(rows: Rows, spec: Reading, responses: list[str]) -> Rows:
+    """An `iteration` along which the score does not move counts repeats, not training."""
+    data, scores = rows.data, rows.data[responses[0]]
+    if spec.curve or not is_numeric(scores):
+        return rows
+    for name in of_kind(rows, Kind.CHECKPOINT):
+        if name.casefold() in _ALSO_REPEATS and name not in spec.roles_named and is_numeric(data[name]):
+            run = run_columns(rows, [name], responses)
+            is_count = is_counter(np.unique(data[name])) and traces_curves(data, run, [name])
+            if is_count and not has_trend(scores, combinations(data, run), data[name]):
+                rows = rows.marked({name: Kind.REPLICATE}, "the score has no trend along it")
+    return rows
+
+
+def unnamed_counter(rows: Rows, verdicts: Mapping[str, Verdict]) -> str | None:
+    """A column that counts up in equal steps within each run, to an end that differs between runs.
+
+    If all runs had the same steps, they could as well be the levels of a setting.
+    """
+    data = rows.data
+    scores = [name for name, own in verdicts.items() if own.kind is Kind.SCORE and is_numeric(data[name])]
+    if not scores or any(verdict.kind is Kind.CHECKPOINT for verdict in verdicts.values()):
+        return None
+    for name, verdict in verdicts.items():
+        if verdict.is_final or verdict.kind not in (None, Kind.SETTING) or vocab.lean(name) > 1:
+            continue
+        run = _even_stretches(data[name])
+        if run is None or data[name].nunique() <= 2 * np.bincount(run).max():
+            continue
+        fixed = [
+            other
+            for other, own in verdicts.items()
+            if own.kind in (None, *IDENTIFYING, Kind.NAME) and (data[other].groupby(run).nunique() <= 1).all()
+        ]
+        if 2 * (combinations(data, fixed).max() + 1) > run.max() + 1 and has_trend(
+            data[scores[0]], run, data[name]
+        ):
+            return name
+    return None
+
+
+def _even_stretches(values: pd.Series) -> np.ndarray | None:
+    """Each row's stretch, if the column is several stretches that each rise in equal steps from near zero."""
+    if not is_numeric(values) or len(values) < 2 * _SHORTEST_CURVE:
+        return None
+    numbers = values.to_numpy(dtype=float)
+    if not np.isfinite(numbers).all() or not (np.diff(numbers[:_SHORTEST_CURVE]) > 0).all():
+        return None
+    steps = np.diff(numbers, prepend=np.inf)
+    run = np.cumsum(steps < 0) - 1
+    step = pd.Series(np.where(steps < 0, np.nan, steps)).groupby(run).transform("median").to_numpy()
+    is_even = np.where(steps < 0, numbers <= 1.05 * step, np.abs(steps - step) <= 0.05 * step)
+    return (
+        run if run[-1] and is_even.mean() >= 0.9 and np.median(np.bincount(run)) >= _SHORTEST_CURVE else None
+    )

@@ -1,0 +1,76 @@
+"""A kind for every column, with the reason for it."""
+
+from dataclasses import replace
+
+from sweepstats.ingest import vocabulary as vocab
+from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, some_rows, traces_curves, varies
+from sweepstats.ingest.roles.appearance import Verdict, judge
+from sweepstats.ingest.roles.checkpoints import COUNTS_UP, unnamed_counter
+from sweepstats.ingest.roles.evidence import Evidence
+from sweepstats.ingest.roles.structure import FILE, Structure
+from sweepstats.ingest.rows import Rows
+from sweepstats.ingest.values import is_numeric
+from sweepstats.ingest.vocabulary import Kind
+
+
+def classify(rows: Rows) -> Rows:
+    some, table = some_rows(rows.data), Structure(rows)
+    first = {name: judge(name, some[name].dropna(), rows) for name in some}
+    first |= _other_splits(rows, first)
+    if counter := unnamed_counter(rows, first):
+        first[counter] = COUNTS_UP
+    evidence = Evidence(rows, first, table)
+    verdicts, declared = evidence.settle(), set(rows.kinds)
+    found = replace(
+        rows,
+        kinds={name: verdict.kind or Kind.SETTING for name, verdict in verdicts.items()},
+        reasons={name: verdict.reason for name, verdict in verdicts.items()},
+        doubtful=tuple(evidence.doubtful),
+    )
+    return _with_schedules(_with_inner_groups(found, declared, table), declared)
+
+
+def _other_splits(rows: Rows, verdicts: dict[str, Verdict]) -> dict[str, Verdict]:
+    """`train_x` beside the score `validation_x`."""
+
+    def stem(name: str) -> tuple[str, ...] | None:
+        parts = vocab.words(name)
+        rest = tuple(word for word in parts if word not in vocab.SPLITS)
+        return rest if rest and rest != parts else None
+
+    scores = {stem(name): name for name, verdict in verdicts.items() if verdict.kind is Kind.SCORE}
+    return {
+        name: Verdict(Kind.OUTCOME, f'it is "{scores[own]}" on another split')
+        for name, verdict in verdicts.items()
+        if not verdict.is_final and verdict.kind in (None, Kind.SETTING) and is_numeric(rows.data[name])
+        if (own := stem(name)) and own in scores
+    }
+
+
+def _varying(rows: Rows, *kinds: Kind) -> list[str]:
+    return [name for name in of_kind(rows, *kinds) if varies(rows.data[name])]
+
+
+def _with_inner_groups(rows: Rows, declared: set[str], table: Structure) -> Rows:
+    """Where a file declares each run's settings, another label that changes within a run is no setting."""
+    settings = _varying(rows, Kind.SETTING)
+    own = [name for name in settings if name in declared]
+    for name in settings if own else ():
+        if name in declared or vocab.kind_of(name) or is_numeric(rows.data[name]):
+            continue
+        for run in [*_varying(rows, Kind.NAME), FILE]:
+            if all(table.determines([run], other) for other in own) and table.is_crossed([run], name):
+                rows = rows.marked({name: Kind.GROUP}, "each run has a score for each of its labels")
+    return rows
+
+
+def _with_schedules(rows: Rows, declared: set[str]) -> Rows:
+    """A learning rate that is logged at every step of a curve is no setting."""
+    data, counters = rows.data, _varying(rows, Kind.CHECKPOINT)
+    for name in _varying(rows, Kind.SETTING) if counters else ():
+        run = [other for other in _varying(rows, *IDENTIFYING, Kind.NAME) if other not in [name, *counters]]
+        if name in declared or not is_numeric(data[name]) or not determine(data, [*run, *counters], [name]):
+            continue
+        if traces_curves(data, run, counters, length=5) and not determine(data, run, [name]):
+            rows = rows.marked({name: Kind.OUTCOME}, "it changes along each run's curve")
+    return rows

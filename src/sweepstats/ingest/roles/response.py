@@ -1,0 +1,114 @@
+"""Which column is the score, which way is better, and where its spread is."""
+
+from collections.abc import Sequence
+
+from sweepstats.config.reading import Reading
+from sweepstats.errors import Option, Question, SweepError, suggest
+from sweepstats.ingest import vocabulary as vocab
+from sweepstats.ingest.goals import goal_from_name
+from sweepstats.ingest.kinds import some_rows, varies
+from sweepstats.ingest.measured import looks_typed
+from sweepstats.ingest.rows import Rows
+from sweepstats.ingest.values import is_numeric
+from sweepstats.ingest.vocabulary import Goal, Kind
+from sweepstats.wording import quoted
+
+_MOST_OPTIONS = 20
+_TRAINING = {"train", "training"}
+_DEVIATION = {"sd", "std", "stdev", "stddev"}
+_MEAN = {"mean", "avg", "average"}
+BETTER = {"max": "higher", "min": "lower"}
+
+
+def choose_responses(rows: Rows, spec: Reading) -> list[str]:
+    return list(
+        spec.response or [name for name in rows.objectives if name in rows.data] or [_only(rows, spec)]
+    )
+
+
+def _only(rows: Rows, spec: Reading) -> str:
+    data = rows.data
+    free = [name for name in data if name not in spec.roles_named and varies(data[name])]
+    numbers = [name for name in free if is_numeric(data[name])]
+    scores = [name for name in free if rows.kinds[name] is Kind.SCORE]
+    outcomes = [name for name in numbers if rows.kinds[name] is Kind.OUTCOME]
+    unnamed = [name for name in outcomes if vocab.kind_of(name) is None]
+    if held_out := [name for name in scores if not _is_on_training_data(name)]:
+        candidates = held_out
+    else:
+        candidates = [*unnamed, *scores] if scores else outcomes
+        if rows.problems and not scores:
+            raise SweepError(next(iter(rows.problems.values())))
+    guesses = [name for name in rows.doubtful if name in numbers and not looks_typed(data[name].to_numpy())]
+    is_named = bool(scores) and scores[0] not in rows.doubtful
+    if len(candidates) == 1 and (is_named or not guesses):
+        return candidates[0]
+    if not is_named:
+        measured = [name for name in numbers if not looks_typed(some_rows(data[[name]])[name].to_numpy())]
+        candidates = list(dict.fromkeys([*candidates, *outcomes, *(measured or numbers)[::-1]]))
+    if not candidates:
+        raise SweepError(f"{rows.files} has no column of numbers that vary. Check that it holds the scores.")
+    raise _which_score(rows, candidates)
+
+
+def _which_score(rows: Rows, candidates: list[str]) -> Question:
+    def rank(name: str) -> tuple[bool, int, bool, bool]:
+        is_held_out = bool((vocab.SPLITS - _TRAINING) & set(vocab.words(name)))
+        is_cost = vocab.kind_of(name) is Kind.OUTCOME
+        return is_cost, -rows.data[name].count(), not is_held_out, goal_from_name(name) != "max"
+
+    candidates = sorted(candidates, key=rank)
+    options = [Option(name, {"response": name}) for name in candidates[:_MOST_OPTIONS]]
+    if len(candidates) > 1 and all(vocab.kind_of(name) is None for name in candidates):
+        options.append(Option("each is the same score on another dataset", {"groups": ["dataset"]}))
+    shown = quoted(candidates, _MOST_OPTIONS, "or")
+    return Question(f"{rows.files}: which column is the score to analyse: {shown}?", options)
+
+
+def _is_on_training_data(name: str) -> bool:
+    splits = vocab.SPLITS & set(vocab.words(name))
+    return bool(splits) and splits <= _TRAINING
+
+
+def choose_goals(rows: Rows, spec: Reading, responses: Sequence[str]) -> dict[str, Goal | None]:
+    """As the user, else the file, else the name says. Labels have no direction to find."""
+    for name in spec.goal if isinstance(spec.goal, dict) else ():
+        if name not in rows.data:
+            raise SweepError(f'goal: {rows.files} has no column "{name}". {suggest(name, responses)}')
+    goals = {name: spec.goal_of(name) or rows.goals.get(name) or goal_from_name(name) for name in responses}
+    return {name: goal or (None if _has_order(rows, name) else "max") for name, goal in goals.items()}
+
+
+def _has_order(rows: Rows, name: str) -> bool:
+    values = rows.data[name]
+    return is_numeric(values) or values.dropna().str.lower().isin(["true", "false"]).all()
+
+
+def which_goal(rows: Rows, goals: dict[str, Goal | None]) -> Question:
+    name = next(name for name, goal in goals.items() if goal is None)
+    known = {other: goal for other, goal in goals.items() if goal}
+    options = [
+        Option(f"{BETTER[goal]} is better", {"goal": known | {name: goal} if len(goals) > 1 else goal})
+        for goal in sorted(BETTER, key=lambda goal: goal != likely_goal(rows, name))
+    ]
+    return Question(
+        f'{rows.files}: is a higher or a lower "{name}" better? Neither the file nor the name says.', options
+    )
+
+
+def likely_goal(rows: Rows, name: str) -> Goal:
+    """Good runs crowd together, and bad ones trail off: the long tail is the bad end."""
+    values = rows.data[name]
+    is_skewed_up = is_numeric(values) and values.nunique() > 2 and values.mean() > values.median()
+    return "min" if is_skewed_up else "max"
+
+
+def find_spread(rows: Rows, response: str) -> str | None:
+    """`acc_sd` beside `acc`, which is also where a cell's ± part goes, or `std_acc` beside `mean_acc`."""
+    stem = [word for word in vocab.words(response) if word not in _MEAN]
+    for name in rows.data:
+        parts = vocab.words(name)
+        is_deviation = name != response and _DEVIATION & set(parts) and is_numeric(rows.data[name])
+        if is_deviation and [word for word in parts if word not in _DEVIATION | _MEAN] == stem:
+            return name
+    return None

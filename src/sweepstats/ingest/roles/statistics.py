@@ -1,0 +1,65 @@
+"""Tests that tell drawn settings from measurements, and learning curves from repeats."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from sweepstats.arrays import Floats, Ints
+from sweepstats.ingest.values import is_numeric
+
+_KOLMOGOROV = 1.63
+"""The 1% point of the Kolmogorov distribution."""
+_MOST_LABELS = 30
+
+
+def is_uniform(values: pd.Series) -> bool:
+    """Whether the distinct values could be uniform or log-uniform draws, by the Kolmogorov-Smirnov test."""
+    levels = np.unique(values[np.isfinite(values)]).astype(float)
+    if len(levels) < 3:
+        return True
+    scales = [levels, np.log(levels)] if levels[0] > 0 else [levels]
+    quantiles = np.linspace(0, 1, len(levels))
+    with np.errstate(all="ignore"):
+        gap = min(np.abs((own - own[0]) / (own[-1] - own[0]) - quantiles).max() for own in scales)
+    return bool(gap * np.sqrt(min(len(levels), 100)) < _KOLMOGOROV)  # no sampler is exactly uniform
+
+
+def is_predictable(values: pd.Series, predictors: Sequence[pd.Series]) -> bool:
+    """Whether a regression on the predictors explains over half of the variance of the ranks."""
+    used = np.isfinite(values) & ~values.duplicated()
+    ranks = values[used].rank().to_numpy()
+    design = np.column_stack([np.ones(len(ranks)), *(_basis(own[used]) for own in predictors)])
+    if len(ranks) < 6:
+        return False
+    slopes, _, rank, _ = np.linalg.lstsq(design, ranks)
+    total, residual = len(ranks) * ranks.var(), float(np.square(ranks - design @ slopes).sum())
+    df = len(ranks) - int(rank)
+    return _is_significant(total - residual, rank - 1, residual, df) and residual / df < ranks.var() / 2
+
+
+def has_trend(scores: pd.Series, run: Ints, steps: pd.Series) -> bool:
+    """Whether the scores within runs change along the steps."""
+    table = pd.DataFrame({"score": scores.rank(), "step": steps.rank(), "run": run}).dropna()
+    centred = table[["score", "step"]] - table.groupby("run").transform("mean")
+    score, step = centred["score"].to_numpy(), centred["step"].to_numpy()
+    if not step.any():
+        return False
+    explained = (score @ step) ** 2 / (step @ step)
+    return _is_significant(explained, 1, score @ score - explained, len(table) - table["run"].nunique() - 1)
+
+
+def _basis(values: pd.Series) -> Floats:
+    if is_numeric(values):
+        return values.rank(pct=True).fillna(0.5).to_numpy()
+    codes, levels = pd.factorize(values)
+    return (codes[:, None] == np.arange(1, len(levels) if len(levels) <= _MOST_LABELS else 0)).astype(float)
+
+
+def _is_significant(explained: float, df: int, residual: float, residual_df: int) -> bool:
+    """The F test at the 1% level."""
+    from scipy.special import fdtrc
+
+    if min(df, residual_df) < 1 or explained <= 0:
+        return False
+    return residual <= 0 or bool(fdtrc(df, residual_df, explained / df / (residual / residual_df)) < 0.01)
