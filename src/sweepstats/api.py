@@ -12,7 +12,7 @@ import pandas as pd
 
 from sweepstats.analysis.loop import analyze_sweep
 from sweepstats.errors import SweepError
-from sweepstats.ingest.named import named_in_analyses
+from sweepstats.ingest.named import named_in_analyses, rests_on_guesses
 from sweepstats.ingest.objects import read_object
 from sweepstats.pipeline.provenance import with_provenance
 from sweepstats.pipeline.request import Request, config_among
@@ -136,4 +136,6 @@ def _paths(source: Any) -> list[str] | None:
 
 def _read_object(source: Any, request: Request) -> ingest.Ingested:
     config = request.config
-    return ingest.Ingested(read_object(source, ingest.reading(config), named_in_analyses(config)))
+    return ingest.Ingested(
+        read_object(source, ingest.reading(config), named_in_analyses(config), rests_on_guesses(config))
+    )

@@ -23,10 +23,10 @@ def looks_typed(values: Floats) -> bool:
     levels = np.unique(numbers)
     if is_counter(levels) or are_round(levels):
         return True
-    is_short = all(
-        (level % 1 == 0 and level < 1e6) or float(f"{level:.4g}") == level for level in levels[:20].tolist()
-    )
-    return is_short and not looks_measured(numbers)
+    if looks_measured(numbers):
+        return False
+    digits = 4 if len(levels) <= 10 else 3
+    return all((level % 1 == 0 and level < 1e6) or float(f"{level:.{digits}g}") == level for level in levels)
 
 
 def are_round(levels: Floats) -> bool:
@@ -34,7 +34,7 @@ def are_round(levels: Floats) -> bool:
     sizes = np.abs(levels[(np.abs(levels) > 1e-300) & np.isfinite(levels)])
     leading = sizes / 10 ** np.floor(np.log10(sizes))
     is_round = np.isclose(2 * leading, np.rint(2 * leading)) | (np.log2(sizes) % 1 == 0)
-    is_round |= (sizes >= 96) & (sizes % 32 == 0) | (sizes % 1000 == 0)
+    is_round |= (sizes >= 96) & (sizes % np.where(sizes < 1e5, 32, 65_536) == 0) | (sizes % 1000 == 0)
     return not len(sizes) or bool(is_round.mean() >= 0.7)
 
 

@@ -20,6 +20,11 @@ def named_in_analyses(config: Config) -> list[str]:
     return sorted(names)
 
 
+def rests_on_guesses(config: Config) -> bool:
+    """Whether some analysis takes its factors and direction from the roles, and not from a formula."""
+    return any(not (spec.formula or spec.paths) for spec in config.analyses.values())
+
+
 def _texts(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value

@@ -14,12 +14,12 @@ from sweepstats.ingest.rows import Rows, Source
 from sweepstats.ingest.sweep import Sweep, read_sweep
 
 
-def read_object(source: Any, spec: Reading, named: Sequence[str] = ()) -> Sweep:
+def read_object(source: Any, spec: Reading, named: Sequence[str] = (), ask: bool = True) -> Sweep:
     """A DataFrame, an Optuna study or a fitted scikit-learn search, as `read_sweep` reads files.
 
     `spec.data` is not used.
     """
-    return read_sweep(_rows(source, spec), spec, Path(), named)
+    return read_sweep(_rows(source, spec), spec, Path(), named, ask)
 
 
 def _rows(source: Any, spec: Reading) -> Rows:

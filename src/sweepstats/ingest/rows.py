@@ -109,6 +109,10 @@ class Rows:
         rows = self.without([name for name in columns if name in self.data])
         return replace(rows, omitted={**self.omitted, **columns})
 
+    def is_declared(self, column: str) -> bool:
+        """Whether a tracker gave the column its kind."""
+        return self.reasons.get(column) == f"declared by {self.tracker}"
+
     def directed(self, goals: Mapping[str, Goal]) -> Self:
         return replace(self, goals={**self.goals, **goals})
 

@@ -105,6 +105,7 @@ def _sharing_a_metric(names: dict[int, str], profiles: dict[int, Profile], wante
         )
         # Parts of a loss, such as `policy_loss` and `entropy_loss`, are different scores.
         many = len(family) > 2 and goal_from_name(metric) != "min" and not any(map(vocab.kind_of, rests))
+        many &= 2 * sum(packed[at][1] in rests for at in packed) > sum(profiles[at].measured for at in names)
         if is_score and len(family) > 1 and (wanted or many or _are_groups(rests)):
             groups.update(rests)
     return [at for at in packed if packed[at][1] in groups]

@@ -8,7 +8,7 @@ import pandas as pd
 from sweepstats.config.reading import Reading
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.curves import run_columns
-from sweepstats.ingest.kinds import IDENTIFYING, of_kind, traces_curves
+from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, traces_curves
 from sweepstats.ingest.measured import is_counter
 from sweepstats.ingest.roles.appearance import Verdict
 from sweepstats.ingest.roles.statistics import has_trend
@@ -31,14 +31,23 @@ def find_checkpoint(rows: Rows, spec: Reading, free: list[str], responses: list[
     if not counters:
         return None
     run = run_columns(rows, counters, responses)
-    moving = [name for name in counters if traces_curves(data, run, [name]) or _was_found(rows, name)]
+    moving = [name for name in counters if _traces_curves(rows, run, name)]
     return max(moving, key=lambda name: data[name].nunique(), default=None)
+
+
+def _traces_curves(rows: Rows, run: list[str], name: str) -> bool:
+    if _was_found(rows, name) or traces_curves(rows.data, run, [name]):
+        return True
+    ids = [own for own in of_kind(rows, Kind.NAME) if rows.is_declared(own)]
+    return rows.is_declared(name) and bool(ids) and not determine(rows.data, [*ids, *run], [name])
 
 
 def default_curve(rows: Rows, checkpoint: str | None, spec: Reading) -> str:
     """The last checkpoint, unless the user made it a factor or its levels look chosen, as 2, 3 and 4."""
     if checkpoint is None or checkpoint in (spec.factors or ()):
         return "all"
+    if rows.is_declared(checkpoint):
+        return "last"
     levels = np.sort(rows.data[checkpoint].dropna().unique())
     looks_chosen = len(levels) < 3 or (len(levels) < 6 and levels[0] > levels[1] - levels[0])
     return "all" if (looks_chosen or _was_found(rows, checkpoint)) and not spec.checkpoint else "last"

@@ -144,8 +144,6 @@ class Evidence:
         for other in others:
             if table.determines([other], name) and self._restates(name, other):
                 return [other]
-        if any(table.determines([other], name) and table.count(other) < table.size for other in others):
-            return []  # tied to one setting, which is for the audit to point out
         pairs = [list(pair) for pair in combinations(others[:_MOST_PAIRED], 2)]
         finer = [table.grid(others), *([others] if is_size else [])]
         for sources in [*pairs, *finer]:
@@ -210,8 +208,9 @@ class Evidence:
 
     @cached_property
     def _first_outcome(self) -> int:
-        outcomes = self._of(Kind.SCORE) or self._of(Kind.OUTCOME)
-        outcomes = [name for name in outcomes if name not in self.open]
+        scores = [name for name in self._of(Kind.SCORE) if name not in self.open]
+        costs = [name for name in self._of(Kind.OUTCOME) if name not in self.open]
+        outcomes = [name for name in scores if vocab.metrics_in(name)] or scores or costs
         return self.place[outcomes[0]] if outcomes else len(self.place)
 
     @cached_property

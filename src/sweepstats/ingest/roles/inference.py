@@ -11,7 +11,6 @@ from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind
 from sweepstats.ingest.roles import factors as choice
 from sweepstats.ingest.roles.checkpoints import default_curve, find_checkpoint, with_counted_repeats
 from sweepstats.ingest.roles.response import (
-    BETTER,
     choose_goals,
     choose_responses,
     find_spread,
@@ -156,9 +155,7 @@ def _directions(rows: Rows, spec: Reading, goals: dict[str, Goal | None]) -> lis
         if goal is None:
             advice = 'Where the text says "best", it means the highest; if lower is better, add --goal min.'
             notes.append(("roles", f'Nothing says whether a higher or a lower "{name}" is better. {advice}'))
-        elif not spec.goal_of(name) and name in rows.goals:
-            notes.append(("guessed", f'A {BETTER[goal]} "{name}" is better, going by the data as saved.'))
-        elif not spec.goal_of(name) and goal == "min":
+        elif goal == "min" and not spec.goal_of(name) and name not in rows.goals:
             notes.append(("guessed", f'Assumed that a lower "{name}" is better.'))
     return notes
 
