@@ -105,7 +105,7 @@ def test_a_column_at_the_ceiling_or_without_scores_is_still_a_group(sweep):
 
 def test_the_users_names_are_given_to_a_wide_sheets_columns(sweep):
     text = "lr,ours,theirs\n1,70.1,60.3\n2,71.9,61.2\n3,72.6,63.7"
-    with pytest.raises(SweepError, match=r"--group"):
+    with pytest.raises(SweepError, match="another dataset"):
         sweep(text)
     assert sweep(text, response="uas", groups="treebank").roles[0].columns == ["lr", "treebank", "uas"]
     assert sweep(text, scores=["ours", "theirs"], header="corpus").roles[0].columns == [
@@ -113,7 +113,7 @@ def test_the_users_names_are_given_to_a_wide_sheets_columns(sweep):
         "corpus",
         "score",
     ]
-    assert sweep(text, response="ours").scores["ours"].tolist() == [70.1, 71.9, 72.6]
+    assert sweep(text, response="ours", goal="max").scores["ours"].tolist() == [70.1, 71.9, 72.6]
 
 
 def test_groups_down_the_side_and_settings_across(sweep):

@@ -11,7 +11,7 @@ from sweepstats.pipeline.request import Request
 from sweepstats.pipeline.stages import dispatch, ingest
 from sweepstats.pipeline.stages.fit import analyze_share
 
-ROLES = {"response": "y", "factors": ["x"], "replicate": "seed", "per": ["task"]}
+ROLES = {"response": "y", "goal": "max", "factors": ["x"], "replicate": "seed", "per": ["task"]}
 
 
 def test_a_stratum_that_cannot_be_fitted_is_a_row_with_its_reason(analyse, small_sweep):
@@ -28,7 +28,7 @@ def test_nothing_fitted_is_an_error(analyse, small_sweep):
 
 def test_each_response_gets_its_analysis(analyse, small_sweep):
     both = small_sweep.assign(loss=-2 * small_sweep.y)
-    table = analyse(both, **ROLES | {"response": ["y", "loss"]}).tables["coefficients"]
+    table = analyse(both, **ROLES | {"response": ["y", "loss"], "goal": {"y": "max"}}).tables["coefficients"]
     slopes = table.query("term == 'x' and stratum == 'en/de'").set_index("analysis").estimate
     assert slopes.to_dict() == pytest.approx({"auto (y)": 2, "auto (loss)": -4})
 

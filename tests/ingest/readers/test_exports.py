@@ -17,7 +17,7 @@ def accuracy(data):
 
 
 def test_optuna(sweep):
-    read = sweep(EXPORTS / "optuna.csv")
+    read = sweep(EXPORTS / "optuna.csv", goal="max")
     states = pd.read_csv(EXPORTS / "optuna.csv")["state"].value_counts()
     assert read.roles[0].columns == ["batch_size", "lr", "momentum", "optimizer", "value"]
     assert read.scores["value"].tolist() == pytest.approx(accuracy(read.scores), abs=1e-6)
@@ -71,7 +71,7 @@ def test_scikit_learn_folds_are_paired_scores(sweep):
 
 @pytest.mark.parametrize("name", ["optuna.csv", "mlflow.csv", "ray.csv", "ray"])
 def test_the_machine_stays_private(sweep, name):
-    read = sweep(EXPORTS / name)
+    read = sweep(EXPORTS / name, goal="max")
     everything = pd.concat(
         [read.scores, read.failed, read.excluded, read.unscored, read.assumptions]
     ).to_csv()

@@ -27,6 +27,7 @@ _MOST_KEYS = 40
 _MOST_PAIRED = 12
 _MANY_LABELS = 20
 _ENOUGH_DRAWS = 20
+LAST_MEASURED = Verdict(Kind.SCORE, "it is the last column of measurements")
 
 
 class Vote(NamedTuple):
@@ -75,11 +76,8 @@ class Evidence:
         """If nothing is named like a score or a cost, the last column of measurements is the best guess."""
         numbers = [name for name in self._of(None, Kind.SETTING) if name not in self.typed]
         guesses = [name for name in numbers if not self.verdicts[name].is_final and vocab.lean(name) < 2]
-        if not self._of(Kind.SCORE) and guesses:
-            is_alone = len(guesses) == 1 and not self._of(Kind.OUTCOME)
-            self.doubtful += [] if is_alone else guesses[-1:]
-            if is_alone or not self._of(Kind.OUTCOME):
-                self.verdicts[guesses[-1]] = Verdict(Kind.SCORE, "it is the last column of measurements")
+        if guesses and not self._of(Kind.SCORE, Kind.OUTCOME):
+            self.verdicts[guesses[-1]] = LAST_MEASURED
 
     def _is_open(self, name: str) -> bool:
         """`time_mask`, `kl_loss` or `device` is open too, if it has typed values and precedes the scores."""
@@ -188,7 +186,7 @@ class Evidence:
         if name in self.typed:
             votes += self._by_levels(name)
         if sum(vote.weight for vote in votes) < 3:
-            votes += self._by_structure(name)
+            votes += self._by_design(name) if name in self.typed else self._by_draws(name)
         total = sum(vote.weight for vote in votes)
         named = self.verdicts[name]
         if total <= 0 and named.kind not in (None, Kind.SETTING):
@@ -256,47 +254,45 @@ class Evidence:
     def _grid(self) -> list[str]:
         return self.table.grid(self._candidates)
 
-    def _by_structure(self, name: str) -> Iterator[Vote]:
-        table, grid = self.table, self._grid
+    def _has_no_room(self, name: str) -> bool:
+        """Whether the other columns list every run by design, so that this one can only follow from them."""
         others = [other for other in self._candidates if other != name]
-        is_full = name not in grid and any(table.is_enumerated(key) for key in (grid, others))
-        is_full &= any(other == FILE or self.verdicts[other].kind is not Kind.REPLICATE for other in others)
-        if name in self.typed:
-            if name in grid and (table.is_even(name) or table.is_enumerated(grid)):
-                yield Vote(2, "its levels are crossed with the other settings")
-            elif is_full and table.is_orthogonal(name, grid):
-                yield Vote(2, "it is balanced against the other settings")
-            elif is_full and self._is_alias(name):
-                yield Vote(2, "it changes in step with another setting")
-            elif is_full:
-                yield Vote(-2, "the other columns already form a grid")
-            elif table.is_even(name) and table.count(name) > 2:
+        if name in self._grid or set(others) <= set(self._of(Kind.REPLICATE)):
+            return False
+        return self.table.is_enumerated(self._grid) or self.table.is_enumerated(others)
+
+    def _by_design(self, name: str) -> Iterator[Vote]:
+        """The structure's vote on a column with typed values."""
+        table, grid = self.table, self._grid
+        settings = [other for other in self._chosen(Kind.SETTING) if other != name]
+        ties = [
+            other for other in settings if table.count(other) < table.size and table.determines([other], name)
+        ]
+        if name in grid and (table.is_even(name) or table.is_enumerated(grid)):
+            yield Vote(2, "its levels are crossed with the other settings")
+        elif not self._has_no_room(name):
+            if table.is_even(name) and table.count(name) > 2:
                 yield Vote(1, "its levels recur equally often")
-            return
+        elif table.is_orthogonal(name, grid):
+            yield Vote(2, "it is balanced against the other settings")
+        elif any(table.count(other) == table.count(name) > 2 for other in ties):
+            yield Vote(2, "it changes in step with another setting")
+        elif not (ties and self._by_place(name).weight > 0):
+            yield Vote(-2, "the other columns already form a grid")
+
+    def _by_draws(self, name: str) -> Iterator[Vote]:
+        """The structure's vote on a column that is either drawn at random or measured."""
+        table, grid = self.table, self._grid
         if name in grid and len(grid) > 1 and table.count(name) <= _MANY_LABELS:
             yield Vote(1, "its levels are crossed with the other settings")
             return
         against = list(self._against_draws(name))
         yield from against
-        if is_full and not (
-            table.is_even(name) and any(table.determines([one], name) for one in self._draws)
-        ):
+        draws = [other for other in grid if other in self.open and other not in self.typed]
+        if self._has_no_room(name) and not any(table.determines([draw], name) for draw in draws):
             yield Vote(-2, "the other columns already form a grid")
             if not against and table.count(name) >= _ENOUGH_DRAWS and self._by_place(name).weight > 0:
                 yield Vote(1, "its values are spread like random draws")
-
-    @cached_property
-    def _draws(self) -> list[str]:
-        return [name for name in self._grid if name != FILE and name not in self.typed and name in self.open]
-
-    def _is_alias(self, name: str) -> bool:
-        settings = [
-            other for other in self._grid if other in self.typed and other not in self._of(*IDENTIFYING[1:])
-        ]
-        return any(
-            self.table.count(name, other) == self.table.count(name) == self.table.count(other)
-            for other in settings
-        )
 
     def _against_draws(self, name: str) -> Iterator[Vote]:
         """A random search draws each setting evenly, and without regard to the others."""
@@ -304,8 +300,7 @@ class Evidence:
         if not is_uniform(values):
             yield Vote(-1, "its values are not spread like random draws")
         settings = [other for other in self._of(Kind.SETTING, Kind.GROUP) if self.verdicts[other].is_final]
-        earlier = [[self.some[other] for other in settings[:_MOST_KEYS]]] if settings else []
-        if any(is_predictable(values, predictors) for predictors in earlier):
+        if settings and is_predictable(values, [self.some[other] for other in settings[:_MOST_KEYS]]):
             yield Vote(-1, "it depends on the settings")
         elif settings and any(
             abs(values.rank().corr(self.some[score].rank())) > 0.95 for score in self.measured[:3]

@@ -155,8 +155,8 @@ def _directions(rows: Rows, spec: Reading, goals: dict[str, Goal | None]) -> lis
         if goal is None:
             advice = 'Where the text says "best", it means the highest; if lower is better, add --goal min.'
             notes.append(("roles", f'Nothing says whether a higher or a lower "{name}" is better. {advice}'))
-        elif goal == "min" and not spec.goal_of(name) and name not in rows.goals:
-            notes.append(("guessed", f'Assumed that a lower "{name}" is better.'))
+        elif not spec.goal_of(name) and name not in rows.goals and (goal == "min" or name == "score"):
+            notes.append(("guessed", f'Assumed that a {BETTER[goal]} "{name}" is better.'))
     return notes
 
 

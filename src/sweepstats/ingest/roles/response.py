@@ -8,6 +8,7 @@ from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.goals import goal_from_name
 from sweepstats.ingest.kinds import some_rows, varies
 from sweepstats.ingest.measured import looks_typed
+from sweepstats.ingest.roles.evidence import LAST_MEASURED
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Goal, Kind
@@ -27,28 +28,29 @@ def choose_responses(rows: Rows, spec: Reading) -> list[str]:
 
 
 def _only(rows: Rows, spec: Reading) -> str:
+    """The one column that can be the score. Unless something marks it as one, all measurements compete."""
     data = rows.data
     free = [name for name in data if name not in spec.roles_named and varies(data[name])]
     numbers = [name for name in free if is_numeric(data[name])]
     scores = [name for name in free if rows.kinds[name] is Kind.SCORE]
     outcomes = [name for name in numbers if rows.kinds[name] is Kind.OUTCOME]
-    unnamed = [name for name in outcomes if vocab.kind_of(name) is None]
-    if held_out := [name for name in scores if not _is_on_training_data(name)]:
-        candidates = held_out
-    else:
-        candidates = [*unnamed, *scores] if scores else outcomes
-        if rows.problems and not scores:
-            raise SweepError(next(iter(rows.problems.values())))
-    guesses = [name for name in rows.doubtful if name in numbers and not looks_typed(data[name].to_numpy())]
-    is_named = bool(scores) and scores[0] not in rows.doubtful
-    if len(candidates) == 1 and (is_named or not guesses):
-        return candidates[0]
-    if not is_named:
-        measured = [name for name in numbers if not looks_typed(some_rows(data[[name]])[name].to_numpy())]
-        candidates = list(dict.fromkeys([*candidates, *outcomes, *(measured or numbers)[::-1]]))
+    candidates = [name for name in scores if rows.reasons.get(name) != LAST_MEASURED.reason]
+    if not candidates and rows.problems:
+        raise SweepError(next(iter(rows.problems.values())))
     if not candidates:
+        some = some_rows(data)
+        unnamed = [name for name in numbers if rows.kinds[name] is Kind.SETTING and vocab.lean(name) < 1]
+        measured = [name for name in unnamed[::-1] if not looks_typed(some[name].to_numpy())]
+        candidates = [*scores, *outcomes, *(name for name in measured if not rows.is_declared(name))]
+    elif all(map(_is_on_training_data, candidates)):
+        candidates += [name for name in outcomes if vocab.kind_of(name) is None]
+    else:
+        candidates = [name for name in candidates if not _is_on_training_data(name)]
+    if len(candidates) == 1:
+        return candidates[0]
+    if not numbers:
         raise SweepError(f"{rows.files} has no column of numbers that vary. Check that it holds the scores.")
-    raise _which_score(rows, candidates)
+    raise _which_score(rows, candidates or numbers[::-1])
 
 
 def _which_score(rows: Rows, candidates: list[str]) -> Question:
