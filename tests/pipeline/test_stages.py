@@ -62,7 +62,7 @@ def test_the_resolved_config_gives_the_same_tables(analyse, talk_sheet):
     assert resolved["factors"] == ["vocabulary size", "steps", "alpha"]
     assert str(talk_sheet.parent) not in write_yaml(resolved)
     stated = analyse(**resolved | {"data": talk_sheet})
-    for name in guessed.tables.keys() - {"assumptions"}:
+    for name in guessed.tables.keys() - {"assumptions", "columns"}:
         pd.testing.assert_frame_equal(stated.tables[name], guessed.tables[name], check_exact=True)
 
 

@@ -17,6 +17,8 @@ def resolve(settings: Mapping[str, Any], roles: Sequence[Roles]) -> dict[str, An
         "replicate": first.replicate,
         "per": list(first.per),
     }
+    goals = {one.response: one.goal for one in roles}
+    found["goal"] = goals if len(goals) > 1 else first.goal
     if first.checkpoint:
         found |= {"checkpoint": first.checkpoint, "curve": "all"}
     analyses = {

@@ -11,6 +11,7 @@ from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind
 from sweepstats.ingest.roles import factors as choice
 from sweepstats.ingest.roles.checkpoints import default_curve, find_checkpoint, with_counted_repeats
 from sweepstats.ingest.roles.response import (
+    BETTER,
     choose_goals,
     choose_responses,
     find_spread,
