@@ -34,8 +34,8 @@ for quick in ("", "quick_"):
     rule:
         name: f"{quick}bootstrap"
         input: ingested
-        output: job=directory(plan.job(quick + "bootstrap.{analysis}.{part}.{first}"))
-        log: plan.log(quick + "bootstrap.{analysis}.{part}.{first}")
+        output: job=directory(plan.job(f"{quick}bootstrap.{{analysis}}.{{part}}.{{first}}"))
+        log: plan.log(f"{quick}bootstrap.{{analysis}}.{{part}}.{{first}}")
         params: python=python, key=analysis_key
         threads: 1
         resources: mem_mb=memory, runtime=minutes
@@ -46,8 +46,8 @@ for quick in ("", "quick_"):
     rule:
         name: f"{quick}fit"
         input: ingested, bootstraps
-        output: job=directory(plan.job(quick + "fit.{analysis}.{part}"))
-        log: plan.log(quick + "fit.{analysis}.{part}")
+        output: job=directory(plan.job(f"{quick}fit.{{analysis}}.{{part}}"))
+        log: plan.log(f"{quick}fit.{{analysis}}.{{part}}")
         params: python=python, key=analysis_key
         threads: 1  # so that the last digits do not depend on the machine's cores
         resources: mem_mb=memory, runtime=minutes

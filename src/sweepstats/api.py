@@ -14,9 +14,9 @@ from sweepstats.analysis.loop import analyze_sweep
 from sweepstats.errors import SweepError
 from sweepstats.ingest.named import named_in_analyses, rests_on_guesses
 from sweepstats.ingest.objects import read_object
-from sweepstats.pipeline.provenance import with_provenance
 from sweepstats.pipeline.request import Request, config_among
 from sweepstats.pipeline.stages import ingest
+from sweepstats.pipeline.stages.provenance import with_provenance
 from sweepstats.pipeline.workload import require_memory
 from sweepstats.roles import Roles
 from sweepstats.tables import TABLES
@@ -45,7 +45,7 @@ def analyze(source: Any, **keys: Any) -> "SweepResult":
         request = Request.of([], {"data": names, **keys}, _SOURCE)
     with request.naming_the_config():
         ingested = ingest.read(request) if names is not None else _read_object(source, request)
-        shape = ingest.shape_of(ingested.sweep)
+        shape = ingest.shape_of(ingested.sweep, request.config)
         for name, spec in request.config.analyses.items():
             require_memory(name, spec, shape)
         results = analyze_sweep(ingested.sweep, request.config)

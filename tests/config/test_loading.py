@@ -4,7 +4,7 @@ import pytest
 from jsonschema import validate as validate_json
 
 from sweepstats import SweepError
-from sweepstats.config.loading import read_yaml, validate, write_yaml
+from sweepstats.config.loading import parse_yaml, read_yaml, validate, write_yaml
 from sweepstats.config.schema import schema_text
 from sweepstats.pipeline.location import ROOT
 
@@ -74,3 +74,16 @@ def test_the_schema_is_current_and_admits_the_shipped_configs():
     assert schema == json.loads(schema_text()), "run: python -m sweepstats.config.schema > config/schema.json"
     for path in (ROOT / "config").glob("*.yaml"):
         validate_json(read_yaml(path), schema)
+
+
+@pytest.mark.parametrize("use", ["[{0}, {0}, {0}, {0}]", "{{<<: [{0}, {0}, {0}, {0}]}}"])
+def test_aliases_that_multiply_are_refused(use):
+    levels = (f"a{n + 1}: &a{n + 1} {use.format(f'*a{n}')}" for n in range(40))
+    with pytest.raises(SweepError, match="aliases"):
+        parse_yaml("\n".join(["a0: &a0 {x: 1}", *levels]), "my.yaml")
+
+
+def test_aliases_work_unless_they_hold_themselves():
+    assert parse_yaml("a: &a {x: 1}\nb: {<<: *a, y: 2}", "") == {"a": {"x": 1}, "b": {"x": 1, "y": 2}}
+    with pytest.raises(SweepError, match="aliases"):
+        parse_yaml("a: &a [*a]", "")

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -10,10 +11,9 @@ import pytest
 def command():
     """Run `sweepstats` or `snakemake` as a user would, and check its exit code."""
 
-    def run(program, *arguments, cwd, code=0):
-        done = subprocess.run(
-            [sys.executable, "-m", program, *map(str, arguments)], cwd=cwd, capture_output=True, text=True
-        )
+    def run(program, *arguments, cwd, code=0, env=None, prefix=()):
+        words = [*prefix, sys.executable, "-m", program, *map(str, arguments)]
+        done = subprocess.run(words, cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=True)
         assert done.returncode == code, done.stdout + done.stderr
         assert "Traceback" not in done.stderr
         return done

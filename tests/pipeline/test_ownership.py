@@ -1,6 +1,8 @@
 import errno
+import itertools
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -63,6 +65,26 @@ def test_a_full_disk_leaves_the_old_results_whole(out, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         publish(out, {"a.csv": "new a", "b.csv": "new b"})
     assert contents(out) == {"a.csv": "old a", "b.csv": "old b"}
+
+
+@pytest.mark.parametrize("failing", range(6))
+def test_a_rename_that_fails_midway_is_undone(out, monkeypatch, failing):
+    publish(out, {"a.csv": "old a", "figures/b.svg": "old b", "gone.csv": "old"})
+    (out / "a.csv").write_text("edited")
+    before, rename, calls = contents(out), Path.rename, itertools.count()
+
+    def fail_once(source, target):
+        if next(calls) == failing:
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "rename", fail_once)
+    new = {"a.csv": "new a", "figures/b.svg": "new b", "c.csv": "new c"}
+    with pytest.raises(PermissionError):
+        publish(out, new)
+    assert contents(out) == before
+    publish(out, new)
+    assert contents(out) == new | {"a.edited-1.csv": "edited"}
 
 
 def test_a_folder_copied_without_its_hidden_files_is_still_ours(out):

@@ -1,5 +1,8 @@
+import shlex
+
 import pandas as pd
 import pytest
+from snakemake.cli import parse_args, parse_config
 
 from sweepstats import SNAKEFILE
 
@@ -42,3 +45,13 @@ def test_a_users_report_is_not_deleted(tmp_path, command):
     (tmp_path / "results" / "report.html").write_text("mine")
     assert "was not written by" in command("snakemake", "-s", SNAKEFILE, "-c1", cwd=tmp_path, code=2).stderr
     assert (tmp_path / "results" / "report.html").read_text() == "mine"
+
+
+def test_a_question_ends_with_a_command_that_answers_it(tmp_path, command, small_sweep):
+    small_sweep.rename(columns={"y": "zork"}).to_csv(tmp_path / "Ana's runs.csv", index=False)
+    settings = ["data=Ana's runs.csv", "response=zork"]
+    said = command("snakemake", "-s", SNAKEFILE, "-c1", "--config", *settings, cwd=tmp_path, code=2).stderr
+    offered = [shlex.split(line) for line in said.splitlines() if line.startswith("  snakemake ")]
+    given = {"data": "Ana's runs.csv", "response": "zork"}
+    configs = [parse_args(words[1:])[1].config for words in offered]
+    assert sorted(map(parse_config, configs), key=str) == [given | {"goal": goal} for goal in ("max", "min")]

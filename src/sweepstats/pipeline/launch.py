@@ -29,11 +29,15 @@ def launch(request: Request, extra: Sequence[str]) -> Path | None:
     """Run the workflow, and return the folder of its Results; or None if `extra` asked for something else."""
     plan = Plan(replace(request, out=request.out.resolve()))
     parser, arguments = _parse(plan.request.out, extra)
-    lifecycle.claim(plan)
-    if arguments.dryrun:
+    with lifecycle.claim(plan):
+        if not arguments.dryrun:
+            return _execute(plan, parser, arguments)
         if not args_to_api(arguments, parser):
             raise SystemExit(1)
         return None
+
+
+def _execute(plan: Plan, parser: ArgumentParser, arguments: Namespace) -> Path | None:
     lifecycle.prepare(plan)
     arguments.rerun_triggers = {RerunTrigger.MTIME}  # all else that changed has just been removed
     log = RunLog()

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from sweepstats.errors import Question, SweepError
 from sweepstats.pipeline import digests, locks, ownership, status
@@ -16,6 +16,8 @@ from sweepstats.pipeline.request import Request
 
 PREPARED = "sweepstats_prepared"
 """The config key by which the command line says that the working directory is a prepared results folder."""
+_HELD: list[IO[str]] = []
+"""A Snakefile's locks, which last as long as Snakemake's process."""
 
 
 def begin(workflow: Any, config: dict[str, Any]) -> Plan:
@@ -34,7 +36,7 @@ def begin(workflow: Any, config: dict[str, Any]) -> Plan:
             return Plan.stored_in(plan.request.out)
         _ = plan.data_key  # missing data are reported before anything is written
         if not workflow.output_settings.dryrun:
-            claim(plan)
+            _HELD.append(claim(plan))
             prepare(plan)
     except (SweepError, OSError) as error:
         say_error(error)
@@ -58,14 +60,15 @@ def explain_failure(workflow: Any, plan: Plan) -> None:
         sys.exit(2)
 
 
-def claim(plan: Plan) -> None:
-    """Lock the results folder, and leave the request in it for the jobs."""
+def claim(plan: Plan) -> IO[str]:
+    """Lock the results folder until the returned file is closed, and store the request for the jobs."""
     out = plan.request.out
     if set(str(out)) & set("{}"):
         raise SweepError(f"{out}: Snakemake cannot write to a path with braces. Choose another `output`.")
     ownership.refuse_as_data(out, plan.files)
-    locks.hold_run(plan.work.resolve())
+    lock = locks.hold_run(plan.work.resolve())
     (out / REQUEST_FILE).write_text(plan.request.dumps())
+    return lock
 
 
 def prepare(plan: Plan) -> None:

@@ -4,7 +4,6 @@ import fcntl
 import os
 import sys
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import IO
 from uuid import uuid4
@@ -43,9 +42,8 @@ def lock_folder(work: Path) -> IO[str]:
     return run
 
 
-@cache  # keeps the file open, and so locked, until the process ends
 def hold_run(work: Path) -> IO[str]:
-    """Lock the folder for this process and for the jobs that it starts."""
+    """As `lock_folder`, for a run with jobs."""
     run = lock_folder(work)
     # Jobs inherit the variable. A pipeline may use this workflow for several folders.
     os.environ[_RUN_VARIABLE] = f"{os.environ.get(_RUN_VARIABLE, '')} {(work / 'run.id').read_text()}"

@@ -33,13 +33,6 @@ def written(out: Path) -> Written:
     return {name: [digest] for name, digest in outputs.items() if _is_inside(name)}
 
 
-def is_result(file: Path) -> bool:
-    return any(
-        (folder / PROVENANCE).exists() and file.relative_to(folder).as_posix() in written(folder)
-        for folder in list(file.parents)[:3]
-    )
-
-
 def refuse_as_data(out: Path, data: Iterable[Path]) -> None:
     results = {(out / name).resolve() for name in written(out)}
     if both := results & {file.resolve() for file in data}:

@@ -12,8 +12,7 @@ from typing import Any, Self
 from sweepstats.config.loading import read_yaml, validate
 from sweepstats.config.sweep import Config
 from sweepstats.errors import Question, SweepError, located
-from sweepstats.ingest.files import find
-from sweepstats.pipeline.ownership import is_result
+from sweepstats.ingest.files import find, is_settings_file
 
 USER = "${USER}"
 """Stands for the user's name in `data`, so that a config can be shared without it."""
@@ -54,10 +53,8 @@ class Request:
         return [name.replace(USER, getpass.getuser()) if USER in name else name for name in self.config.data]
 
     def files(self) -> list[Path]:
-        """The data files. A folder or glob never picks up the results of an earlier run."""
-        named = {self.base / pattern for pattern in self.patterns}
         with located(f"{self.source}, data"):
-            return [file for file in find(self.patterns, self.base) if file in named or not is_result(file)]
+            return find(self.patterns, self.base)
 
     @contextmanager
     def naming_the_config(self) -> Iterator[None]:
@@ -86,9 +83,12 @@ class Request:
 def config_among(names: Sequence[str]) -> Path | None:
     """The config file, if that is what these inputs are."""
     configs = [Path(name) for name in names if name.lower().endswith((".yaml", ".yml"))]
-    if configs and len(names) > 1:
-        raise SweepError(f"{configs[0]}: give one config file or data files, not both.")
-    return configs[0] if configs else None
+    if len(names) == 1:
+        return configs[0] if configs else None
+    for config in configs:
+        if not is_settings_file(config.absolute()):  # such as Lightning's hparams.yaml, from a shell's glob
+            raise SweepError(f"{config}: give one config file or data files, not both.")
+    return None
 
 
 def _shown(path: Path) -> str:

@@ -34,7 +34,7 @@ class Shape:
     levels: dict[str, int]
     """The number of distinct values in each column."""
     spare: list[str]
-    """The columns that were read and have no role. One is kept only if an analysis names it."""
+    """The columns that may be kept only if an analysis names them, so that naming one means reading again."""
 
     def dumps(self) -> str:
         return json.dumps(asdict(self))

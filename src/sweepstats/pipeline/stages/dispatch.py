@@ -6,8 +6,8 @@ from pathlib import Path
 from sweepstats.pipeline import bundles, ownership
 from sweepstats.pipeline.messages import say
 from sweepstats.pipeline.plan import KEY_FILE, PUBLISHED, REFITS_PER_JOB, Plan
-from sweepstats.pipeline.provenance import with_provenance
 from sweepstats.pipeline.stages import ingest
+from sweepstats.pipeline.stages.provenance import with_provenance
 from sweepstats.pipeline.workload import SHAPE_FILE, require_memory
 from sweepstats.tables import TABLES
 from sweepstats.tables.results import Results
@@ -36,7 +36,7 @@ def _ingest(plan: Plan, folder: Path) -> str:
     _log.info("reading the data")
     ingested = ingest.read(plan.request)
     ingested.save(folder)
-    shape = ingest.shape_of(ingested.sweep)
+    shape = ingest.shape_of(ingested.sweep, plan.request.config)
     (folder / SHAPE_FILE).write_text(shape.dumps())
     read = {path: one["sha256"] for path, one in zip(ingested.paths, ingested.inputs, strict=True)}
     return plan.ingest_key(read, shape)

@@ -66,7 +66,7 @@ def read(request: Request) -> Ingested:
 def reading(config: Config) -> Reading:
     """The reading keys. Where every analysis names its response, those are the sweep's responses."""
     keys = {key: value for key, value in config.plain().items() if key in Reading.model_fields}
-    responses = []
+    responses: list[str | None] = []
     for name, spec in config.analyses.items() if config.implies_responses else ():
         if spec.formula:
             with located(f"analyses.{name}.formula"):
@@ -76,9 +76,11 @@ def reading(config: Config) -> Reading:
     return Reading.model_validate(keys | ({"response": list(dict.fromkeys(responses))} if responses else {}))
 
 
-def shape_of(sweep: Sweep) -> Shape:
+def shape_of(sweep: Sweep, config: Config) -> Shape:
     scores, per = sweep.scores, list(sweep.roles[0].per)
     used = {column for roles in sweep.roles for column in roles.columns}
+    # A column that an analysis names may owe its role to that.
+    used -= set(named_in_analyses(config)) - set(config.roles_named)
     return Shape(
         n_scores=len(scores),
         n_responses=len(sweep.roles),

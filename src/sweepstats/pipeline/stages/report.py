@@ -12,8 +12,8 @@ import pandas as pd
 
 from sweepstats.pipeline import bundles, digests
 from sweepstats.pipeline.ownership import PROVENANCE
-from sweepstats.pipeline.provenance import resolved_config
 from sweepstats.pipeline.stages.ingest import Ingested
+from sweepstats.pipeline.stages.provenance import resolved_config
 from sweepstats.report.figures.catalog import plan
 from sweepstats.report.figures.drawing import draw
 from sweepstats.report.html import write_report
