@@ -7,7 +7,7 @@ import pandas as pd
 
 from sweepstats.design.design import FEWEST_RANDOM_LEVELS, Design
 from sweepstats.selection.differences import UNKNOWN, Error, verdicts
-from sweepstats.selection.noise import Noise, Source, fold_inflation
+from sweepstats.selection.noise import Noise
 from sweepstats.selection.scores import Scores, codes_of
 from sweepstats.selection.winner import Winner
 
@@ -70,8 +70,7 @@ def _seed_error(
         pairs = best.groupby(keys)["merit"].mean() - baseline.groupby(keys)["merit"].mean()
         by_seed = pairs.groupby("replicate").mean().to_numpy()
         if len(by_seed) > 1 and pairs.notna().all():
-            overlap = fold_inflation(len(by_seed)) if within.source == Source.FOLDS else 1.0
-            return Error.of_mean(by_seed * np.sqrt(overlap))
+            return Error.of_mean(by_seed * np.sqrt(scores.overlap))
     variance, df = within.variance[winner.configuration], within.df[winner.configuration]
     # A baseline is taken to be no steadier than the best, unless enough of its own seeds show it.
     borrowed = Error.of(variance * len(best) / len(baseline), df)

@@ -25,6 +25,8 @@ from sweepstats.tables.verdicts import ALPHA
 
 MOST_PAIRED_METHODS = 30
 """With more methods, each is listed only against the best."""
+MOST_PAIRS = 20_000
+"""Past this many at once, errors are added, not paired by group."""
 SEARCH_DF = 8
 
 
@@ -154,7 +156,7 @@ class TunedMethods:
         """(methods, columns): the tuned score in each column, from how its likely picks did there."""
         (method, chance), shape = self._picks, (len(self.tries), runs.n_levels(column))
         index, weights = method[configuration] * shape[1] + column, chance[configuration]
-        residuals = values - self.scores.means[configuration]
+        residuals = values - self.scores.own_means[configuration]
         sums, totals = (np.bincount(index, part, prod(shape)) for part in (weights * residuals, weights))
         return self._estimate[:, None] + (sums / np.where(totals > 0, totals, np.nan)).reshape(shape)
 
@@ -206,23 +208,33 @@ class TunedMethods:
         for number, own in enumerate(self.tries):
             merit = np.maximum(own.merit, floor)
             chances = -np.diff(np.linspace(1, 0, len(merit) + 1) ** min(self.budget, len(merit)))
-            variance[number] = chances @ (merit - chances @ merit) ** 2
+            # A resample cannot pass the best try, so with no tries to spare it shows half of the spread.
+            variance[number] = (
+                chances @ (merit - chances @ merit) ** 2 * (1 + min(self.budget / len(merit), 1))
+            )
         return variance
 
     def _tuning_error(self, methods: Ints, luck: Floats) -> Error:
         """The luck of the search, which spare tries average out, and the doubt about the pick's inflation."""
         share = np.minimum(self.budget / self._n_tries[methods], 1) * self._tunable[methods]
-        return Error.of(luck * share + (self._excess[methods] / 2) ** 2, np.full(len(methods), SEARCH_DF))
+        # The tries' spread includes their noise, which is counted elsewhere.
+        noise = np.nan_to_num(
+            (self._group_error if self._over_groups else self._seed_error).variance[methods]
+        )
+        variance = np.maximum(luck * share - noise, 0) + (self._excess[methods] / 2) ** 2
+        return Error.of(variance, np.full(len(methods), SEARCH_DF))
 
     @cached_property
     def _tunable(self) -> Bools:
         return np.array([own.tunable for own in self.tries])
 
     @cached_property
+    def _group_error(self) -> Error:
+        return Error.of_mean(self._by_group).at_least(self._seed_error)
+
+    @cached_property
     def _own_error(self) -> Error:
-        error = self._seed_error
-        if self._over_groups:
-            error = Error.of_mean(self._by_group).at_least(error)
+        error = self._group_error if self._over_groups else self._seed_error
         shared = Error.of(self.within.shared if self.within else 0.0, error.df)
         return _with_search(error + shared, self._tuning_error(np.arange(len(self.tries)), self._luck))
 
@@ -231,13 +243,15 @@ class TunedMethods:
         # A few tries say little about their own luck. If the methods were equal, the other's tries would too.
         first, second = (
             self._tuning_error(
-                a, np.maximum(self._luck[a], self._luck[b] * (self._n_tries[b] > self._n_tries[a]))
+                a, np.maximum(self._luck[a], self._luck[b] * (self._n_tries[b] >= self._n_tries[a]))
             )
             for a, b in ((one, other), (other, one))
         )
         tuning = first + second
         scored = error = self._seed_error[one] + self._seed_error[other]
-        if self._over_groups:
+        if self._over_groups and len(one) > MOST_PAIRS:
+            error = self._group_error[one] + self._group_error[other]
+        elif self._over_groups:
             error = Error.of_mean(self._by_group[one] - self._by_group[other]).at_least(scored)
         return _with_search(error, tuning), scored + tuning
 
@@ -249,8 +263,11 @@ class TunedMethods:
         critical = np.log(stdtrit(dfs, 1 - ALPHA / 2 / max(size - 1, 1)))
         one, other = np.triu_indices(size, 1)
         ahead, behind = np.zeros(size, dtype=np.intp), np.zeros(size, dtype=np.intp)
-        for start in range(0, len(one), 20_000):
-            a, b = self._order[one[start : start + 20_000]], self._order[other[start : start + 20_000]]
+        for start in range(0, len(one), 5 * MOST_PAIRS):
+            a, b = (
+                self._order[one[start : start + 5 * MOST_PAIRS]],
+                self._order[other[start : start + 5 * MOST_PAIRS]],
+            )
             error, _ = self._pair_errors(a, b)
             margin = np.exp(np.interp(np.log(error.df), np.log(dfs), critical)) * np.sqrt(error.variance)
             clear = self._estimate[a] - self._estimate[b] > margin

@@ -13,10 +13,11 @@ from sweepstats.design.design import FEWEST_RANDOM_LEVELS
 from sweepstats.design.group_scales import variances_differ
 from sweepstats.design.two_way import level_means
 from sweepstats.selection.scores import Scores
-from sweepstats.tables.verdicts import ALPHA
 
 ASSUMED_SEEDS = 3
 """Behind a score that comes as a mean and a standard deviation."""
+POOLING_ALPHA = 0.2
+"""Pooling unequal variances does more harm than keeping equal ones apart, so the test is lenient."""
 POOLED_DF = 24
 """Where noise differs between configurations, each borrows this many degrees of freedom from similar ones."""
 
@@ -69,9 +70,9 @@ def seed_noise(scores: Scores) -> Noise | None:
     kept = _kept_df(df) if scores.seed_effect.any() else 1.0
     variance, df = pooled(variance * df, df * kept, scores.means)
     by_seed = level_means(scores.replicate, scores.seed_effect)[np.unique(scores.replicate)]
-    overlap = fold_inflation(len(by_seed)) if scores.folds else 1.0
+    overlap = scores.overlap
     shared = by_seed.var() / max(len(by_seed) - 1, 1)
-    source = Source.FOLDS if scores.folds else Source.SEEDS
+    source = Source.FOLDS if overlap > 1 else Source.SEEDS
     return Noise(source, variance * multiplier * overlap + _unlinked(scores), df, shared * overlap)
 
 
@@ -84,15 +85,6 @@ def _reported_noise(scores: Scores) -> Noise | None:
     squares = np.bincount(owner, np.where(given, scores.spread, 0) ** 2, size)
     variance, df = pooled(each * squares, each * np.bincount(owner, given, size), scores.means)
     return Noise(Source.SPREADS, variance * np.bincount(owner, scores.weight**2, size) / ASSUMED_SEEDS, df)
-
-
-def fold_inflation(n_splits: int) -> float:
-    """Nadeau and Bengio's factor on the variance of a mean over splits that share training data.
-
-    More than ten splits are taken to be repeats of five folds.
-    """
-    folds = n_splits if n_splits <= 10 else 5
-    return 1 + n_splits / max(folds - 1, 1)
 
 
 def untrained_variance(scores: Scores) -> Floats:
@@ -108,11 +100,9 @@ def untrained_variance(scores: Scores) -> Floats:
 def _group_noise(scores: Scores) -> Noise | None:
     """From the residuals of the table of configurations by groups."""
     size, (configuration, group, means) = scores.n_configurations, scores.trained_cells
-    adjusted = means - scores.group_effect[group]
-    residual = adjusted - level_means(configuration, adjusted, size)[configuration]
+    residual, left = scores.group_residuals
     df = np.maximum(np.bincount(configuration, minlength=size) - 1.0, 0)
     per_group = np.bincount(group, minlength=len(scores.covered))
-    left = df.sum() - np.count_nonzero(per_group) + 1
     if left < 1 or np.abs(residual).max() <= 1e-9 * np.abs(means).max():
         return None
     squares = np.bincount(configuration, residual**2, size)
@@ -173,7 +163,7 @@ def pooled(squares: Floats, df: Floats, means: Floats) -> tuple[Floats, Floats]:
     Then each is shrunk towards that of the configurations with the nearest means, as in limma's trend.
     """
     known = df > 0
-    if not variances_differ(squares[known], df[known], ALPHA):
+    if not variances_differ(squares[known], df[known], POOLING_ALPHA):
         return np.full(len(df), squares.sum() / df.sum()), np.full(len(df), df.sum())
     order = np.argsort(-means, kind="stable")
     reach, total = np.r_[0, np.cumsum(df[order])], np.r_[0, np.cumsum(squares[order])]

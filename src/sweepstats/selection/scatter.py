@@ -15,7 +15,8 @@ from sweepstats.selection.noise import Noise, Source
 from sweepstats.selection.scores import Scores
 
 FEWEST_RUNS = 8
-FEWEST_GOOD, MOST_GOOD = 16, 300
+FEWEST_GOOD, MOST_GOOD = 24, 300
+N_TOP = 10
 MOST_LABELS = 30
 MOST_PRODUCTS = 120
 
@@ -31,21 +32,35 @@ def scatter_noise(design: Design, scores: Scores) -> Noise | None:
     residuals, explained = _left_out_residuals(columns, ranks)
     order = np.argsort(residuals - ranks, kind="stable") if explained else np.arange(size)
     good = order[trained[order]][: np.clip(size // 4, FEWEST_GOOD, MOST_GOOD)]
-    residuals, _ = _left_out_residuals(columns[good], means[good])
-    # Only luck on the good side can make a winner, and the bad side has a long tail.
-    lucky = np.maximum(residuals - np.median(residuals), 0)
-    variance = 2 * np.mean(lucky**2)
+    own, by_rank = (_upper_variance(_left_out_residuals(columns[good], y[good])[0]) for y in (means, ranks))
+    # Where the surface fits badly, the best runs lie closer together than its residuals would allow.
+    variance = min(own, 2 * by_rank * _slope_at_top(means[trained], size) ** 2)
     if variance <= 1e-24 * np.mean(means[good] ** 2):
         return None
-    return Noise(Source.SCATTER, np.full(size, variance), np.full(size, len(good) / 2))
+    return Noise(Source.SCATTER, np.full(size, variance), np.full(size, len(good) / 3))
+
+
+def _upper_variance(residuals: Floats) -> float:
+    """Only luck on the good side can make a winner, and the bad side has a long tail."""
+    lucky = np.maximum(residuals - np.median(residuals), 0)
+    return float(2 * np.mean(lucky**2))
+
+
+def _slope_at_top(means: Floats, size: int) -> float:
+    """What one unit of normal score is worth among the best runs, by least squares."""
+    top = np.sort(means)[::-1][: max(N_TOP, np.count_nonzero(means == means.max()) * 2)]
+    normal = ndtri(1 - (np.arange(len(top)) + 0.625) / (size + 0.25))
+    return float(np.cov(normal, top - top[0])[0, 1] / normal.var(ddof=1))
 
 
 def _surface(design: Design) -> Floats | None:
-    """(configurations, terms): a cubic in each number's rank, the labels, and products of pairs."""
+    """(configurations, terms): a cubic in each number, the labels, and products of pairs."""
     straight, curved = [], []
     for factor in design.varying:
         if factor.numeric and factor.n_given > 1:
-            place = np.where(factor.codes < factor.n_given, 2 * factor.codes / (factor.n_given - 1) - 1, 0)
+            scaled = factor.scale.apply(factor.amounts)
+            low, high = np.nanmin(scaled), np.nanmax(scaled)
+            place = np.nan_to_num((2 * scaled - low - high) / (high - low))
             straight.append(place)
             curved += [place**2, place**3 / 2, factor.codes >= factor.n_given]
         else:

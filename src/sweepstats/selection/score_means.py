@@ -8,7 +8,7 @@ from sweepstats.design import runs
 from sweepstats.design.design import Design
 from sweepstats.design.two_way import level_means
 from sweepstats.selection.labels import group_labels
-from sweepstats.selection.noise import ASSUMED_SEEDS, fold_inflation
+from sweepstats.selection.noise import ASSUMED_SEEDS
 from sweepstats.selection.scores import Scores
 from sweepstats.selection.tied import dunnett
 from sweepstats.selection.winner import seed_order
@@ -55,14 +55,13 @@ def _cells(scores: Scores, rank: Ints, labels: np.ndarray) -> dict[str, np.ndarr
     if np.isnan(noise).all():
         noise, repeats = spread, np.full(n_cells, float(ASSUMED_SEEDS))
     df = np.where(np.isnan(noise), 0, repeats - 1)
-    overlap = fold_inflation(int(counts.max())) if scores.folds else 1.0
     best, tied = np.zeros(n_cells, dtype=bool), np.zeros(n_cells, dtype=bool)
     for cells in filter(len, runs.members(group)):
         top = cells[np.argmax(merit[cells])]
         margin = np.zeros(len(cells))
         if len(cells) > 1 and (total := df[cells].sum()):
             total -= df[cells].max() * (scores.seed_effect.any() and total > df[cells].max())
-            variance = np.nansum(noise[cells] ** 2 * df[cells]) / total * overlap
+            variance = np.nansum(noise[cells] ** 2 * df[cells]) / total * scores.overlap
             sizes = 1 / np.maximum(repeats[cells], 1) + 1 / max(repeats[top], 1)
             margin = dunnett(len(cells) - 1, total) * np.sqrt(variance * sizes)
         best[cells], tied[cells] = merit[cells] == merit[top], merit[top] - merit[cells] <= margin

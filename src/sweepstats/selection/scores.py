@@ -36,7 +36,8 @@ class Scores:
     """(groups,): merit = intercept + slope × score."""
     intercepts: Floats
     rescaled: bool
-    folds: bool
+    overlap: float
+    """Nadeau and Bengio's factor on the variance of a mean over folds, which share training data; else 1."""
     n_configurations: int
 
     @cached_property
@@ -58,6 +59,11 @@ class Scores:
         return np.bincount(self.cell_configuration, minlength=self.n_configurations)
 
     @cached_property
+    def n_scores(self) -> Ints:
+        """(configurations,), with the failed ones."""
+        return np.bincount(self.configuration, minlength=self.n_configurations)
+
+    @cached_property
     def weight(self) -> Floats:
         """Each row's share of its configuration's mean, in which all groups count alike."""
         return 1 / (np.bincount(self.cell)[self.cell] * self.n_groups[self.configuration])
@@ -77,7 +83,7 @@ class Scores:
             for values in (merit, merit - effects[used])
         )
         statistic = max(before - after, 0.0) / df / max(after / df_left, 1e-24 * (merit @ merit), 1e-200)
-        found = self.folds or fdtrc(df, df_left, statistic) < SEED_EFFECT_ALPHA
+        found = self.overlap > 1 or fdtrc(df, df_left, statistic) < SEED_EFFECT_ALPHA
         return effects[block] if found else np.zeros(len(block))
 
     @cached_property
@@ -100,9 +106,35 @@ class Scores:
         return self.merit - self.group_effect[self.group] - self.seed_effect
 
     @cached_property
-    def means(self) -> Floats:
+    def own_means(self) -> Floats:
         """(configurations,): least-squares means, which are plain means where the design is complete."""
         return np.bincount(self.configuration, self.weight * self.adjusted, self.n_configurations)
+
+    @cached_property
+    def group_residuals(self) -> tuple[Floats, int]:
+        """For `trained_cells`: what the additive model leaves, and its degrees of freedom."""
+        configuration, group, means = self.trained_cells
+        adjusted = means - self.group_effect[group]
+        df = len(means) - _n_distinct(configuration) - _n_distinct(group) + 1
+        return adjusted - level_means(configuration, adjusted)[configuration], df
+
+    @cached_property
+    def means(self) -> Floats:
+        """(configurations,): the mean over all covered groups, with each missing one predicted.
+
+        A lead on some groups carries over to the others only as far as leads do in this sweep (the best
+        linear unbiased prediction), so luck on a few groups does not top the ranking.
+        """
+        own, (residuals, df) = self.own_means, self.group_residuals
+        seen = np.bincount(self.cell_configuration, self.covered[self.cell_group]) / self.covered.sum()
+        sound = np.bincount(self.configuration, self.trained) > np.bincount(self.configuration, ~self.trained)
+        if seen.min() == 1 or df < 1 or sound.sum() < 2:
+            return own
+        noise, usual = residuals @ residuals / df / self.n_groups, self.adjusted[self.trained]
+        bounded = np.maximum(own[sound], usual.min())
+        real = max(bounded.var(ddof=1) - noise[sound].mean(), 0.0)
+        doubt = np.divide(noise, noise + real, out=np.zeros(len(own)), where=noise > 0)
+        return own - (1 - seen) * doubt * np.maximum(own - bounded.mean(), 0)
 
 
 def comparable_scores(design: Design) -> Scores:
@@ -138,7 +170,7 @@ def comparable_scores(design: Design) -> Scores:
         slopes=slopes,
         intercepts=intercepts,
         rescaled=scales is not None,
-        folds=design.roles.paired,
+        overlap=_overlap(design),
         n_configurations=design.n_configurations,
     )
 
@@ -176,6 +208,13 @@ def _failed_runs(design: Design) -> Ints:
     lost = lost[:, (lost[0] < design.n_configurations) & (lost[1] < n_groups)]
     scored = np.array([design.configuration, design.group, design.replicate])
     return lost[:, ~pd.DataFrame(np.c_[scored, lost].T).duplicated().to_numpy()[scored.shape[1] :]]
+
+
+def _overlap(design: Design) -> float:
+    if not design.roles.paired:
+        return 1.0
+    n_splits = runs.n_levels(design.replicate)
+    return 1 + n_splits / max((design.roles.folds or n_splits) - 1, 1)
 
 
 def _n_distinct(codes: Ints) -> int:

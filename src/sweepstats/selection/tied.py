@@ -35,7 +35,9 @@ def difference_variance(scores: Scores, noise: Noise, leader: int) -> tuple[Floa
     """
     unpaired = noise.variance[leader] + noise.variance, float(noise.df[leader])
     if noise.source != Source.GROUPS:
-        return unpaired
+        # Were the two equally good they would be about as noisy, and luck near a ceiling looks steady.
+        as_other = noise.variance * scores.n_scores / scores.n_scores[leader]
+        return np.maximum(noise.variance[leader], as_other) + noise.variance, unpaired[1]
     size, (configuration, group, means) = scores.n_configurations, scores.trained_cells
     own = np.full(len(scores.covered), np.nan)
     own[group[configuration == leader]] = means[configuration == leader]

@@ -10,12 +10,14 @@ from scipy.special import stdtr, stdtrit
 from sweepstats.arrays import Floats, Ints
 from sweepstats.design import runs
 from sweepstats.design.group_scales import far_out
+from sweepstats.design.two_way import level_means
 from sweepstats.selection.noise import ASSUMED_SEEDS, Noise, Source
 from sweepstats.selection.scores import Scores
 from sweepstats.selection.tied import difference_variance
 from sweepstats.tables.verdicts import ALPHA
 
 MOST_PARTS = 10
+N_RIVALS = 3
 N_DRAWS = 400
 MOST_CONTENDERS = 500
 ADDED_NOISE = 0.5
@@ -58,14 +60,18 @@ class Inflation:
             (part[:, ranked] for part in self._parts[1:]) if self._parts else self._fission(ranked)
         )
         chances = chances[: picking.shape[1]]
-        rescored = np.take_along_axis(scoring, np.argsort(-picking, axis=1, kind="stable"), axis=1)
-        return max(float((scoring - rescored).mean(axis=0) @ chances), 0.0)
+        order = np.argsort(-picking, axis=1)
+        # Equal means, as at a ceiling, share their places: the held-out part must not decide between them.
+        steps = -np.diff(np.take_along_axis(picking, order, axis=1), prepend=np.inf)
+        place = np.cumsum(steps > 1e-12 * np.abs(picking[0, 0])) - 1
+        rescored = level_means(place, np.take_along_axis(scoring, order, axis=1).ravel())[place]
+        return max(float((scoring - rescored.reshape(order.shape)).mean(axis=0) @ chances), 0.0)
 
     @cached_property
     def _parts(self) -> tuple[Source, Floats, Floats] | None:
         """What is held out, and (parts, configurations) the means without each part and of it."""
         scores, size = self.scores, self.scores.n_configurations
-        if self.noise.source not in (Source.SEEDS, Source.GROUPS) or scores.folds:
+        if self.noise.source not in (Source.SEEDS, Source.GROUPS) or scores.overlap > 1:
             return None
         blown_up = far_out(scores.adjusted, np.zeros_like(scores.group))
         values = np.maximum(scores.adjusted, scores.adjusted[~blown_up].min())
@@ -115,28 +121,30 @@ def correct_winner(inflation: Inflation) -> Winner:
     ranked = np.argsort(-scores.means, kind="stable")
     best, observed = int(ranked[0]), float(scores.means[ranked[0]])
     variance, df = difference_variance(scores, noise, best)
-    errors = np.sqrt(variance[ranked[1:]] / 2)
     plain, own = stdtrit(noise.df[best], 1 - ALPHA / 2), noise.variance[best] + noise.shared
-    extra = 0.0
-    if len(errors):
-        contested = min(float(np.median(errors[:5])), np.sqrt(own))
-        gaps = (observed - scores.means[ranked[1:]]) / np.maximum(errors, 1e-300)
-        extra = (_zoom(gaps, df) ** 2 - stdtrit(df, 1 - ALPHA / 2) ** 2) * contested**2
-    above, below = plain * np.sqrt(own), np.sqrt(plain**2 * own + extra)
+    above = below = plain * np.sqrt(own)
     excess = inflation.of(ranked, np.eye(1, len(ranked))[0])
-    return Winner(
-        best, observed, observed - min(excess, below), observed - below, observed + above, below - above
-    )
+    if len(ranked) > 1:
+        behind, halves = observed - scores.means[ranked[1:]], variance[ranked[1:]] / 2
+        radius = _zoom(behind / np.maximum(np.sqrt(halves), 1e-150), df)
+        # The noise that counts is that of the configurations whose scores the winner's may really be like.
+        n_near = max(N_RIVALS, np.count_nonzero(behind <= excess + above))
+        contested = halves[:n_near].mean()
+        extra = (radius**2 - stdtrit(df, 1 - ALPHA / 2) ** 2) * contested
+        below = np.sqrt(plain**2 * max(own, contested) + extra)
+        below = max(below, excess + np.sqrt(own))
+    return Winner(best, observed, observed - excess, observed - below, observed + above, below - above)
 
 
 def _zoom(gaps: Floats, df: float) -> float:
     """The lower end's distance in standard errors, by Zrnic and Fithian's (2024) zoom correction.
 
-    It is Bonferroni's bound over the configurations that are near enough to have won. gaps: to the winner.
+    It is Bonferroni's bound over the configurations that are near enough to have won. gaps: to the winner,
+    taken as observed and not at their worst case.
     """
     radius = stdtrit(df, 1 - ALPHA / 2 / (len(gaps) + 1))
     for _ in range(50):
-        shares = stdtr(df, -np.maximum(radius, (gaps - radius) / 3)) / stdtr(df, -radius)
+        shares = stdtr(df, -np.maximum(radius, gaps / 2)) / stdtr(df, -radius)
         previous, radius = radius, stdtrit(df, 1 - ALPHA / 2 / (1 + shares.sum()))
         if previous - radius < 1e-3:
             break
