@@ -1,10 +1,13 @@
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+import sweepstats as ss
 from sweepstats import SweepError
+from sweepstats.ingest import fields
 from sweepstats.ingest.files import display_names, find
 
 
@@ -78,3 +81,28 @@ def test_settings_in_run_names(sweep):
     text = "Name,acc\nlr0.1_seed1,70.1\nlr0.1_seed2,70.9\nlr0.2_seed1,72.3\nlr0.2_seed2,72.8"
     assert sweep(text).roles[0].columns == ["lr", "seed", "acc"]
     assert sweep(text, pattern="lr{rate}_*").scores["rate"].tolist() == [0.1, 0.1, 0.2, 0.2]
+
+
+def test_our_results_and_backups_are_never_data(write, tmp_path):
+    ours = ["results/tables/effects.csv", "results/tables/effects.edited-1.csv", "results/.sweepstats/a.json"]
+    for name in ["runs.csv", "results/mine.csv", *ours]:
+        write("x", name)
+    write('{"program": "sweepstats", "outputs": {"tables/effects.csv": "0"}}', "results/provenance.json")
+    for pattern in (".", "**/*.*"):
+        assert sorted(display_names(find([pattern], tmp_path), tmp_path)) == ["results/mine.csv", "runs.csv"]
+    assert find([ours[0]], tmp_path) == [tmp_path / ours[0]]
+
+
+def test_a_store_is_searched_for_only_where_there_are_no_tables(write, tmp_path):
+    journal = write('{"op_code":0}', "journal.log")
+    write("Epoch 1", "train.log")
+    assert find(["."], tmp_path) == [journal]
+    table = write("x", "runs.csv")
+    assert find(["."], tmp_path) == [table]
+
+
+def test_a_slow_pattern_is_refused(write, monkeypatch):
+    monkeypatch.setattr(fields, "PATTERN_TIME", replace(fields.PATTERN_TIME, most=0.05))
+    path = write("name,acc\n" + "".join(f"{'a' * 200}{at},7{at}.1\n" for at in range(2)))
+    with pytest.raises(SweepError, match="seconds for matching"):
+        ss.read(path, pattern=r"{a}a{b}a{c}a{d}a{e}a{f}a{g}1a")

@@ -1,12 +1,21 @@
+import bz2
+import csv
+import gzip
+import io
 import json
+import lzma
+import random
 import zipfile
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import sweepstats as ss
 from sweepstats import SweepError
+from sweepstats.ingest.readers.delimited import read_delimited
+from sweepstats.ingest.rows import Source
 
 RUNS = pd.DataFrame({"lr": [0.1, 0.1, 0.01, 0.01], "seed": [1, 2, 1, 2], "acc": [70.5, 71.25, 72.5, 73.125]})
 
@@ -202,3 +211,46 @@ def test_open_document_with_merged_labels(tmp_path):
         "lr": [0.1, 0.2],
         "acc": [70.5, 71.5],
     }
+
+
+@pytest.mark.parametrize("packing", ["gz", "bz2", "xz", "zip", "zst"])
+@pytest.mark.parametrize("kind", ["csv", "jsonl"])
+def test_compressed_files(tmp_path, kind, packing):
+    path = tmp_path / f"runs.{kind}.{packing}"
+    text = RUNS.to_csv(index=False) if kind == "csv" else RUNS.to_json(orient="records", lines=True)
+    if packing == "zip":
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr("runs", text)
+    else:
+        packers = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress}
+        path.write_bytes(
+            packers.get(packing, lambda raw: pa.compress(raw, "zstd", asbytes=True))(text.encode())
+        )
+    pd.testing.assert_frame_equal(ss.read(tmp_path), RUNS)
+    path.write_bytes(path.read_bytes()[:-12])
+    with pytest.raises(SweepError, match="not one whole compressed file"):
+        ss.read(path)
+
+
+def test_feather(tmp_path):
+    RUNS.to_feather(tmp_path / "runs.feather")
+    pd.testing.assert_frame_equal(ss.read(tmp_path), RUNS)
+
+
+def test_a_pickle_is_never_loaded(tmp_path):
+    RUNS.to_pickle(tmp_path / "runs.pkl")
+    with pytest.raises(SweepError, match="is a pickle"):
+        ss.read(tmp_path / "runs.pkl")
+
+
+def test_rows_of_any_length_split_as_in_the_standard_library():
+    rng = random.Random(0)
+    pieces = ["a", "1", ",", ",", "\n", "\r\n", ',"x,y",', ', "p\nq""",', "é"]
+    for _ in range(100):
+        text = "".join(rng.choices(pieces, k=30))
+        rows = list(csv.reader(io.StringIO(text, newline=""), skipinitialspace=True))
+        grid = read_delimited(f"sep=,\n{text}", Source("a.csv"))
+        found = {(grid.line[row] - 2, at): cell for (row, at), cell in grid.cells.stack().items() if cell}
+        assert found == {
+            (row, at): cell for row, own in enumerate(rows) for at, cell in enumerate(own) if cell
+        }

@@ -1,5 +1,6 @@
 """Each limit refuses a file that would exhaust the memory, in a process that is given little of it."""
 
+import gzip
 import json
 import subprocess
 import sys
@@ -72,6 +73,10 @@ SHARED_TEXT = {
 CASES = {
     "huge.csv": (sparse(501_000_000), "500 MB for a file"),
     "huge.json": (sparse(201_000_000), "200 MB for a JSON file"),
+    "packed.csv.gz": (
+        lambda path: path.write_bytes(gzip.compress(b"1" * 1_000_000) * 501),
+        "500 MB for a file",
+    ),
     "wide.csv": (text(lambda: "a," * 3_000_000 + "\n1"), "20,000 columns"),
     "ragged.csv": (text(lambda: "a," * 19_000 + "\n1,2" * 100_000), "100,000,000 cells"),
     "deep.json": (text(lambda: "[" * 1_000_000), "32 levels of nesting"),

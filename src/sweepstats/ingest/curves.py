@@ -9,6 +9,7 @@ from sweepstats.ingest import status
 from sweepstats.ingest.budgets import COMPLETE, MOST, budgets, common_share, on_rungs
 from sweepstats.ingest.exclusions import ExclusionLog
 from sweepstats.ingest.kinds import of_kind
+from sweepstats.ingest.readers.marking import plain
 from sweepstats.ingest.rows import Rows, combinations
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
@@ -168,12 +169,12 @@ def drop_short_runs(log: ExclusionLog, roles: Roles) -> pd.DataFrame:
     ]
     if not counters:
         return runs.iloc[:0]
-    name = min(counters, key=lambda name: name not in _TRACKERS_COUNTERS)
+    name = min(counters, key=lambda name: plain(name) not in _TRACKERS_COUNTERS)
     ends = runs[name].astype(float).where(runs[roles.response].notna())
     budget = budgets(runs, ends, name, roles)
     cut = (ends <= budget / 2) & ~_in_state(rows, runs, status.finished)
     has_budget = (ends >= COMPLETE * budget).sum() >= MOST * ends.count() or on_rungs(ends[cut])
-    cut &= has_budget and name in _TRACKERS_COUNTERS
+    cut &= has_budget and plain(name) in _TRACKERS_COUNTERS
     _note_short(log, name, ends, budget, cut)
     log.exclude(cut, _CUT_SHORT)
     return runs[cut]

@@ -1,19 +1,23 @@
 """Ax: the table of `summarize()` or `get_trials_data_frame()`, and a client saved as JSON."""
 
+import json
 from collections.abc import Collection
+from typing import Any
 
 import pandas as pd
 
 from sweepstats.ingest.measured import looks_measured
+from sweepstats.ingest.readers.declared import Table
 from sweepstats.ingest.readers.marking import mark_named
+from sweepstats.ingest.readers.opening import File
 from sweepstats.ingest.rows import Rows
-from sweepstats.ingest.vocabulary import Kind, kind_of
+from sweepstats.ingest.vocabulary import Goal, Kind, kind_of
 
 NAME = "Ax trials"
 
 
 def matches(columns: Collection[str]) -> bool:
-    return {"trial_index", "arm_name", "trial_status"} <= set(columns)
+    return {"trial_index", "arm_name"} <= set(columns)
 
 
 def tidy(rows: Rows) -> Rows:
@@ -37,5 +41,52 @@ def tidy(rows: Rows) -> Rows:
     return rows.marked(kinds)
 
 
-def wrote(document: dict) -> bool:
-    return False
+def wrote(document: dict[str, Any]) -> bool:
+    experiment = document.get("experiment", document)
+    return isinstance(experiment, dict) and {"__type", "trials", "data_by_trial"} <= experiment.keys()
+
+
+def read(documents: list[tuple[File, Any]], place: str) -> Rows:
+    """A row for each arm of each trial, with the latest value of each metric."""
+    table, objectives = Table(NAME), []
+    for file, document in documents:
+        experiment = document.get("experiment", document)
+        goals = _goals((experiment["optimization_config"] or {}).get("objective", {}))
+        objectives += goals
+        for name, goal in goals.items():
+            table.direct(name, goal)
+        for index, trial in experiment["trials"].items():
+            scores = _latest(experiment["data_by_trial"].get(index, {"value": []}))
+            runs = trial.get("generator_runs") or filter(None, [trial.get("generator_run")])
+            for arm in (arm for run in runs for arm in run["arms"]):
+                table.add(
+                    file.source,
+                    {
+                        Kind.NAME: {"trial_index": index, "arm_name": arm["name"]},
+                        Kind.STATUS: {"trial_status": trial["status"]["name"]},
+                        Kind.SETTING: arm["parameters"],
+                        Kind.SCORE: scores.get(arm["name"], {}),
+                    },
+                )
+    return table.rows(place, *objectives)
+
+
+def _goals(objective: dict[str, Any]) -> dict[str, Goal]:
+    """From an expression such as `accuracy, -latency`, or from the objects of Ax before 1.3."""
+    if "expression" in objective:
+        terms = (term.strip() for term in objective["expression"].split(","))
+        return {term.lstrip("- "): "min" if term.startswith("-") else "max" for term in terms}
+    parts = [own for own in objective.get("objectives", [objective]) if "metric" in own]
+    return {own["metric"]["name"]: "min" if own["minimize"] else "max" for own in parts}
+
+
+def _latest(history: dict[str, Any]) -> dict[str, dict[str, float]]:
+    """By arm and metric. A trial has a table for each time that data was attached."""
+    scores: dict[str, dict[str, float]] = {}
+    for _, data in history["value"]:
+        columns = json.loads(data["df"]["value"])
+        for row in sorted(columns["mean"], key=lambda row: columns.get("step", {}).get(row) or 0):
+            scores.setdefault(columns["arm_name"][row], {})[columns["metric_name"][row]] = columns["mean"][
+                row
+            ]
+    return scores

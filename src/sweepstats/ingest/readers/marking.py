@@ -18,8 +18,13 @@ def plain(name: str) -> str:
 
 def column(rows: Rows, *names: str) -> str | None:
     """The column with one of these names, however it was retyped."""
-    wanted = set(map(plain, names))
-    return next((name for name in rows.data if plain(name) in wanted), None)
+    wanted = set(map(_joined, names))
+    return next((name for name in rows.data if _joined(name) in wanted), None)
+
+
+def _joined(name: str) -> str:
+    """`runName` is also retyped as `Run Name`. A leading underscore marks a tracker's own column."""
+    return plain(name[:1]) + plain(name[1:]).replace("_", "")
 
 
 def is_filled(values: pd.Series) -> pd.Series:
@@ -62,4 +67,5 @@ def mark_named(rows: Rows, kinds: Mapping[Kind, str]) -> Rows:
 def matching(columns: Iterable[str], names: str) -> list[str]:
     listed = [plain(name.strip()) for name in names.split(",")]
     prefixes = tuple(name[:-1] for name in listed if name.endswith("*"))
-    return [name for name in columns if plain(name) in listed or plain(name).startswith(prefixes)]
+    whole = set(map(_joined, listed))
+    return [name for name in columns if _joined(name) in whole or plain(name).startswith(prefixes)]

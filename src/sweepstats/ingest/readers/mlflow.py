@@ -50,9 +50,8 @@ def unnest(rows: Rows) -> Rows:
     )
     logged = [name for name in rows.data if rows.kinds.get(name) is Kind.LOGGED]
     has_results = pd.DataFrame({name: is_filled(rows.data[name]) for name in logged}, ids.index).any(axis=1)
-    is_summary = ids.isin(parents[has_results | ids.isin(parents)])
+    is_summary = ids.isin(parents[has_results | ids.isin(parents)]) | (ids.isin(parents) & ~has_results)
     is_helper = (parent >= 0) & ~parents.isin(ids[is_summary])  # a nested run of a parent with the scores
-    is_helper &= has_results.to_numpy()[parent]
     kept = rows.take(np.flatnonzero(~is_summary & ~is_helper))
     emptied = [name for name in [*inputs, *logged] if not is_filled(kept.data[name]).any()]
     if is_summary.any():

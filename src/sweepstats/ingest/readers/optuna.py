@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -52,12 +53,19 @@ def tidy(rows: Rows) -> Rows:
 
 def with_one_header_row(grid: Grid) -> Grid:
     """`trials_dataframe(multi_index=True)` has `params` above `lr` in place of `params_lr`."""
-    if len(grid) < 3 or not {"number", "params"} <= set(map(plain, (head := grid.head(2))[0])):
+    head = grid.head(8)
+    upper = next((at for at, row in enumerate(head) if {"number", "params"} <= set(map(plain, row))), None)
+    if upper is None:
         return grid
-    if head[1][list(map(plain, head[0])).index("number")]:
+    number, setting = map(list(map(plain, head[upper])).index, ("number", "params"))
+    below = takewhile(lambda at: not head[at][number].isdigit(), range(upper + 1, len(head)))
+    names = [at for at in below if re.match(r"[^\W\d]", head[at][setting]) and not head[at][number]]
+    if not names:
         return grid
-    grid = grid.take(slice(1, None))
-    grid.cells.iloc[0] = ["_".join(filter(None, labels)) for labels in zip(*head, strict=True)]
+    grid = grid.take(slice(names[-1], None))
+    grid.cells.iloc[0] = [
+        "_".join(filter(None, own)) for own in zip(head[upper], head[names[-1]], strict=True)
+    ]
     return grid
 
 

@@ -8,12 +8,16 @@ from sweepstats.ingest.layout.table import lengthen_named
 from sweepstats.ingest.readers import recognise
 from sweepstats.ingest.readers.records import expand_dict_cells, shorten_nested_names
 from sweepstats.ingest.rows import Rows
+from sweepstats.ingest.vocabulary import Kind
 
 
 def declare(rows: Rows) -> Rows:
     """Mark the columns as the tool that exported the table means them."""
     rows = expand_dict_cells(rows)
     if tool := recognise(list(rows.data.columns)):
+        rows = rows.marked(
+            {"row_label": Kind.BOOKKEEPING} if "row_label" in rows.data else {}
+        )  # pandas' index
         return replace(tool.tidy(rows), tracker=tool.NAME).noted(
             "format", f"The data was read as {tool.NAME}."
         )
