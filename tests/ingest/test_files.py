@@ -31,6 +31,12 @@ def test_shown_names_hold_no_home_folder():
     assert display_names(files, Path("/")) == ["~/runs/a/x.csv", "~/runs/b/x.csv"]
 
 
+def test_shown_names_hold_no_host():
+    file = Path("/runs/May01_10-00-00_gpu7.lab.org_lr0.1/events.out.tfevents.1714557600.gpu7.lab.org.4242.0")
+    shown = "May01_10-00-00_host1_lr0.1/events.out.tfevents.1714557600.host1.4242.0"
+    assert display_names([file], Path("/runs")) == [shown]
+
+
 def test_finding_files_needs_no_pandas():
     code = "import sys, sweepstats.ingest.files; sys.exit('pandas' in sys.modules or 'numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

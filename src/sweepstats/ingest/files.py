@@ -29,6 +29,7 @@ _NOT_DATA = (
     "search*-state-*",
 )
 _BACKUP = re.compile(r"\.edited-\d+(\.\w+)?$")
+_EVENTS_HOST = re.compile(r"tfevents\.\d+\.([^/]+?)(?:\.\d+){0,2}(?:\.v2)?$")
 _HYDRA_DEPTH = 4
 """How far below a Hydra job's folder its scores may lie, as in `csv/lightning_logs/version_0`."""
 
@@ -93,7 +94,16 @@ def display_names(files: Sequence[Path], base: Path) -> list[str]:
         shows_user = home and len(root.as_posix()) < home.end()
         name = HOME.sub("~", path.as_posix(), count=1) if shows_user else path.relative_to(root).as_posix()
         names.append(name)
-    return names
+    return _without_hosts(names)
+
+
+def _without_hosts(names: list[str]) -> list[str]:
+    """TensorBoard names its files, and PyTorch its run folders, after the machine."""
+    hosts = sorted({found[1] for found in map(_EVENTS_HOST.search, names) if found}, reverse=True)
+    if not hosts:
+        return names
+    known = re.compile(rf"(?<=\d[._])(?:{'|'.join(map(re.escape, hosts))})")
+    return [known.sub(lambda found: f"host{hosts.index(found[0]) + 1}", name) for name in names]
 
 
 def _absolute(path: Path) -> Path:

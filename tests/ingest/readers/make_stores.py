@@ -1,7 +1,7 @@
 """Write the archives in stores/ by running each tool on the toy objective of make_exports.py.
 
     pip install optuna mlflow-skinny alembic hydra-core torch lightning transformers accelerate tensorboard \\
-        keras keras-tuner ax-platform
+        keras keras-tuner six ax-platform
     python tests/ingest/readers/make_stores.py [optuna mlflow hydra lightning trainer keras_tuner ax …]
 
 Everything runs offline. Each archive holds what the tool wrote, less model weights, with a made-up user, host
