@@ -12,7 +12,14 @@ from pathlib import Path
 
 from sweepstats.errors import SweepError
 from sweepstats.ingest.limits import FILES
-from sweepstats.ingest.readers import SETTINGS_FILES, format_by_name, format_of, results_in
+from sweepstats.ingest.readers import (
+    SETTINGS_FILES,
+    companions,
+    format_by_name,
+    is_settings_file,
+    results_in,
+    settings_files,
+)
 
 HOME = re.compile(
     r"(?:[A-Za-z]:)?(?:[/\\]+[\w.-]{1,40}){0,3}?[/\\]+(?:home\d*|homes|[Uu]sers?|scratch)[/\\]+[^/\\\s,;'\"]+|/root(?=/)"
@@ -30,8 +37,6 @@ _NOT_DATA = (
 )
 _BACKUP = re.compile(r"\.edited-\d+(\.\w+)?$")
 _EVENTS_HOST = re.compile(r"tfevents\.\d+\.([^/]+?)(?:\.\d+){0,2}(?:\.v2)?$")
-_HYDRA_DEPTH = 4
-"""How far below a Hydra job's folder its scores may lie, as in `csv/lightning_logs/version_0`."""
 
 
 def find(patterns: Iterable[str], base: Path) -> list[Path]:
@@ -63,23 +68,6 @@ def find(patterns: Iterable[str], base: Path) -> list[Path]:
         for other in [*companions(file), *settings_files(file)]:
             found.setdefault(other.resolve(), other)
     return list(found.values())
-
-
-def companions(file: Path) -> list[Path]:
-    return [other for other in format_of(file).companions(file) if other.is_file()]
-
-
-def is_settings_file(file: Path) -> bool:
-    return any(file.as_posix().endswith(f"/{name}") for name in SETTINGS_FILES)
-
-
-def settings_files(file: Path) -> list[Path]:
-    """The files with the settings of the run that wrote this one."""
-    found = []
-    for name in () if is_settings_file(file) else SETTINGS_FILES:
-        folders = file.parents[: _HYDRA_DEPTH if name.startswith(".hydra") else 1]
-        found += [folder / name for folder in folders if (folder / name).is_file()][:1]
-    return found
 
 
 def display_names(files: Sequence[Path], base: Path) -> list[str]:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError
-from sweepstats.ingest.files import companions, display_names, is_settings_file
+from sweepstats.ingest.files import display_names
 from sweepstats.ingest.limits import CELLS, FILE_SIZE
-from sweepstats.ingest.readers import format_of, module
+from sweepstats.ingest.readers import companions, format_of, is_settings_file, module
 from sweepstats.ingest.readers.opening import File
 from sweepstats.ingest.readers.run_settings import attach
 from sweepstats.ingest.rows import Rows, Source, stack

@@ -1,5 +1,6 @@
 """From a grid of cells to a long table of text with named columns."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -14,12 +15,12 @@ from sweepstats.ingest.layout.header import Header, split_header
 from sweepstats.ingest.layout.score_columns import Profile, score_columns
 from sweepstats.ingest.layout.wide import lengthen
 from sweepstats.ingest.measured import is_counter
-from sweepstats.ingest.readers import recognise
 from sweepstats.ingest.rows import Rows, count_combinations, unused
 from sweepstats.ingest.vocabulary import Kind, kind_of
 
 
-def to_rows(grid: Grid, spec: Reading) -> Rows:
+def to_rows(grid: Grid, spec: Reading, recognise: Callable[[list[str]], object]) -> Rows:
+    """`recognise` gives the tracker that exported a table with these headers, or None."""
     if len(grid) < 2:
         raise SweepError(f"{grid.source} holds no table. It needs a row of column names and rows of scores.")
     header, body = split_header(grid, one_row=recognise(grid.head(1)[0]) is not None)

@@ -75,6 +75,8 @@ FORMATS = (
 
 SETTINGS_FILES = {".hydra/overrides.yaml": "hydra", "hparams.yaml": "lightning", "args.yaml": "ultralytics"}
 """Files with the settings of the run in whose folder they lie. `settings(files)` gives a dict for each."""
+_HYDRA_DEPTH = 4
+"""How far below a Hydra job's folder its scores may lie, as in `csv/lightning_logs/version_0`."""
 
 DOCUMENTS = ("harness", "hf_trainer", "keras_tuner", "mteb", "ax")
 """Tools with a JSON layout of their own. `wrote(document)` tells it, and `read(documents)` gives a table."""
@@ -97,6 +99,23 @@ def format_of(path: Path) -> Format:
     """A file that the user named is read whatever it is called."""
     signed = (own for own in FORMATS if own.signature and own.is_signed(path))
     return format_by_name(path) or next(signed, DELIMITED)
+
+
+def companions(file: Path) -> list[Path]:
+    return [other for other in format_of(file).companions(file) if other.is_file()]
+
+
+def is_settings_file(file: Path) -> bool:
+    return any(file.as_posix().endswith(f"/{name}") for name in SETTINGS_FILES)
+
+
+def settings_files(file: Path) -> list[Path]:
+    """The files with the settings of the run that wrote this one."""
+    found = []
+    for name in () if is_settings_file(file) else SETTINGS_FILES:
+        folders = file.parents[: _HYDRA_DEPTH if name.startswith(".hydra") else 1]
+        found += [folder / name for folder in folders if (folder / name).is_file()][:1]
+    return found
 
 
 def results_in(folder: Path, names: Collection[str], children: Collection[str]) -> list[Path] | None:

@@ -13,6 +13,7 @@ from sweepstats.errors import SweepError
 from sweepstats.ingest.layout.grid import Grid
 from sweepstats.ingest.layout.table import to_rows
 from sweepstats.ingest.limits import CELLS, COLUMNS
+from sweepstats.ingest.readers import recognise
 from sweepstats.ingest.readers.opening import File
 from sweepstats.ingest.readers.optuna import with_one_header_row
 from sweepstats.ingest.readers.tables import declare
@@ -32,7 +33,7 @@ def read(files: Sequence[File], spec: Reading) -> Iterator[Rows]:
                 "Load it yourself and pass the object to ss.analyze, or save its table as CSV."
             )
         grid = read_delimited(file.text(spec.encoding), file.source)
-        yield declare(to_rows(with_one_header_row(grid), spec))
+        yield declare(to_rows(with_one_header_row(grid), spec, recognise))
 
 
 def read_delimited(text: str, source: Source) -> Grid:

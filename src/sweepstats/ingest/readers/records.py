@@ -61,7 +61,7 @@ def parse_json(text: str, source: Source) -> list[tuple[int, Any]]:
 def records_in(document: Any, source: Source, skipped: list[str], depth: int = 0) -> Iterator[Record]:
     """The flat records of one document. What stands beside a list of records is repeated in each of them.
 
-    Several lists beside final scores are training histories. Their names are added to `skipped`.
+    Several training histories beside final scores are left out, and their names added to `skipped`.
     """
     NESTING.check(depth, str(source))
     if isinstance(document, list):
@@ -80,7 +80,8 @@ def records_in(document: Any, source: Source, skipped: list[str], depth: int = 0
     if len(lists) > 1:
         lists = [name for name in lists if name in {*_OUTCOMES, "runs", "trials", "data"}] or lists
     others = {name: value for name, value in shared.items() if name not in lists}
-    if len(lists) > 1 and any(vocab.kind_of(name) is Kind.SCORE for name in others):
+    are_histories = len(lists) > 1 and all(_is_history(shared[name]) for name in lists)
+    if are_histories and any(vocab.kind_of(name) is Kind.SCORE for name in others):
         skipped += lists
         shared, lists = others, []
     if len(lists) > 1:
@@ -121,6 +122,10 @@ def _holds_records(value: Any) -> bool:
         or any(vocab.kind_of(name) is Kind.SCORE for name in names)
         or bool(vocab.group_name(names))
     )
+
+
+def _is_history(records: list[Record]) -> bool:
+    return any(vocab.kind_of(str(name)) is Kind.CHECKPOINT for name in records[0])
 
 
 def _as_table(document: Record) -> list[Record] | None:

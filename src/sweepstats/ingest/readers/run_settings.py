@@ -10,9 +10,8 @@ import pandas as pd
 from ruamel.yaml import YAML, YAMLError
 
 from sweepstats.errors import SweepError
-from sweepstats.ingest.files import settings_files
 from sweepstats.ingest.limits import NESTING, SETTINGS_SIZE, SETTINGS_VALUES
-from sweepstats.ingest.readers import EVENTS, SETTINGS_FILES, module
+from sweepstats.ingest.readers import EVENTS, SETTINGS_FILES, module, settings_files
 from sweepstats.ingest.readers.opening import File
 from sweepstats.ingest.readers.records import to_table
 from sweepstats.ingest.rows import Rows, stack, unused

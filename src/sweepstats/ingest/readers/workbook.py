@@ -12,8 +12,10 @@ from sweepstats.ingest.cells import as_text, parse_either
 from sweepstats.ingest.layout.grid import Grid
 from sweepstats.ingest.layout.table import to_rows
 from sweepstats.ingest.limits import CELLS, COLUMNS, SHEET_CELLS
+from sweepstats.ingest.readers import recognise
 from sweepstats.ingest.readers.archive import Merge, damaged, inspect
 from sweepstats.ingest.readers.opening import File
+from sweepstats.ingest.readers.optuna import with_one_header_row
 from sweepstats.ingest.readers.tables import declare
 from sweepstats.ingest.rows import Rows, Source
 from sweepstats.wording import listing
@@ -28,7 +30,7 @@ def read_workbook(path: Path, source: Source, spec: Reading) -> list[Rows]:
     """A table for each sheet with scores. They must have the same columns, unless the user chose them."""
     grids = list(_grids(path, source, spec))
     tables = [grid for grid in grids if spec.sheets or _has_scores(grid)] or grids[:1]
-    parts = [to_rows(grid, spec) for grid in tables]
+    parts = [to_rows(with_one_header_row(grid), spec, recognise) for grid in tables]
     if not parts:
         return []
     headers = [{name.casefold() for name in part.data} for part in parts]
