@@ -20,6 +20,9 @@ from sweepstats.ingest.values import is_numeric, type_columns
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.wording import listing
 
+_ENDING = re.compile(r"\.\w+(\.(gz|bz2|xz|zst|zip))?$|checkpoint-\d+/(?=trainer_state\.json$)")
+"""An extension, or the last checkpoint's folder where a run's own state was not saved."""
+
 Names = tuple[Ints, list[str]]
 """For each row, its place in a list of distinct names."""
 
@@ -89,9 +92,7 @@ def _run_names(rows: Rows) -> list[str]:
 
 
 def _file_names(rows: Rows) -> Names:
-    return _by_source(
-        rows, [re.sub(r"\.\w+(\.(gz|bz2|xz|zst|zip))?$", "", source.file) for source in rows.sources]
-    )
+    return _by_source(rows, [re.sub(_ENDING, "", source.file) for source in rows.sources])
 
 
 def _sheet_names(rows: Rows) -> Names:

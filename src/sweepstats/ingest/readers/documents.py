@@ -24,10 +24,14 @@ def read(files: Sequence[File], spec: Reading) -> Iterator[Rows]:
     written: dict[Any, list[tuple[File, Any]]] = {}
     records: list[Record] = []
     skipped: list[str] = []
+    empty: list[str] = []
     lines: dict[int, list[int]] = {}
     for at, file in enumerate(files):
         documents = parse_json(file.text(spec.encoding, JSON_SIZE), file.source)
-        for line, document in ray.with_errors(file, documents):
+        documents = ray.with_errors(file, documents)
+        if not documents:
+            empty.append(str(file))
+        for line, document in documents:
             tool = next((own for own in tools if isinstance(document, dict) and own.wrote(document)), None)
             if tool:
                 written.setdefault(tool, []).append((file, document))
@@ -36,8 +40,7 @@ def read(files: Sequence[File], spec: Reading) -> Iterator[Rows]:
             records += found
             own = [line] * len(found) if len(documents) > 1 else range(1, len(found) + 1)
             lines.setdefault(at, []).extend(own)
-    for tool, found in written.items():
-        yield _read_with(tool, found)
+    tables = [_read_with(tool, found) for tool, found in written.items()]
     if records:
         source = np.repeat(np.arange(len(lines)), list(map(len, lines.values())))
         numbers = np.array([line for own in lines.values() for line in own], dtype=np.int64)
@@ -45,7 +48,10 @@ def read(files: Sequence[File], spec: Reading) -> Iterator[Rows]:
         if skipped:
             histories = listing(dict.fromkeys(skipped))
             rows = rows.noted("layout", f"Left out as histories beside the final scores: {histories}.")
-        yield from_named(replace(rows, data=to_table(records, rows.files)), spec)
+        tables.append(from_named(replace(rows, data=to_table(records, rows.files)), spec))
+    if tables and empty:
+        tables[0] = tables[0].noted("format", f"Skipped as empty: {listing(empty, 3)}.")
+    yield from tables
 
 
 def _read_with(tool: Any, documents: list[tuple[File, Any]]) -> Rows:
