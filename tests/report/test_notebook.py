@@ -15,7 +15,7 @@ def fit():
 
 def texts(figure):
     shown = [(*axes.get_yticklabels(), axes.title, axes.xaxis.label) for axes in figure.axes]
-    return {text.get_text() for own in shown for text in own}
+    return {line for own in shown for text in own for line in text.get_text().split("\n")}
 
 
 def test_html_has_the_estimates_and_keeps_labels_as_text(fit):

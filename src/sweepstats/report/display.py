@@ -53,6 +53,12 @@ class Printing:
             return self.column(term)
         return ":".join(map(self._term_part, _OUTER_COLON.split(term)))
 
+    def listed(self, text: str) -> str:
+        """One column, or several that are written `a, b and c`."""
+        if text in self.options.names:
+            return self.column(text)
+        return "".join(map(self.column, re.split("(, | and )", text)))
+
     def settings(self, row: Mapping[Any, Any], factors: Iterable[str]) -> str:
         """A configuration, without the settings that do not apply to it."""
         given = [(factor, row[factor]) for factor in factors if not pd.isna(row[factor])]

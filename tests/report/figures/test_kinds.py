@@ -29,6 +29,10 @@ def legend(figure):
     return {text.get_text(): line for text, line in zip(box.get_texts(), box.legend_handles, strict=True)}
 
 
+def table_row(ax, y):
+    return [text.get_text() for text in ax.texts if text.xy[1] == y]
+
+
 def markers(ax):
     """One row per marker, with the name of the row that it is in."""
     found = [
@@ -109,19 +113,26 @@ def test_a_group_keeps_its_colour_across_figures_and_tasks():
 
 
 def test_the_leaderboard_has_the_ties_the_corrected_score_and_the_baseline():
-    drawn = markers(plot(RESULTS, "leaderboard").axes[0]).sort_values("y")
+    (ax,) = plot(RESULTS, "leaderboard").axes
+    drawn = markers(ax).sort_values("y")
     ranked = drawn.query("marker == 'o'")
     assert ranked["x"].tolist() == RESULTS.tables["leaderboard"]["estimate"].head(10).tolist()
     assert ranked["filled"].tolist() == [True] * 3 + [False] * 7
+    assert ranked["row"].tolist() == [str(rank) for rank in range(1, 11)]
     others = drawn.query("marker != 'o'")
-    assert dict(zip(others["row"], others["x"], strict=True)) == {"the same, corrected": 69, "untrained": 40}
+    assert [(table_row(ax, y), x) for x, y in others[["x", "y"]].to_numpy()] == [
+        (["corrected"], 69),
+        (["untrained"], 40),
+    ]
+    last = RESULTS.tables["leaderboard"].iloc[9]
+    assert table_row(ax, 10) == [f"{last['steps'] // 1000}k", f"{last['decay']:g}", last["optimizer"]]
 
 
 def test_a_factor_may_be_called_as_a_column_of_the_leaderboard():
     board = RESULTS.tables["leaderboard"].rename(columns={"steps": "rank (factor)"})
     roles = {"auto": replace(RESULTS.roles["auto"], factors=("rank", "decay"))}
-    first = names(plot(replace(changed(leaderboard=board), roles=roles), "leaderboard").axes[0].yaxis)[0]
-    assert first.startswith(f"{board['rank (factor)'].iloc[0] // 1000}k, ")
+    (ax,) = plot(replace(changed(leaderboard=board), roles=roles), "leaderboard").axes
+    assert table_row(ax, 0)[0] == f"{board['rank (factor)'].iloc[0] // 1000}k"
 
 
 def test_importance_is_sorted_and_names_pairs():

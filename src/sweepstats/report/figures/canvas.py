@@ -20,7 +20,7 @@ from numpy.typing import ArrayLike
 
 from sweepstats.arrays import Floats
 from sweepstats.report.figures import hover, text
-from sweepstats.report.figures.style import LINE_HEIGHT, WHITE
+from sweepstats.report.figures.style import DIM, LINE_HEIGHT, WHITE
 from sweepstats.report.figures.ticks import use_spaced_ticks
 
 _Y_AXIS, _GAP, _LEGEND_HANDLE = 32.0, 7.0, 24.0
@@ -49,7 +49,8 @@ class Canvas:
     def __init__(self, figure: Figure) -> None:
         self.figure = figure
         self.width = 72 * figure.get_figwidth()
-        self._below = ""
+        self._extra = 0.0
+        """The height of text that belongs to no axis."""
         self._grids: list[_Grid] = []
         self._points: list[tuple[Axes, Any, Sequence[str]]] = []
 
@@ -93,6 +94,41 @@ class Canvas:
             _name_rows(ax, own)
         return axes
 
+    def table(self, header: Sequence[str], rows: Sequence[Sequence[str] | str], ticks: Sequence[str]) -> Axes:
+        """One panel with a table beside it, a row at each of y = 0, 1, … A lone text spans its row."""
+        cells = [row for row in rows if not isinstance(row, str)]
+        widths = np.array([max(map(text.width, column)) for column in zip(*cells, strict=True)])
+        headed = (
+            np.maximum(widths, [measure(name) for name in header]) for measure in (text.width, text.narrowest)
+        )
+        fitting = next((each for each in headed if (each + _GAP).sum() <= 0.58 * self.width), None)
+        widths = np.maximum(widths, LINE_HEIGHT) if fitting is None else fitting
+        rights = np.cumsum((widths + _GAP)[::-1])[::-1] - widths - _GAP / 2
+        lone = {row: text.wrap(row, 0.5 * self.width) for row in rows if isinstance(row, str)}
+        extent = max([rights[0] + widths[0], *(text.width(row) - _GAP for row in lone.values())])
+        printed = [[lone[row]] if isinstance(row, str) else row for row in rows]
+
+        height = _height_of([max(row, key=text.lines) for row in printed], 10)
+        (ax,) = self._add(1, [height], self.width - extent - 3 * _GAP, shared_y=False)
+        _name_rows(ax, ticks)
+        ax.tick_params(axis="y", pad=extent + _GAP, labelcolor=DIM)
+        beside: dict[str, Any] = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points"}
+        for y, row in enumerate(printed):
+            for cell, right in zip(row, rights[-len(row) :], strict=True):
+                ax.annotate(cell, (0, y), (-right, 0), ha="right", va="center_baseline", **beside)
+        depths = []
+        for name, width, right in zip(header, widths, rights, strict=True):
+            if fitting is None:
+                name = text.wrap(name, 90 if width > 2 * LINE_HEIGHT else np.inf)
+                place = {"xytext": (-right - width / 2, 2), "rotation": 45, "rotation_mode": "anchor"}
+                depths.append(0.71 * (text.width(name) + LINE_HEIGHT * text.lines(name)))
+            else:
+                name, place = text.wrap(name, width + 0.1), {"xytext": (-right, 2), "ha": "right"}
+                depths.append(LINE_HEIGHT * text.lines(name))
+            ax.annotate(name, (0, -0.5), va="bottom", color=DIM, **place, **beside)
+        self._extra += max(depths)
+        return ax
+
     def fit_across(
         self, names: Sequence[str], count: int, share_y: bool, narrowest: float = NARROWEST, right: float = 0
     ) -> bool:
@@ -106,7 +142,9 @@ class Canvas:
             for ax in grid.axes[-grid.across :]:
                 ax.set_xlabel(label)
         else:
-            self._below = text.wrap(label, self.width - _GAP)
+            label = text.wrap(label, self.width - _GAP)
+            self.figure.supxlabel(label)
+            self._extra += LINE_HEIGHT * text.lines(label) + _GAP / 2
 
     def side_legend(self, ax: Axes, title: str) -> None:
         """A legend for one panel's labelled lines."""
@@ -133,11 +171,12 @@ class Canvas:
         ax.set_yticks(depths[:-1], labels)
         ax.set(xlim=(0, 1), xticks=[], ylim=(depths[-2] + 1, -2), frame_on=False)
         ax.tick_params(axis="y", length=0, pad=5)
-        for depth in depths[:-1]:
+        for depth, own in zip(depths, levels, strict=False):
             ruler = ax.inset_axes((0, depth, 1, 1e-6), transform=ax.get_yaxis_transform())
             ruler.yaxis.set_visible(False)
             ruler.spines["left"].set_visible(False)
-            ruler.xaxis.majorTicks[0].label1.set_bbox({"fc": WHITE, "alpha": 0.75, "lw": 0, "pad": 0.5})
+            for tick in ruler.xaxis.get_major_ticks(max(len(own), 10)):
+                tick.label1.set_bbox({"fc": WHITE, "alpha": 0.75, "lw": 0, "pad": 0.5})
         return ax, ax.child_axes
 
     @staticmethod
@@ -175,10 +214,7 @@ class Canvas:
             cells = make(len(ratios), grid.across, height_ratios=ratios)
             for at, ax in enumerate(grid.axes):
                 ax.set_subplotspec(cells[at])
-        if self._below:
-            self.figure.supxlabel(self._below)
-            heights.append(LINE_HEIGHT * text.lines(self._below) + _GAP / 2)
-        self.figure.set_figheight((sum(heights) + self._legend() + self._heading()) / 72)
+        self.figure.set_figheight((sum(heights) + self._legend() + self._extra) / 72)
 
     def _fit(self, count: int, margin: float, shared_y: bool, narrowest: float) -> tuple[int, float]:
         """The panels in a row, with the rows evenly filled, and the width of each one's data area."""
@@ -229,16 +265,9 @@ class Canvas:
             for columns in range(len(labels), 0, -1)
             if columns == 1 or sum(map(max, np.array_split(widths, columns))) <= self.width
         )
-        side = "lower" if self.figure.get_suptitle() else "upper"
-        self.figure.legend(entries.values(), labels, loc=f"outside {side} center", ncols=most)
+        self.figure.legend(entries.values(), labels, loc="outside upper center", ncols=most)
         lines = np.array_split([text.lines(label) + 0.25 for label in labels], most)
         return LINE_HEIGHT * max(map(sum, lines)) + _GAP
-
-    def _heading(self) -> float:
-        if not (heading := text.wrap(self.figure.get_suptitle(), self.width - _GAP)):
-            return 0
-        self.figure.suptitle(heading, x=2 / self.width, ha="left")
-        return LINE_HEIGHT * text.lines(heading) + _GAP / 2
 
 
 def legend_label(artist: Any) -> str:

@@ -88,7 +88,7 @@ def plan(results: Results) -> list[Figure]:
     """
     views, repeats = _views(results), _repeats(results)
     chosen: list[Figure] = []
-    for kind in KINDS.values():
+    for kind in (kind for kind in KINDS.values() if not kind.supplementary):
         for analysis, (whole, *strata) in views.items():
             own = [whole] if kind.spans_strata else strata
             if len(own) <= MOST_MAIN and (kind.of_model or analysis not in repeats):
@@ -114,6 +114,8 @@ def find(
     results: Results, kind: str | None, analysis: str | None, stratum: str | None, width: float | None
 ) -> Figure:
     """The first figure that matches. With no kind, the most useful one."""
+    if width is not None and not 2 <= width <= 20:
+        raise SweepError(f"A figure can be from 2 to 20 inches wide, not {width}.")
     views = _views(results)
     if analysis is not None and analysis not in views:
         raise SweepError(f'There is no analysis "{analysis}". {suggest(analysis, list(views))}')
@@ -123,8 +125,8 @@ def find(
         if not (places := [view for view in places if view.stratum == stratum]):
             raise SweepError(f'There is no task "{stratum}". {suggest(stratum, known)}')
     wanted = [one for one in KINDS.values() if kind in (None, one.name)]
-    for figure in (figure for view in places for figure in _figures(view, wanted)):
-        return replace(figure, width=width or figure.width)
+    if found := next((f for view in places for f in _figures(replace(view, inches=width), wanted)), None):
+        return found
     kinds = list(dict.fromkeys(f.kind for view in places[:2] for f in _figures(view, KINDS.values())))
     if not kinds or kind is None:
         raise SweepError("These results have nothing to draw.")
@@ -145,10 +147,11 @@ def _views(results: Results) -> dict[str, list[View]]:
 
 def _figures(view: View, kinds: Iterable[Kind]) -> Iterator[Figure]:
     for kind in kinds:
-        for spec in kind.specs(view) if kind.spans_strata != bool(view.stratum) else ():
+        applies = kind.spans_strata != bool(view.stratum) and kind.source.name in view.results.tables
+        for spec in kind.specs(view) if applies else ():
             name = "-".join(map(_plain, filter(None, [view.analysis, view.stratum, kind.name, spec.part])))
-            place, width = (view.analysis, view.stratum, view.subset), view.names.options.paper.inches
-            yield Figure(kind.name, *place, name, spec.caption, width, spec.main, spec.part)
+            place = view.analysis, view.stratum, view.subset
+            yield Figure(kind.name, *place, name, spec.caption, view.width, spec.main, spec.part)
 
 
 def _plain(label: str) -> str:

@@ -23,7 +23,6 @@ _STYLE: dict[Any, Any] = {
     "font.size": FONT_SIZE,
     "text.parse_math": False,
     "text.hinting": "none",
-    "figure.titlesize": FONT_SIZE,
     "figure.labelsize": FONT_SIZE,
     "axes.titlesize": FONT_SIZE,
     "axes.titley": 1.0,
@@ -101,7 +100,7 @@ def plot(
 
 def _render(results: Results, figure: Figure, common_font: Path | None = None) -> Canvas:
     canvas = Canvas(NotebookFigure((figure.width, figure.width), layout=_layout()))
-    view = View(results, figure.analysis, figure.stratum, figure.subset, figure.part)
+    view = View(results, figure.analysis, figure.stratum, figure.subset, figure.part, figure.width)
     KINDS[figure.kind].draw(view, canvas)
     canvas.finish()
     named = (name for factor in view.roles.factors for name in view.names.numbers(factor).values())

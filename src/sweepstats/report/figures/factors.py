@@ -181,15 +181,17 @@ def factor_panels(
     return panels
 
 
+def by_importance(view: View, factors: Collection[str]) -> list[str]:
+    shares = view.rows(IMPORTANCE).groupby("term")["share"].mean()
+    if shares.empty:
+        shares = view.rows(FACTOR_TESTS).groupby("factor")["variance_share"].mean()
+    return sorted(factors, key=lambda name: -np.nan_to_num(shares.get(name, 0)))
+
+
 def leading_factors(view: View, factors: Collection[str], most: int = MOST_PANELS) -> list[str]:
     """In the user's order; where there are too many, the most important."""
     place = {name: index for index, name in enumerate(view.roles.factors)}
-    chosen = list(factors)
-    if len(chosen) > most:
-        shares = view.rows(IMPORTANCE).groupby("term")["share"].mean()
-        if shares.empty:
-            shares = view.rows(FACTOR_TESTS).groupby("factor")["variance_share"].mean()
-        chosen = sorted(chosen, key=lambda name: -np.nan_to_num(shares.get(name, 0)))[:most]
+    chosen = by_importance(view, factors)[:most] if len(factors) > most else factors
     return sorted(chosen, key=lambda name: place.get(name, len(place)))
 
 

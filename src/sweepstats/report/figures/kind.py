@@ -29,6 +29,8 @@ class View:
     subset: str = "all"
     part: str = ""
     """Which of a kind's several figures is meant, such as the grouping column."""
+    inches: float | None = None
+    """A width in place of the config's."""
     _taken: dict[tuple[str, tuple[str, ...]], pd.DataFrame] = field(default_factory=dict, repr=False)
 
     @property
@@ -38,6 +40,11 @@ class View:
     @cached_property
     def names(self) -> Printing:
         return Printing.of(self.results.provenance)
+
+    @property
+    def width(self) -> float:
+        """Of the figure, in inches."""
+        return self.inches or self.names.options.paper.inches
 
     @property
     def response(self) -> str:
@@ -74,7 +81,11 @@ class Kind:
     specs: Callable[[View], Sequence[FigureSpec]]
     """The figures that these tables allow: none, or usually one. It must be quick."""
     draw: Callable[[View, Canvas], None]
+    source: Table
+    """Without this table there is no such figure, and `specs` is not asked."""
     spans_strata: bool = False
+    supplementary: bool = False
+    """Whether it is never main."""
     of_model: bool = False
     """Whether it shows the analysis's own model. The others are the same whatever the formula is."""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 FONT_SIZE = 7.0
 LINE_HEIGHT = 1.2 * FONT_SIZE
 
-INK, GREY, PALE, WHITE = "#222222", "#8a8a8a", "#d4d4d4", "#ffffff"
+INK, DIM, GREY, PALE, FAINT, WHITE = "#222222", "#5f5f5f", "#8a8a8a", "#d4d4d4", "#f0f0f0", "#ffffff"
 BLUE, RED = "#0072b2", "#d55e00"
 SHADES = ("#deebf7", "#b0d2e7", "#6baed6", "#2f7ebc", "#08468b")
 

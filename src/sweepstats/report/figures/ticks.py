@@ -96,7 +96,7 @@ class SpacedLocator(Locator):
             grids = [grid[(grid >= start * (1 - 1e-9)) & (grid <= high)] for grid in grids]
             grids += [grids[-1][::step] for step in (2, 3, 5, 10)]
             yield from (np.append(0, grid) for grid in grids if len(grid) <= _MOST_TICKS)
-        for bins in range(_MOST_TICKS - 1, 0, -1):
+        for bins in range(_MOST_TICKS, 0, -1):
             locator = MaxNLocator(bins, steps=[1, 2, 5, 10], integer=self._integer)
             yield np.asarray(locator.tick_values(low, high))
 

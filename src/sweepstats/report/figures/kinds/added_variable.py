@@ -36,4 +36,4 @@ def _draw(view: View, canvas: Canvas) -> None:
         ax.set(xlabel=f"{view.names.term(term)}\n| others", ylabel=f"{fit_label(view)} | others")
 
 
-KIND = Kind("added_variable", _specs, _draw, of_model=True)
+KIND = Kind("added_variable", _specs, _draw, ADDED_VARIABLE, supplementary=True, of_model=True)

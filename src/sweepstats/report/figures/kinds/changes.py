@@ -43,4 +43,4 @@ def _draw(view: View, canvas: Canvas) -> None:
     ax.set_xlabel(response_label(view, "change in "))
 
 
-KIND = Kind("changes", _specs, _draw)
+KIND = Kind("changes", _specs, _draw, EFFECTS)

@@ -83,4 +83,4 @@ def _draw(view: View, canvas: Canvas) -> None:
         marks.key(axes[0], "design-based", Style(PALE, ""), ls="-", lw=4)
 
 
-KIND = Kind("coefficients", _specs, _draw, of_model=True)
+KIND = Kind("coefficients", _specs, _draw, COEFFICIENTS, of_model=True)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from sweepstats.report.figures.canvas import Canvas
 
 
-_BANDS, _COLOUR_BAR = 8, 45.0
+_BANDS, _FINE_GRID, _COLOUR_BAR = 8, 8, 45.0
 
 
 def _grid(view: View) -> pd.DataFrame:
@@ -70,7 +70,7 @@ def _draw(view: View, canvas: Canvas) -> None:
     # Scores pile up near the best, where evenly spaced bands would show nothing.
     edges = np.unique(np.quantile(surface, np.linspace(0, 1, _BANDS + 1)))
     colours = canvas.bands(edges, reverse=view.roles.goal == "min")
-    if across.categorical or up.categorical or min(table.shape) < 2:
+    if across.categorical or up.categorical or min(table.shape) < _FINE_GRID:
         shown = ax.pcolormesh(
             _borders(ax.xaxis, table.columns),
             _borders(ax.yaxis, table.index),
@@ -116,4 +116,4 @@ def _apart(values: Floats) -> list[str]:
     return next((labels for labels in options if len(set(labels)) == len(values)), options[-1])
 
 
-KIND = Kind("contour", _specs, _draw)
+KIND = Kind("contour", _specs, _draw, CONTOUR)

@@ -172,11 +172,15 @@ def _counts(first: Ints, second: Ints, among: Bools) -> Floats:
 
 def _unevenness(first: _Factor, second: _Factor, failed: Bools) -> float:
     """How far the pair's cells are from holding equally many configurations, beyond chance."""
-    codes = [
-        f.codes * 4 // len(f.levels) if len(f.levels) > MOST_LEVELS else f.codes for f in (first, second)
-    ]
-    counts = _counts(codes[0], codes[1], ~failed)
+    given = (
+        ~failed & (first.rows["level"] != "blank").to_numpy() & (second.rows["level"] != "blank").to_numpy()
+    )
+    if not given.any():
+        return -np.inf
+    codes = [np.unique(factor.codes[given], return_inverse=True)[1] for factor in (first, second)]
+    across, up = (own * 4 // (own.max() + 1) if own.max() >= MOST_LEVELS else own for own in codes)
+    counts = _counts(across, up, np.ones(len(up), dtype=bool))
     return round(float(counts.var() / counts.mean() ** 2 - 1 / counts.mean()), 9)
 
 
-KIND = Kind("coverage", _specs, _draw)
+KIND = Kind("coverage", _specs, _draw, COVERAGE)

@@ -45,4 +45,4 @@ def _draw(view: View, canvas: Canvas) -> None:
         panel.fitted(curves[factor])
 
 
-KIND = Kind("effects", _specs, _draw)
+KIND = Kind("effects", _specs, _draw, CURVES)

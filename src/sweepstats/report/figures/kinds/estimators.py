@@ -124,8 +124,8 @@ def _prediction(view: View, canvas: Canvas) -> None:
 
 
 KINDS = (
-    Kind("responses", _responses_specs, _responses, of_model=True),
-    Kind("posterior", _posterior_specs, _posterior, of_model=True),
-    Kind("imputed", _imputed_specs, _imputed, of_model=True),
-    Kind("prediction", _prediction_specs, _prediction, of_model=True),
+    Kind("responses", _responses_specs, _responses, RESPONSE_EFFECTS, of_model=True),
+    Kind("posterior", _posterior_specs, _posterior, POSTERIOR, of_model=True),
+    Kind("imputed", _imputed_specs, _imputed, IMPUTED, of_model=True),
+    Kind("prediction", _prediction_specs, _prediction, PREDICTION, of_model=True),
 )

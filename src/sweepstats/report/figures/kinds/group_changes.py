@@ -11,7 +11,7 @@ from sweepstats.report.figures.factors import factors_note, leading_factors
 from sweepstats.report.figures.groups import group_styles
 from sweepstats.report.figures.kind import FigureSpec, Kind, View, cut_note, split
 from sweepstats.report.figures.labels import change_label, response_label
-from sweepstats.report.figures.style import INK, MOST_COLOURS, PLAIN, Style
+from sweepstats.report.figures.style import FAINT, INK, MOST_COLOURS, PLAIN, Style
 from sweepstats.tables.answers import EFFECTS, GROUP_CHANGES
 from sweepstats.tables.verdicts import Verdict
 
@@ -54,7 +54,7 @@ def _draw(view: View, canvas: Canvas) -> None:
         colours = [styles.get(level, PLAIN).colour for level in own["level"]]
         marks.coloured_intervals(ax, own, levels.get_indexer(own["level"]), colours, clear)
         marks.zero_line(ax)
-        ax.axhspan(len(levels) - 0.5, len(levels) + len(averages), color="#f0f0f0", lw=0, zorder=0)
+        ax.axhspan(len(levels) - 0.5, len(levels) + len(averages), color=FAINT, lw=0, zorder=0)
         effect = effects[effects["factor"] == factor]
         for at, scope in enumerate(scopes.shown(effects), len(levels)):
             marks.intervals(
@@ -77,4 +77,4 @@ def _levels(rows: pd.DataFrame) -> pd.Index:
     )
 
 
-KIND = Kind("group_changes", _specs, _draw)
+KIND = Kind("group_changes", _specs, _draw, GROUP_CHANGES)

@@ -68,4 +68,4 @@ def _draw(view: View, canvas: Canvas) -> None:
         marks.key(panels[0].ax, view.names.level(view.part, level), styles[level], ls="-")
 
 
-KIND = Kind("group_lines", _specs, _draw)
+KIND = Kind("group_lines", _specs, _draw, CURVES, supplementary=True)

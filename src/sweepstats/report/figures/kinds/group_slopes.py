@@ -76,4 +76,4 @@ def _draw(view: View, canvas: Canvas) -> None:
     canvas.label_below(fit_label(view, "change in "))
 
 
-KIND = Kind("group_slopes", _specs, _draw, of_model=True)
+KIND = Kind("group_slopes", _specs, _draw, GROUP_EFFECTS, supplementary=True, of_model=True)

@@ -67,4 +67,4 @@ def _draw(view: View, canvas: Canvas) -> None:
         canvas.side_legend(panel.ax, view.names.column(other) + cut)
 
 
-KIND = Kind("interactions", _specs, _draw)
+KIND = Kind("interactions", _specs, _draw, CELL_MEANS)

@@ -102,4 +102,7 @@ def _tuning(view: View, canvas: Canvas) -> None:
     canvas.ticks(ax.xaxis, integer=True)
 
 
-KINDS = (Kind("ranks", _ranks_specs, _ranks), Kind("tuning_curves", _tuning_specs, _tuning))
+KINDS = (
+    Kind("ranks", _ranks_specs, _ranks, METHODS),
+    Kind("tuning_curves", _tuning_specs, _tuning, TUNING_CURVES),
+)

@@ -57,4 +57,4 @@ def _draw(view: View, canvas: Canvas) -> None:
         marks.key(panels[0].ax, view.names.level(view.roles.response, outcome), style, ls="-")
 
 
-KIND = Kind("outcomes", _specs, _draw, of_model=True)
+KIND = Kind("outcomes", _specs, _draw, OUTCOME_SHARES, of_model=True)

@@ -94,4 +94,4 @@ def _sorted_tasks(ax: Axes, rows: pd.DataFrame) -> None:
     ax.set_xlabel("tasks")
 
 
-KIND = Kind("overview", _specs, _draw, spans_strata=True)
+KIND = Kind("overview", _specs, _draw, EFFECTS, spans_strata=True)

@@ -13,6 +13,7 @@ from sweepstats.report.figures.kind import FigureSpec, Kind, View, cut_note
 from sweepstats.report.figures.labels import ranking_label
 from sweepstats.report.figures.marks import floats
 from sweepstats.report.figures.style import BLUE, GREY, RED, Style
+from sweepstats.tables.selection import LEADERBOARD
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -83,4 +84,4 @@ def _shares(canvas: Canvas, own: Axes, axis: FactorAxis, values: Floats) -> Floa
     return (scale(values) - start) / (end - start)
 
 
-KIND = Kind("parallel", _specs, _draw)
+KIND = Kind("parallel", _specs, _draw, LEADERBOARD, supplementary=True)

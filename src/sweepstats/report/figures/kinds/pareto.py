@@ -61,4 +61,4 @@ def _draw(view: View, canvas: Canvas) -> None:
         canvas.name_points(ax, x, y, configurations.describe(view, first))
 
 
-KIND = Kind("pareto", _specs, _draw)
+KIND = Kind("pareto", _specs, _draw, PARETO)

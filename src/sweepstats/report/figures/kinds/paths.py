@@ -140,4 +140,4 @@ def _free_spot(route: Floats, taken: Sequence[Floats]) -> Floats:
     return spots[np.argmax(room)]
 
 
-KIND = Kind("paths", _specs, _draw, of_model=True)
+KIND = Kind("paths", _specs, _draw, PATHS, of_model=True)

@@ -47,4 +47,4 @@ def _draw(view: View, canvas: Canvas) -> None:
         ax.set(xscale="log", xlabel="strength of the penalty", ylabel=label)
 
 
-KIND = Kind("penalty", _specs, _draw, of_model=True)
+KIND = Kind("penalty", _specs, _draw, PENALTY_PATH, of_model=True)

@@ -39,4 +39,4 @@ def _draw(view: View, canvas: Canvas) -> None:
     canvas.ticks(ax.xaxis, middle.tolist() if len(rows) < 6 else ())
 
 
-KIND = Kind("predictive", _specs, _draw, of_model=True)
+KIND = Kind("predictive", _specs, _draw, PREDICTIVE, supplementary=True, of_model=True)

@@ -67,4 +67,4 @@ def _draw(view: View, canvas: Canvas) -> None:
         canvas.ticks(axes[5].xaxis, integer=True)
 
 
-KIND = Kind("residuals", _specs, _draw, of_model=True)
+KIND = Kind("residuals", _specs, _draw, RESIDUALS, supplementary=True, of_model=True)

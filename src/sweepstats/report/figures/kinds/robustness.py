@@ -74,4 +74,4 @@ def _variant_name(view: View, variant: str) -> str:
     return next((f"without {name}" for name in names if name != level), variant)
 
 
-KIND = Kind("robustness", _specs, _draw)
+KIND = Kind("robustness", _specs, _draw, ROBUSTNESS, supplementary=True)

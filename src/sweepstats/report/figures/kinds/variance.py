@@ -39,4 +39,4 @@ def _draw(view: View, canvas: Canvas) -> None:
     ax.set(xlabel="standard deviation", xlim=(0, 1.25 * spreads.max() or 1))
 
 
-KIND = Kind("variance", _specs, _draw, of_model=True)
+KIND = Kind("variance", _specs, _draw, VARIANCE, supplementary=True, of_model=True)
