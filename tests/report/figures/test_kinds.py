@@ -1,6 +1,5 @@
 """Each figure shows what its tables say."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +7,9 @@ import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
 
-from sweepstats.report.figures.catalog import KINDS, find
 from sweepstats.report.figures.drawing import plot
 from sweepstats.report.figures.groups import group_styles
-from tests.report.figures.made_up import GROUPS, made_up, plotted, texts
+from tests.report.figures.made_up import GROUPS, made_up, plotted
 
 RESULTS = made_up()
 
@@ -199,19 +197,9 @@ def test_the_map_marks_each_cell_as_run_failed_or_not_run():
     assert [cells[run] for run in runs[:4]] == ["sub-grid A", "A and B", "sub-grid B", "failed"]
 
 
-def test_display_names_replace_the_stored_ones_in_every_figure_and_caption():
-    given = {"steps": "Updates", "accuracy": "UAS", "language": {"language": "Lang", "myv": "Erzya"}}
-    given |= {
-        "optimizer": {"optimizer": "Rule", "sgd": "SGD"},
-        "task": {"pos": "Tags"},
-        "decay": {"0": "off"},
-    }
-    results = made_up(strata=["pos", "uas"], names=given)
-    for kind in KINDS:
-        shown = [
-            text.get_text() for text in plot(results, kind).findobj(lambda one: hasattr(one, "get_text"))
-        ]
-        everything = " ".join([find(results, kind, None, None, None).caption, *shown])
-        stored = {"steps", "accuracy", "language", "myv", "optimizer", "sgd", "pos"}
-        assert not stored & set(re.findall(r"\w+", everything)), kind
-    assert "off" in [text.get_text() for text, _ in texts(plotted(results, "effects"))]
+def test_a_numeric_level_can_have_a_name():
+    results = replace(
+        RESULTS, provenance={"config": {"names": {"decay": {"0": "off"}, "steps": {"400k": "all"}}}}
+    )
+    steps, decay, _ = plotted(results, "effects", width=6.75).axes
+    assert (names(steps.xaxis)[-1], names(decay.xaxis)[0]) == ("all", "off")

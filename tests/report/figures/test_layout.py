@@ -1,25 +1,35 @@
 """At any width, text is whole, legible, inside the figure and clear of other text."""
 
+import re
 from itertools import combinations
 
 import pytest
 
-from sweepstats.report.figures.catalog import KINDS
+from sweepstats.report.figures.catalog import KINDS, find
 from sweepstats.report.figures.text import width, wrap
 from tests.report.figures.made_up import made_up, plotted, texts
 
 METHODS = ["advn_norm_max_ema", "symlog_critic_targets", "lambda_ac", "meta-llama/Llama-3.1-8B-Instruct"]
+GROUPS = ["humanoid-run", "Russian", "h1hand-balance_simple-v0", "WWWWWWWWWWWWWWWWWWWWWWWW", "_private"]
+NAMES = {
+    "stored_lr": "trainer.optimizer.learning_rate",
+    "stored_batch": "per_device_train_batch_size",
+    "stored_norm": {"stored_norm": "normalization of the advantages"}
+    | {f"stored{at}": name for at, name in enumerate(METHODS)},
+    "language": {"language": "environment"} | {f"stored{at}": name for at, name in enumerate(GROUPS)},
+    "task": {"stored0": "part-of-speech tagging with few shots"},
+    "accuracy": "eval/mean_episode_return",
+}
 LONG = made_up(
     {
-        "trainer.optimizer.learning_rate": [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3],
+        "stored_lr": [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3],
         "decay": [0, 1e-4, 1e-3, 1e-2],
-        "per_device_train_batch_size": [16386, 32770, 65538, 131074],
-        "tokens": [1e9, 2e10, 1.3e12],
-        "normalization of the advantages": METHODS,
+        "stored_batch": [16386, 32770, 65538, 131074],
+        "stored_norm": [f"stored{at}" for at in range(len(METHODS))],
     },
-    groups=["humanoid-run", "Russian", "h1hand-balance_simple-v0", "WWWWWWWWWWWWWWWWWWWWWWWW", "_private"],
-    strata=["part-of-speech tagging with few shots", "uas"],
-    response="eval/mean_episode_return",
+    groups=[f"stored{at}" for at in range(len(GROUPS))],
+    strata=["stored0", "uas"],
+    names=NAMES,
 )
 
 
@@ -38,10 +48,12 @@ def assert_legible(figure):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("kind", KINDS)
-def test_every_kind_fits_a_column(kind):
+def test_every_kind_fits_a_column_with_the_display_names(kind):
     figure = plotted(LONG, kind)
     assert figure.get_figwidth() == 3.3
     assert_legible(figure)
+    shown = [find(LONG, kind, None, None, None).caption, *(text.get_text() for text, _ in texts(figure))]
+    assert not re.findall("stored|language|accuracy", " ".join(shown))
 
 
 @pytest.mark.parametrize(("inches", "rows"), [(2.2, 3), (6.75, 1)])

@@ -11,19 +11,17 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection
 from matplotlib.colors import BoundaryNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator
 from numpy.typing import ArrayLike
 
 from sweepstats.arrays import Floats
-from sweepstats.report.figures import hover, text
+from sweepstats.report.figures import categories, hover, legends, text
 from sweepstats.report.figures.style import DIM, LINE_HEIGHT, WHITE
 from sweepstats.report.figures.ticks import use_spaced_ticks
 
-_Y_AXIS, _GAP, _LEGEND_HANDLE = 32.0, 7.0, 24.0
+_Y_AXIS, _GAP = 32.0, 7.0
 NARROWEST = 66.0
 
 
@@ -79,9 +77,9 @@ class Canvas:
         """Panels that share one list of names down the side, at y = 0, 1, … from the top."""
         labels = [text.wrap(name, label_share * self.width) for name in names]
         across, width = self._fit(count, max(map(text.width, labels)) + _GAP, True, 56)
-        axes = self._add(across, [_height_of(labels, pitch)] * count, width, shared_y=True)
+        axes = self._add(across, [categories.rows_height(labels, pitch)] * count, width, shared_y=True)
         for ax in axes:
-            _name_rows(ax, labels)
+            categories.name_rows(ax, labels)
         return axes
 
     def lists(self, names: Sequence[Sequence[str]], *, pitch: float = 10, across: int = 0) -> list[Axes]:
@@ -89,9 +87,11 @@ class Canvas:
         across = min(across or max(int(self.width // 220), 1), len(names))
         labels = [[text.wrap(name, 0.45 * self.width / across) for name in own] for own in names]
         width = self.width / across - max(text.width(label) for own in labels for label in own) - 2 * _GAP
-        axes = self._add(across, [_height_of(own, pitch) for own in labels], width, shared_y=False)
+        axes = self._add(
+            across, [categories.rows_height(own, pitch) for own in labels], width, shared_y=False
+        )
         for ax, own in zip(axes, labels, strict=True):
-            _name_rows(ax, own)
+            categories.name_rows(ax, own)
         return axes
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[str] | str], ticks: Sequence[str]) -> Axes:
@@ -108,15 +108,16 @@ class Canvas:
         extent = max([rights[0] + widths[0], *(text.width(row) - _GAP for row in lone.values())])
         printed = [[lone[row]] if isinstance(row, str) else row for row in rows]
 
-        height = _height_of([max(row, key=text.lines) for row in printed], 10)
+        height = categories.rows_height([max(row, key=text.lines) for row in printed], 10)
         (ax,) = self._add(1, [height], self.width - extent - 3 * _GAP, shared_y=False)
-        _name_rows(ax, ticks)
+        categories.name_rows(ax, ticks)
         ax.tick_params(axis="y", pad=extent + _GAP, labelcolor=DIM)
         beside: dict[str, Any] = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points"}
         for y, row in enumerate(printed):
             for cell, right in zip(row, rights[-len(row) :], strict=True):
                 ax.annotate(cell, (0, y), (-right, 0), ha="right", va="center_baseline", **beside)
-        depths = []
+        depths: list[float] = []
+        place: dict[str, Any]
         for name, width, right in zip(header, widths, rights, strict=True):
             if fitting is None:
                 name = text.wrap(name, 90 if width > 2 * LINE_HEIGHT else np.inf)
@@ -133,7 +134,7 @@ class Canvas:
         self, names: Sequence[str], count: int, share_y: bool, narrowest: float = NARROWEST, right: float = 0
     ) -> bool:
         """Whether the names fit side by side under one of `count` plain panels."""
-        return _fit_across(names, self._fit(count, _Y_AXIS + right, share_y, narrowest)[1])
+        return categories.fit_across(names, self._fit(count, _Y_AXIS + right, share_y, narrowest)[1])
 
     def label_below(self, label: str) -> None:
         """One x label for all panels, which are too narrow to repeat it."""
@@ -148,22 +149,17 @@ class Canvas:
 
     def side_legend(self, ax: Axes, title: str) -> None:
         """A legend for one panel's labelled lines."""
-        room = min(0.3 * self.width, 75)
-        lines = [line for line in ax.get_lines() if legend_label(line)]
-        labels = [text.wrap(legend_label(line), room) for line in lines]
-        title = text.wrap(title, room + _LEGEND_HANDLE / 2)
-        ax.legend(lines, labels, title=title, loc="center left", bbox_to_anchor=(1, 0.5), alignment="left")
-        for grid in self._grids:
-            if ax in grid.axes:
-                at, needed = grid.axes.index(ax), sum(text.lines(label) + 0.3 for label in [title, *labels])
-                grid.heights[at] = max(grid.heights[at], LINE_HEIGHT * needed)
+        needed = legends.beside(ax, title, min(0.3 * self.width, 75))
+        for grid in (grid for grid in self._grids if ax in grid.axes):
+            at = grid.axes.index(ax)
+            grid.heights[at] = max(grid.heights[at], needed)
 
     def rulers(self, names: Sequence[str], levels: Sequence[Sequence[str]]) -> tuple[Axes, list[Axes]]:
         """A bare panel, crossed at each of its y ticks by a named x axis that has room for these levels."""
         labels = [text.wrap(name, 0.27 * self.width) for name in names]
         width = self.width - max(map(text.width, labels)) - 2 * _GAP
         gaps = [
-            max(_tick_depth(own, width), LINE_HEIGHT * (text.lines(label) - 1)) + 20
+            max(categories.tick_depth(own, width), LINE_HEIGHT * (text.lines(label) - 1)) + 20
             for label, own in zip(labels, levels, strict=True)
         ]
         depths = np.cumsum([0, *gaps])
@@ -171,13 +167,15 @@ class Canvas:
         ax.set_yticks(depths[:-1], labels)
         ax.set(xlim=(0, 1), xticks=[], ylim=(depths[-2] + 1, -2), frame_on=False)
         ax.tick_params(axis="y", length=0, pad=5)
+        rulers = []
         for depth, own in zip(depths, levels, strict=False):
             ruler = ax.inset_axes((0, depth, 1, 1e-6), transform=ax.get_yaxis_transform())
+            rulers.append(ruler)
             ruler.yaxis.set_visible(False)
             ruler.spines["left"].set_visible(False)
             for tick in ruler.xaxis.get_major_ticks(max(len(own), 10)):
                 tick.label1.set_bbox({"fc": WHITE, "alpha": 0.75, "lw": 0, "pad": 0.5})
-        return ax, ax.child_axes
+        return ax, rulers
 
     @staticmethod
     def many_lines(ax: Axes, lines: Sequence[tuple[Floats, Floats]], **options: Any) -> None:
@@ -214,7 +212,7 @@ class Canvas:
             cells = make(len(ratios), grid.across, height_ratios=ratios)
             for at, ax in enumerate(grid.axes):
                 ax.set_subplotspec(cells[at])
-        self.figure.set_figheight((sum(heights) + self._legend() + self._extra) / 72)
+        self.figure.set_figheight((sum(heights) + legends.above(self.figure, self.width) + self._extra) / 72)
 
     def _fit(self, count: int, margin: float, shared_y: bool, narrowest: float) -> tuple[int, float]:
         """The panels in a row, with the rows evenly filled, and the width of each one's data area."""
@@ -244,80 +242,8 @@ class Canvas:
                 ax.set_xlabel(text.wrap(ax.get_xlabel(), grid.panel_width + _GAP / 2))
                 ax.set_ylabel(text.wrap(ax.get_ylabel(), max(heights) + _GAP))
             above = LINE_HEIGHT * max(text.lines(ax.get_title()) for ax in axes)
-            below = max(_fit_ticks(one, grid.panel_width) for ax in axes for one in [ax, *ax.child_axes])
+            below = max(
+                categories.fit_ticks(one, grid.panel_width) for ax in axes for one in [ax, *ax.child_axes]
+            )
             total += above + max(heights) + below + _GAP
         return total
-
-    def _legend(self) -> float:
-        entries = {
-            label: handle
-            for ax in self.figure.axes
-            if ax.get_legend() is None
-            for handle in (*ax.lines, *ax.collections, *ax.patches)
-            if (label := legend_label(handle))
-        }
-        if not entries:
-            return 0
-        labels = [text.wrap(label, self.width - 2 * _LEGEND_HANDLE) for label in entries]
-        widths = [text.width(label) + _LEGEND_HANDLE for label in labels]
-        most = next(
-            columns
-            for columns in range(len(labels), 0, -1)
-            if columns == 1 or sum(map(max, np.array_split(widths, columns))) <= self.width
-        )
-        self.figure.legend(entries.values(), labels, loc="outside upper center", ncols=most)
-        lines = np.array_split([text.lines(label) + 0.25 for label in labels], most)
-        return LINE_HEIGHT * max(map(sum, lines)) + _GAP
-
-
-def legend_label(artist: Any) -> str:
-    """Matplotlib would also leave out a user's label that starts with an underscore."""
-    label = artist.get_label()
-    unnamed = not isinstance(label, str) or label.startswith(("_child", "_nolegend_"))
-    return "" if unnamed else label
-
-
-def _height_of(labels: Sequence[str], pitch: float) -> float:
-    """Neighbouring labels must not touch."""
-    lines = np.array([text.lines(label) for label in labels])
-    tallest = ((lines[1:] + lines[:-1]) / 2).max(initial=lines.max() / 2 + 0.5)
-    return max(len(labels) * max(pitch, LINE_HEIGHT * tallest + 2), 24)
-
-
-def _name_rows(ax: Axes, labels: Sequence[str]) -> None:
-    ax.set_yticks(range(len(labels)), labels)
-    ax.set_ylim(len(labels) - 0.5, -0.5)
-    ax.tick_params(axis="y", length=0)
-
-
-def _fit_across(names: Sequence[str], room: float) -> bool:
-    widths = np.array([text.width(name) for name in names])
-    return bool(((widths[1:] + widths[:-1]) / 2).max(initial=0.8 * widths.max()) + 2 <= room / len(names))
-
-
-def _tick_names(axis: Axis) -> list[str]:
-    locator = axis.get_major_locator()
-    return (
-        axis.get_major_formatter().format_ticks(list(locator())) if isinstance(locator, FixedLocator) else []
-    )
-
-
-def _turned(names: Sequence[str], room: float) -> list[str]:
-    """Names that do not fit side by side, as they read when turned by a right angle."""
-    if not names or _fit_across(names, room):
-        return []
-    lines = int(room / len(names) // (LINE_HEIGHT + 1))
-    wrapped = [text.wrap(name, 60) for name in names]
-    return wrapped if max(map(text.lines, wrapped)) <= lines else list(names)
-
-
-def _tick_depth(names: Sequence[str], room: float) -> float:
-    return max(map(text.width, _turned(names, room)), default=LINE_HEIGHT) + 5
-
-
-def _fit_ticks(ax: Axes, room: float) -> float:
-    """Turn the x axis's names if need be, and give the height of its ticks and labels."""
-    depth = _tick_depth(names := _tick_names(ax.xaxis), room)
-    if turned := _turned(names, room):
-        ax.set_xticklabels(turned, rotation=90)
-    return depth + LINE_HEIGHT * text.lines(ax.get_xlabel())

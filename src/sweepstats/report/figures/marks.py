@@ -25,7 +25,7 @@ def floats(values: Any) -> Floats:
     return np.asarray(values, dtype=float)
 
 
-def percent(share: float, position: int | None = None) -> str:
+def percent(share: float, position: float | None = None) -> str:
     return f"{100 * share:.4g}%"
 
 
@@ -104,7 +104,8 @@ def zero_line(ax: Axes) -> None:
 def key(ax: Axes, label: str, style: Style = PLAIN, filled: bool = True, **options: Any) -> None:
     """An entry of the legend."""
     face = style.colour if filled else WHITE
-    ax.plot([], [], label=label, color=style.colour, mfc=face, **{"marker": style.marker, "ls": ""} | options)
+    options = {"marker": style.marker, "ls": ""} | options
+    ax.plot([], [], label=label, color=style.colour, mfc=face, **options)
 
 
 def fill_keys(ax: Axes, filled: ArrayLike, yes: str, no: str, style: Style) -> None:

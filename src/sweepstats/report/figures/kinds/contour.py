@@ -51,7 +51,7 @@ def _specs(view: View) -> list[FigureSpec]:
 def _draw(view: View, canvas: Canvas) -> None:
     grid = _grid(view)
     other = grid[["other_level", "other_value", "estimate"]].set_axis(["level", "value", "estimate"], axis=1)
-    sides = []
+    sides: list[tuple[FactorAxis, Floats, Floats]] = []
     for factor, cells in ((grid["factor"].iloc[0], grid), (grid["other"].iloc[0], other)):
         data = configurations.along(view, factor)
         axis = FactorAxis.fitted(view, factor, cells, data)
@@ -70,6 +70,7 @@ def _draw(view: View, canvas: Canvas) -> None:
     # Scores pile up near the best, where evenly spaced bands would show nothing.
     edges = np.unique(np.quantile(surface, np.linspace(0, 1, _BANDS + 1)))
     colours = canvas.bands(edges, reverse=view.roles.goal == "min")
+    shown: Any
     if across.categorical or up.categorical or min(table.shape) < _FINE_GRID:
         shown = ax.pcolormesh(
             _borders(ax.xaxis, table.columns),

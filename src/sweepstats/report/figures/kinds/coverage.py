@@ -133,7 +133,9 @@ def _subset_keys(subsets: np.ndarray) -> dict[str, tuple[str, Style]]:
 
 
 def _pairs(view: View, canvas: Canvas, factors: list[_Factor], failed: Bools) -> None:
-    pairs = sorted(combinations(factors, 2), key=lambda pair: -_unevenness(*pair, failed))[:MOST_PAIRS]
+    pairs = sorted(combinations(factors, 2), key=lambda pair: -_unevenness(pair[0], pair[1], failed))[
+        :MOST_PAIRS
+    ]
     sides = [sorted(pair, key=lambda factor: factor.label_length) for pair in pairs]
     ups = [up.axis(view).wrapped(canvas) for _, up in sides]
     beside = [name for axis in ups for name in axis.level_names]
@@ -158,8 +160,8 @@ def _pairs(view: View, canvas: Canvas, factors: list[_Factor], failed: Bools) ->
                 ec=WHITE,
                 lw=0.5,
             )
-            x, y = np.nonzero(_counts(across.codes, up.codes, failed))
-            marks.dots(ax, x, y, _FAILED, ms=3, label="failed")
+            columns, rows = np.nonzero(_counts(across.codes, up.codes, failed))
+            marks.dots(ax, columns, rows, _FAILED, ms=3, label="failed")
         x_axis.apply(canvas, ax)
         y_axis.apply(canvas, ax, "y")
 

@@ -27,7 +27,7 @@ def _changes(view: View) -> dict[str, pd.DataFrame]:
 
 
 def _specs(view: View) -> list[FigureSpec]:
-    specs = []
+    specs: list[FigureSpec] = []
     for group, rows in list(_changes(view).items())[:MOST_GROUPINGS]:
         caption = (
             f"The change in {view.response} between two levels of each factor, for each "

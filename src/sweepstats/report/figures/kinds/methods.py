@@ -96,8 +96,9 @@ def _tuning(view: View, canvas: Canvas) -> None:
             np.nan_to_num(floats(rows[name]), nan=end)
             for name, end in (("conf_low", low), ("conf_high", high))
         )
-        shade = {"color": styles[method].colour, "alpha": 0.25 / len(curves) ** 0.7, "lw": 0}
-        ax.fill_between(floats(rows["budget"]), *(np.clip(end, low, high) for end in ends), **shade)
+        alpha = 0.25 / len(curves) ** 0.7
+        bottom, top = (np.clip(end, low, high) for end in ends)
+        ax.fill_between(floats(rows["budget"]), bottom, top, color=styles[method].colour, alpha=alpha, lw=0)
     ax.set_ylim(low, high)
     canvas.ticks(ax.xaxis, integer=True)
 

@@ -94,7 +94,9 @@ def _draw(view: View, canvas: Canvas) -> None:
         margin = room / 2 * (len(layers) - 1) / (canvas.width - room)
         ax.set(xlim=(-margin, len(layers) - 1 + margin), ylim=aside[::-1])
     ax.set(xticks=[], yticks=[], frame_on=False)
-    places = {node: (at, offsets[node])[:: -1 if downwards else 1] for node, at in layer_of.items()}
+    places = {
+        n: (offsets[n], float(at)) if downwards else (float(at), offsets[n]) for n, at in layer_of.items()
+    }
 
     latent = set(arrows.loc[arrows["kind"] == "loading", "source"])
     boxes: dict[Hashable, Any] = {}
@@ -127,7 +129,13 @@ def _draw(view: View, canvas: Canvas) -> None:
         taken.append(_free_spot(np.array([places[node] for node in route]), taken))
         number = f"{row.standardized:z.2f}".replace("-", "−")
         ax.text(
-            *taken[-1], number, ha="center", va="center", bbox={"fc": WHITE, "lw": 0, "pad": 0.6}, zorder=4
+            taken[-1][0],
+            taken[-1][1],
+            number,
+            ha="center",
+            va="center",
+            bbox={"fc": WHITE, "lw": 0, "pad": 0.6},
+            zorder=4,
         )
 
 
