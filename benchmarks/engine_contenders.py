@@ -100,6 +100,10 @@ def main(name, file, formula, task, seconds):
     warnings.simplefilter("ignore")
     tiny = pd.DataFrame({"y": np.sin(np.arange(30)), "x": np.arange(30.0), "g": list("abcde") * 6})
     CONTENDERS[name](tiny, "y ~ x + (1 | g)", "table")[0]()
+    if task == "binomial":
+        CONTENDERS[name](tiny.assign(share=(5 + 4 * tiny.y).round() / 10, n=10), "share ~ x + (1 | g)", task)[
+            0
+        ]()
     try:
         work, scale = CONTENDERS[name](pd.read_csv(file), formula, task)
     except NotImplementedError:
