@@ -65,25 +65,29 @@ SWEEPS = {
 }
 
 
+def judge_winner(rng, draw, trials):
+    rows = []
+    for _ in range(trials):
+        design, truth = draw(rng)
+        ranking = Ranking(design)
+        board, best = ranking.leaderboard(), ranking.best().iloc[0]
+        key = design.roles.factors[0]
+        true = truth[np.searchsorted(design.settings[key], board[key])]
+        rows.append(
+            {
+                "tied holds best": board["tied"].iloc[rng.choice(np.flatnonzero(true == true.max()))],
+                "share tied": board["tied"].mean(),
+                "interval holds": best.conf_low <= true[0] <= best.conf_high,
+                "bias before": best.observed - true[0],
+                "bias after": best.estimate - true[0],
+            }
+        )
+    return pd.DataFrame(rows).astype(float).mean()
+
+
 def winner(rng, trials, _):
     for name, draw in SWEEPS.items():
-        rows = []
-        for _ in range(trials):
-            design, truth = draw(rng)
-            ranking = Ranking(design)
-            board, best = ranking.leaderboard(), ranking.best().iloc[0]
-            key = design.roles.factors[0]
-            true = truth[np.searchsorted(design.settings[key], board[key])]
-            rows.append(
-                {
-                    "tied holds best": board["tied"].iloc[rng.choice(np.flatnonzero(true == true.max()))],
-                    "share tied": board["tied"].mean(),
-                    "interval holds": best.conf_low <= true[0] <= best.conf_high,
-                    "bias before": best.observed - true[0],
-                    "bias after": best.estimate - true[0],
-                }
-            )
-        yield name, pd.DataFrame(rows).astype(float).mean()
+        yield name, judge_winner(rng, draw, trials)
 
 
 def two_methods(rng, tries, surface, seeds=3, groups=1, noise=1.0, lead=0.0, same=False):
@@ -129,14 +133,15 @@ SEARCHES = {
 }
 
 
+def judge_methods(rng, keys, trials):
+    pairs = pd.concat(Ranking(two_methods(rng, **keys)).method_pairs() for _ in range(trials))
+    lead = pairs["estimate"] * np.where(pairs["method"] == "few", 1, -1)
+    return pd.Series({"called different": (pairs["p_value"] < 0.05).mean(), "few's lead": lead.mean()})
+
+
 def methods(rng, trials, _):
     for name, keys in SEARCHES.items():
-        pairs = pd.concat(Ranking(two_methods(rng, **keys)).method_pairs() for _ in range(trials))
-        lead = pairs["estimate"] * np.where(pairs["method"] == "few", 1, -1)
-        yield (
-            name,
-            pd.Series({"called different": (pairs["p_value"] < 0.05).mean(), "few's lead": lead.mean()}),
-        )
+        yield name, judge_methods(rng, keys, trials)
 
 
 def baseline(rng, trials, _):

@@ -88,14 +88,14 @@ def _equate(score: Floats, group: Ints, configuration: Ints, covered: Bools, siz
     squares = np.bincount(group, (score - means[group]) ** 2, n_groups)
     own = _moderated(squares, np.bincount(group, minlength=n_groups) - 1, covered, sizes)
     spreads = own
-    for _ in range(3):
+    for _ in range(8):
         standard = ((score - means[group]) / spreads[group])[rows]
         standard -= column_effects(configuration[rows], group[rows], standard, n_groups)[group[rows]]
         expected = level_means(configuration[rows], standard - standard.mean(), n_configurations)
         expected = expected[configuration]
         offsets = level_means(group, expected, n_groups)
         explained = level_means(group, (expected - offsets[group]) ** 2, n_groups)
-        unexplained = max(np.var(standard - expected[rows]), 0.01)
+        unexplained = max(np.var(standard - expected[rows]), 1e-3)
         spreads = own * np.sqrt((np.var(expected[rows]) + unexplained) / (explained + unexplained))
     return GroupScales(means - offsets * spreads, spreads)
 

@@ -21,6 +21,7 @@ from sweepstats.selection.tied import tied_with_best
 from sweepstats.selection.tries import Tries, common_budget, tries_by_method, tuning_curve
 from sweepstats.selection.winner import Inflation, Winner, correct_winner
 from sweepstats.tables import selection as tables
+from sweepstats.tables.schema import BAND
 from sweepstats.tables.verdicts import ALPHA
 
 NO_BASIS = "nothing, as no run was repeated and the runs are too few or too unlike to estimate the noise"
@@ -36,27 +37,27 @@ class Ranking:
         self.design, self.seed = design, seed
 
     def leaderboard(self) -> pd.DataFrame:
-        return self._leaderboard.copy(deep=False)
+        return self._leaderboard.copy()
 
     def best(self) -> pd.DataFrame:
-        return self._best.copy(deep=False)
+        return self._best.copy()
 
     def baselines(self) -> pd.DataFrame:
-        return self._baselines.copy(deep=False)
+        return self._baselines.copy()
 
     def methods(self) -> pd.DataFrame:
         """Empty unless the roles name a method."""
-        return self._methods.copy(deep=False)
+        return self._methods.copy()
 
     def method_pairs(self) -> pd.DataFrame:
-        return self._method_pairs.copy(deep=False)
+        return self._method_pairs.copy()
 
     def tuning_curves(self) -> pd.DataFrame:
         """By method, or for the whole search under an empty name."""
-        return self._tuning_curves.copy(deep=False)
+        return self._tuning_curves.copy()
 
     def score_means(self) -> pd.DataFrame:
-        return self._score_means.copy(deep=False)
+        return self._score_means.copy()
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """All of them, by name."""
@@ -132,7 +133,10 @@ class Ranking:
     @cached_property
     def _limits(self) -> tuple[float, float]:
         """What no score can pass: 0 for a response that is never negative, and 1 or 100 for a share."""
-        score, means = self.design.score, self.design.direction * self._scores.means
+        score, means = (
+            self.design.score[self._scores.covered[self.design.group]],
+            self.design.direction * self._scores.means,
+        )
         top = np.inf
         if is_percentage(self.design.roles.response, score):
             top = 1.0 if score.max() <= 1 else 100.0
@@ -218,7 +222,7 @@ class Ranking:
         if self._tuned is None:
             return tables.METHODS.frame()
         table = self._tuned.table()
-        return table.assign(**{end: table[end].clip(*self._limits) for end in ("conf_low", "conf_high")})
+        return table.assign(**{end: table[end].clip(*self._limits) for end in BAND})
 
     @cached_property
     def _method_pairs(self) -> pd.DataFrame:

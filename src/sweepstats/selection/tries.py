@@ -86,16 +86,23 @@ def best_of_chances(n_tries: int, budget: int) -> Floats:
     return -np.diff(none_so_far)
 
 
+def lower_band(size: int) -> Floats:
+    """The least that the distribution function can be at each order statistic. The most is its mirror image.
+
+    This is Learned-Miller and DeStefano's band, from equal-tailed intervals that hold together.
+    """
+    places, (sizes, levels) = np.arange(1, size + 1), np.log(list(_LOCAL_LEVELS.items())).T
+    return betaincinv(places, size - places + 1, np.exp(np.interp(np.log(size), sizes, levels)) / 2)
+
+
 def tuning_curve(merit: Floats) -> tuple[Floats, Floats, Floats]:
     """The median best of 1, 2, ... tries, with the band of Lourie, Cho and He (2024). merit: descending.
 
-    The best of k is below y with probability F(y)^k, so a band for F gives one for every k. This is Learned-
-    Miller and DeStefano's band, from equal-tailed intervals for F at each order statistic.
+    The best of k is below y with probability F(y)^k, so a band for F gives one for every k.
     """
     size = len(merit)
     places = np.arange(1, size + 1)
-    level = np.exp(np.interp(np.log(size), np.log(list(_LOCAL_LEVELS)), np.log(list(_LOCAL_LEVELS.values()))))
-    least = betaincinv(places, size - places + 1, level / 2)
+    least = lower_band(size)
     needed, padded = 0.5 ** (1 / places), np.r_[np.nan, merit[::-1], np.nan]
     estimate = padded[1 + np.searchsorted(places / size, needed)]
     return (
