@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from sweepstats.ingest.vocabulary import words
 
@@ -23,7 +24,7 @@ _ASSIGNED = re.compile(
     r"""(?i)((?:api[_-]?key|(?:access|secret|private)[_-]?key|(?:access|auth|hf|hub|api)[_-]?token"""
     r"""|(?<![\w-])(?:--)?token|password|passwd|pwd|secret|signature|credential|[?&](?:sig|key))"""
     r"""["']? ?[=:] ?["']?|--(?:[\w-]{0,20}[_-])?(?:api[_-]key|password|secret|(?<!eos.|pad.|bos.)token) )"""
-    r"""[^\s,;&"'}]{4,}"""
+    r"""[^\s,;&"'{}]{4,}"""
 )
 _LOGIN = re.compile(r"(?<=://)[^/\s]{1,300}@")
 _QUERY = re.compile(r"""(://[^\s?#"']{1,2000})[?#][^\s"']+""")
@@ -51,6 +52,10 @@ def _is_opaque(label: str) -> bool:
     return bool(_OPAQUE.fullmatch(label))
 
 
+def is_email(label: str) -> bool:
+    return bool(_EMAIL.fullmatch(label))
+
+
 def may_hold_any(text: str) -> bool:
     """A quick test that most text fails."""
     return bool(_SIGNS.search(text))
@@ -73,6 +78,15 @@ def _masked_if_random(match: re.Match[str]) -> str:
 def without_identifiers(text: str) -> str:
     """Without URL queries and e-mail addresses. A long hash, which may be a key, is cut as Git cuts it."""
     return _LONG_HEX.sub(r"\1…", _EMAIL.sub("[e-mail]", _QUERY.sub(r"\1", text)))
+
+
+def redact_config(value: Any) -> Any:
+    """A config, whose expressions may compare a column with a credential."""
+    if isinstance(value, dict):
+        return {redact_config(key): redact_config(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(redact_config, value))
+    return redact(value) if isinstance(value, str) else value
 
 
 def redact(text: str) -> str:

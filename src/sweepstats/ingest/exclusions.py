@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sweepstats.arrays import Bools, Ints
+from sweepstats.ingest.credentials import redact
 from sweepstats.ingest.rows import Rows
 from sweepstats.tables.inputs import EXCLUDED
 
@@ -55,7 +56,7 @@ class ExclusionLog:
     def _entries(self, name: str, positions: Ints, reasons: str | pd.Series) -> pd.DataFrame:
         rows = self._read
         source = rows.source[positions]
-        files = pd.array([own.file for own in rows.sources], dtype="str")
+        files = pd.array([redact(own.file) for own in rows.sources], dtype="str")
         sheets = pd.array([own.sheet for own in rows.sources], dtype="str")
         return pd.DataFrame(
             {
@@ -63,7 +64,9 @@ class ExclusionLog:
                 "file": files.take(source),
                 "row": rows.metric_lines.get(name, rows.line)[positions],
                 "reason": reasons if isinstance(reasons, str) else reasons.array,
-                "column": pd.array([own.header(name) for own in rows.sources], dtype="str").take(source),
+                "column": pd.array([redact(own.header(name)) for own in rows.sources], dtype="str").take(
+                    source
+                ),
                 "sheet": sheets.take(source),
             }
         )

@@ -13,6 +13,7 @@ from sweepstats.ingest.measured import looks_typed
 from sweepstats.ingest.rows import Rows, unused
 from sweepstats.ingest.values import is_numeric, type_columns
 from sweepstats.ingest.vocabulary import Kind
+from sweepstats.strings import STR
 
 _NAMES = {"sweep", "param", "parameter", "hyperparameter", "hparam", "hp", "factor", "knob", "ablation"}
 _VALUES = {"value", "val", "level"}
@@ -25,7 +26,7 @@ def spread_settings(rows: Rows, named: Collection[str]) -> Rows:
     if not pair or pair[1] in named:
         return rows
     label, value = pair
-    text = rows.data[value].map(as_text, na_action="ignore").astype("str")
+    text = rows.data[value].map(as_text, na_action="ignore").astype(STR)
     columns = {unused(name, rows.data): text.where(rows.data[label] == name) for name in rows.labels(label)}
     typed = type_columns(Rows.of(pd.DataFrame(columns), rows.sources[0], rows.line), None, ()).data
     at = list(rows.data).index(value)

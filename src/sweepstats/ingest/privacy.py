@@ -8,6 +8,8 @@ from itertools import takewhile
 
 import pandas as pd
 
+from sweepstats.errors import SweepError
+from sweepstats.formula import expressions
 from sweepstats.ingest.cells import as_text
 from sweepstats.ingest.credentials import (
     MASK,
@@ -21,6 +23,7 @@ from sweepstats.ingest.kinds import of_kind, varies
 from sweepstats.ingest.rows import Rows, unused
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
+from sweepstats.strings import STR
 
 _ABSOLUTE = re.compile(r"/[^/]+/|[A-Za-z]:[/\\]")
 _MOST_VALUES = 1000
@@ -39,19 +42,31 @@ def drop_credentials(rows: Rows, named: Collection[str]) -> Rows:
     for name in data:
         if name in found:
             codes, _ = pd.factorize(data[name])
-            changed[name] = pd.Series(codes + 1).map(f"{MASK} {{}}".format).where(codes >= 0).astype("str")
+            changed[name] = pd.Series(codes + 1).map(f"{MASK} {{}}".format).where(codes >= 0).astype(STR)
         elif not is_numeric(data[name]) and (known or may_hold_any("\n".join(rows.labels(name)))):
             clean = {label: without_credentials(label, known) for label in rows.labels(name)}
             if any(label != new for label, new in clean.items()):
-                changed[name] = data[name].map(clean).astype("str")
+                changed[name] = data[name].map(clean).astype(STR)
     rows = replace(
         rows.with_columns(changed),
         problems={k: without_credentials(text, known) for k, text in rows.problems.items() if k not in found},
         notes=tuple((topic, without_credentials(text, known)) for topic, text in rows.notes),
     )
-    return rows.omitting(
+    unnamed = [name for name in found if name not in rows.reasons]
+    return rows.marked(dict.fromkeys(unnamed, Kind.BOOKKEEPING), "it holds credentials").omitting(
         {name: ("credential", "it holds credentials") for name in found if name not in named}
     )
+
+
+def refuse_credentials(rows: Rows, expression: str) -> None:
+    """Credentials are masked by now, so that a comparison with one would quietly never hold."""
+    for name in expressions.columns(expression) if MASK not in expression else ():
+        labels = rows.labels(name) if name in rows.data and not is_numeric(rows.data[name]) else []
+        if labels and all(label.startswith(MASK) for label in labels):
+            raise SweepError(
+                f'"{name}" holds credentials. They are read as "{MASK} 1", "{MASK} 2" and so on, '
+                "in order of appearance, so compare it with those."
+            )
 
 
 def _some_values(rows: Rows, name: str) -> list[str]:
@@ -89,32 +104,49 @@ def scrub(rows: Rows, named: Collection[str]) -> Rows:
         omitted[name] = (
             ("constant", "it has one value") if is_constant else ("bookkeeping", rows.reasons[name])
         )
-    rows, changed = rows.omitting(omitted), {}
+    rows = rows.omitting(omitted)
+    changed: dict[str, pd.Series] = {}
     for name, values in rows.data.items():
         labels = [] if is_numeric(values) else rows.labels(name)
         text = "\n".join(labels)
-        if names or "/" in text or "\\" in text or may_hold_any(text):
-            clean = _scrubbed(labels, names)
-            if clean != labels:
-                changed[name] = values.map(dict(zip(labels, clean, strict=True))).astype("str")
+        if names or "/" in text or "\\" in text:
+            changed |= _relabelled(values, labels, _scrubbed(labels, names))
     return rows.with_columns(changed)
 
 
+def drop_identifiers(rows: Rows) -> Rows:
+    """Take URL queries and e-mail addresses out of labels, once `derive` and `where` have used them."""
+    changed: dict[str, pd.Series] = {}
+    for name, values in rows.data.items():
+        labels = [] if is_numeric(values) else rows.labels(name)
+        if may_hold_any("\n".join(labels)):
+            changed |= _relabelled(values, labels, list(map(without_identifiers, labels)))
+    return rows.with_columns(changed)
+
+
+def _relabelled(values: pd.Series, labels: list[str], shorter: list[str]) -> dict[str, pd.Series]:
+    """The column with new labels, if any is new. Labels that were distinct stay distinct."""
+    if shorter == labels:
+        return {}
+    taken, seen, new = set(labels), Counter[str](), {}
+    for label, short in zip(labels, shorter, strict=True):
+        seen[short] += 1
+        numbered = short if seen[short] == 1 else f"{short}_{seen[short]}"
+        new[label] = label if short == label else unused(numbered, taken)
+        taken.add(new[label])
+    return {str(values.name): values.map(new).astype(STR)}
+
+
 def _scrubbed(labels: list[str], names: re.Pattern[str] | None) -> list[str]:
-    """Labels that were distinct stay distinct."""
+    """Without home folders, the folder that all share, and private names."""
     paths = [re.findall(r"[^/\\]*[/\\]", label[:500]) for label in labels if _ABSOLUTE.match(label)]
     folder = "".join(
         parts[0] for parts in takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))
     )
-    taken, clean, seen = set(labels), [], Counter[str]()
+    clean = []
     for label in labels:
         short = HOME.sub("~", label)
         if folder and label.startswith(folder) and len(label) - len(folder) < len(short):
             short = label.removeprefix(folder) or short
-        short = without_identifiers(short) if may_hold_any(short) else short
-        short = names.sub("…", short) if names else short
-        seen[short] += 1
-        numbered = short if seen[short] == 1 else f"{short}_{seen[short]}"
-        clean.append(label if short == label else unused(numbered, taken))
-        taken.add(clean[-1])
+        clean.append(names.sub("…", short) if names else short)
     return clean

@@ -55,7 +55,9 @@ def read_sweep(
     sweep = _read_whole(files, spec, base, named, ask)
     used = set(sweep.columns.loc[sweep.columns["role"].isin(USED), "column"])
     tables = {name: getattr(sweep, name) for name in ("scores", "failed", "stopped", "unscored")}
-    return replace(sweep, **{name: own[[one for one in own if one in used]] for name, own in tables.items()})
+    return replace(
+        sweep, **{name: own[[one for one in own if redact(one) in used]] for name, own in tables.items()}
+    )
 
 
 def _read_whole(

@@ -15,7 +15,7 @@ from sweepstats.ingest.loading import load
 from sweepstats.ingest.metrics import spread_metrics
 from sweepstats.ingest.naming import apply_pattern, infer_from_names
 from sweepstats.ingest.one_at_a_time import spread_settings
-from sweepstats.ingest.privacy import drop_credentials, scrub
+from sweepstats.ingest.privacy import drop_credentials, drop_identifiers, refuse_credentials, scrub
 from sweepstats.ingest.roles.classify import classify
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.values import type_columns
@@ -39,6 +39,7 @@ def tidy(
     drop_duplicates(log)
     if spec.where:
         with located("where"):
+            refuse_credentials(log.kept, spec.where)
             chosen = expressions.keep(spec.where, log.kept.data)
         if not chosen.any():
             raise SweepError(
@@ -47,6 +48,7 @@ def tidy(
                 "against the data; labels go in quotes."
             )
         log.exclude(~chosen, f"outside `where`: {redact(spec.where)}")
+    log.kept = drop_identifiers(log.kept)
     return log
 
 

@@ -1,8 +1,13 @@
 """Excel and OpenDocument workbooks: several sheets, and merged cells."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
+from itertools import compress
 from pathlib import Path
+from statistics import median
+from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -14,11 +19,12 @@ from sweepstats.ingest.layout.table import to_rows
 from sweepstats.ingest.limits import CELLS, COLUMNS, SHEET_CELLS
 from sweepstats.ingest.readers import recognise
 from sweepstats.ingest.readers.archive import Merge, damaged, inspect
+from sweepstats.ingest.readers.formatting import Cell, Formatting, read_formatting
 from sweepstats.ingest.readers.opening import File
 from sweepstats.ingest.readers.optuna import with_one_header_row
 from sweepstats.ingest.readers.tables import declare
 from sweepstats.ingest.rows import Rows, Source
-from sweepstats.wording import listing
+from sweepstats.wording import count, listing
 
 
 def read(files: Sequence[File], spec: Reading) -> Iterator[Rows]:
@@ -28,7 +34,8 @@ def read(files: Sequence[File], spec: Reading) -> Iterator[Rows]:
 
 def read_workbook(path: Path, source: Source, spec: Reading) -> list[Rows]:
     """A table for each sheet with scores. They must have the same columns, unless the user chose them."""
-    grids = list(_grids(path, source, spec))
+    notes: list[tuple[str, str]] = []
+    grids = list(_grids(path, source, spec, notes))
     tables = [grid for grid in grids if spec.sheets or _has_scores(grid)] or grids[:1]
     parts = [to_rows(with_one_header_row(grid), spec, recognise) for grid in tables]
     if not parts:
@@ -46,11 +53,12 @@ def read_workbook(path: Path, source: Source, spec: Reading) -> list[Rows]:
         parts[0] = parts[0].noted(
             "layout", f"{source.file}: no table of scores was found on sheet {listing(skipped)}."
         )
-    return parts
+    return [replace(parts[0], notes=(*parts[0].notes, *notes)), *parts[1:]]
 
 
-def _grids(path: Path, source: Source, spec: Reading) -> Iterator[Grid]:
+def _grids(path: Path, source: Source, spec: Reading, notes: list[tuple[str, str]]) -> Iterator[Grid]:
     merges, cells = inspect(path, source.file), 0
+    formatting = read_formatting(path)
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             for name in spec.sheets or ():
@@ -66,7 +74,8 @@ def _grids(path: Path, source: Source, spec: Reading) -> Iterator[Grid]:
             for name in spec.sheets or visible:
                 sheet = book.get_sheet_by_name(name, load_merged_cells=merges is None)
                 own = sheet.merged_cell_ranges if merges is None else merges.get(name)
-                grid = _grid(sheet, own or [], replace(source, sheet=name))
+                shown = formatting.get(name, Formatting())
+                grid = _grid(sheet, own or [], shown, replace(source, sheet=name), notes)
                 CELLS.check(cells := cells + grid.cells.size, source.file)
                 yield grid
     except CalamineError:
@@ -77,19 +86,65 @@ def _grids(path: Path, source: Source, spec: Reading) -> Iterator[Grid]:
         raise
 
 
-def _grid(sheet: CalamineSheet, merges: list[Merge], source: Source) -> Grid:
+def _grid(
+    sheet: CalamineSheet, merges: list[Merge], shown: Formatting, source: Source, notes: list[tuple[str, str]]
+) -> Grid:
     height, width = (size + 1 for size in sheet.end or (-1, -1))
     COLUMNS.check(width, str(source))
     SHEET_CELLS.check(height * width, str(source))
-    rows = [[as_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
-    covered = 0
+    values = sheet.to_python(skip_empty_area=False)
+    rows = [[as_text(cell) for cell in row] for row in values]
+    if percentages := _percentages(values, shown):
+        for row, column in percentages:
+            rows[row][column] = f"{as_text(round(100 * percentages[row, column], 10))}%"
+        notes.append(
+            ("values", f"{source}: percentages were read as shown, like the plain numbers near them.")
+        )
+    for (row, column), is_day_first in shown.yearless.items():
+        if row < height and column < width and isinstance(day := values[row][column], date):
+            rows[row][column] = f"{day.day}-{day.month}" if is_day_first else f"{day.month}-{day.day}"
+    if hidden := [row + 1 for row in shown.hidden_rows if row < height and any(rows[row])]:
+        message = (
+            f"{source}: {count(len(hidden), 'row')} that the sheet hides or filters out ({listing(hidden)}) "
+            "went into the analysis. To leave rows out, delete them or use --where."
+        )
+        notes.append(("hidden rows", message))
+    return Grid.from_rows(source, _unmerged(rows, merges, source))
+
+
+def _percentages(values: list[list[Any]], shown: Formatting) -> dict[Cell, float]:
+    """The cells shown as 80.1% and stored as 0.801, if plain numbers like 80.1 stand among or beside them."""
+    if not shown.percentages:
+        return {}
+    stored: dict[Cell, float] = {}
+    marked, plain = defaultdict(list), defaultdict(list)
+    for row, cells in enumerate(values):
+        for column, cell in enumerate(cells):
+            if isinstance(cell, float | int) and (row, column) in shown.percentages:
+                stored[row, column] = cell
+                marked[column].append(100 * abs(cell))
+            elif isinstance(cell, float | int):
+                plain[column].append(abs(cell))
+    for column, own in marked.items():
+        size = median(own)
+        beside = [median(plain[at]) for at in (column - 1, column + 1) if any(one % 1 for one in plain[at])]
+        if any(other > max(1, size / 10) for other in plain[column]):
+            return stored
+        if any(size / 2 < other < 2 * size for other in beside):
+            return stored
+    return {}
+
+
+def _unmerged(rows: list[list[str]], merges: list[Merge], source: Source) -> list[list[str]]:
+    """Each merged cell's text in all of its cells. A row with no text of its own only adds height."""
+    has_text, covered = [any(row) for row in rows], 0
     for (top, left), (bottom, right) in merges:
-        if top < height and left < width:
-            span = min(right + 1, width) - left
+        if top < len(rows) and left < len(rows[top]):
+            span = min(right + 1, len(rows[top])) - left
             SHEET_CELLS.check(covered := covered + span * len(rows[top : bottom + 1]), str(source))
-            for row in rows[top : bottom + 1]:
+            for row in compress(rows[top : bottom + 1], has_text[top : bottom + 1]):
                 row[left : left + span] = [rows[top][left]] * span
-    return Grid.from_rows(source, rows)
+    return rows
 
 
 def _has_scores(grid: Grid) -> bool:

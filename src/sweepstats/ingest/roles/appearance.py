@@ -8,11 +8,13 @@ import pandas as pd
 
 from sweepstats.arrays import Floats
 from sweepstats.ingest import vocabulary as vocab
+from sweepstats.ingest.credentials import is_email
 from sweepstats.ingest.measured import are_round, is_counter
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.status import is_status
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
+from sweepstats.strings import STR
 
 _DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?([T _].*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?|\d+:\d\d:\d\d(\.\d+)?"
 _PATH = r"(/|~/|[A-Za-z]:\\|\w+://)"
@@ -50,7 +52,7 @@ def judge(name: str, values: pd.Series, rows: Rows) -> Verdict:
     if is_numeric(values):
         found = _of_numbers(name, np.unique(values), named)
     else:
-        found = _of_labels(name, pd.Series(values.unique()[:200], dtype="str"), named, name in rows.problems)
+        found = _of_labels(name, pd.Series(values.unique()[:200], dtype=STR), named, name in rows.problems)
     is_input = found.kind in (None, Kind.SETTING, Kind.SCORE, Kind.OUTCOME, Kind.CHECKPOINT)
     if declared and (is_input or name in {"metric", "split"}):
         return Verdict(Kind.SETTING, source)
@@ -88,6 +90,8 @@ def _of_numbers(name: str, levels: Floats, named: Kind | None) -> Verdict:
 def _of_labels(name: str, labels: pd.Series, named: Kind | None, has_typo: bool) -> Verdict:
     if has_typo or labels.empty or named is Kind.PRIVATE:
         return _by_name(named)
+    if all(map(is_email, labels)):
+        return Verdict(Kind.PRIVATE, "it holds e-mail addresses")
     if named in (None, Kind.SETTING, Kind.BOOKKEEPING) and labels.str.fullmatch(_DATE).all():
         return Verdict(Kind.BOOKKEEPING, "it holds dates or times", is_final=named is not Kind.SETTING)
     if named in (None, Kind.OUTCOME) and labels.str.match(_PATH).all():

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 import pandas as pd
 
+from sweepstats.ingest.credentials import redact
 from sweepstats.ingest.kinds import varies
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.vocabulary import Kind
@@ -46,7 +47,9 @@ def account(rows: Rows, used: dict[str, str], named: Collection[str]) -> pd.Data
                 found[name] = ("layout", "it was read into other columns, or only repeats them")
             elif header not in rows.aliases and header and rows.kinds.get(name) is Kind.SCORE:
                 found.setdefault(header, ("layout", f'its cells became "{name}"'))
-    return COLUMNS.frame({"column": name, "role": role, "reason": why} for name, (role, why) in found.items())
+    return COLUMNS.frame(
+        {"column": redact(name), "role": role, "reason": redact(why)} for name, (role, why) in found.items()
+    )
 
 
 def _role(rows: Rows, name: str, role: str | None, is_named: bool) -> tuple[str, str]:

@@ -16,7 +16,7 @@ from sweepstats.ingest.kinds import IDENTIFYING, some_rows, varies
 from sweepstats.ingest.measured import is_counter, looks_typed
 from sweepstats.ingest.roles.appearance import Verdict
 from sweepstats.ingest.roles.statistics import is_predictable, is_uniform
-from sweepstats.ingest.roles.structure import FILE, Structure
+from sweepstats.ingest.roles.structure import FILE, FILLED, Structure
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
@@ -128,7 +128,9 @@ class Evidence:
             return None
         if table.determines(key, name) or table.determines([*key, *self._of(Kind.GROUP, Kind.PER)], name):
             return "it has a label for each run, and the settings tell the runs apart"
-        self.doubtful.append(name)
+        is_serial = table.count(name) >= _ENOUGH_DRAWS and self.some[name].str.contains(r"\d").all()
+        if not is_serial or all(other in self.typed for other in self._still_open()):
+            self.doubtful.append(name)
         return "it has a label for each run"
 
     def _derived_from(self, name: str) -> list[str]:
@@ -257,6 +259,8 @@ class Evidence:
     def _has_no_room(self, name: str) -> bool:
         """Whether the other columns list every run by design, so that this one can only follow from them."""
         others = [other for other in self._candidates if other != name]
+        if 2 * self.table.count(name) <= self.table.size:  # one of several draws, each run several times
+            others = [other for other in others if other in self.typed or other not in self.open]
         if name in self._grid or set(others) <= set(self._of(Kind.REPLICATE)):
             return False
         return self.table.is_enumerated(self._grid) or self.table.is_enumerated(others)
@@ -289,7 +293,10 @@ class Evidence:
         against = list(self._against_draws(name))
         yield from against
         draws = [other for other in grid if other in self.open and other not in self.typed]
-        if self._has_no_room(name) and not any(table.determines([draw], name) for draw in draws):
+        is_repeated_draw = 2 * table.count(name) <= table.size and any(
+            FILLED * table.count(draw, name) <= table.count(draw) for draw in draws
+        )
+        if self._has_no_room(name) and not is_repeated_draw:
             yield Vote(-2, "the other columns already form a grid")
             if not against and table.count(name) >= _ENOUGH_DRAWS and self._by_place(name).weight > 0:
                 yield Vote(1, "its values are spread like random draws")

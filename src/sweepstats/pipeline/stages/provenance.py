@@ -11,6 +11,7 @@ from pathlib import Path
 from sweepstats.config.loading import write_yaml
 from sweepstats.config.resolving import resolve
 from sweepstats.config.sweep import FORMAT_VERSION, Config
+from sweepstats.ingest.credentials import redact_config
 from sweepstats.ingest.files import HOME
 from sweepstats.pipeline import digests
 from sweepstats.pipeline.request import USER
@@ -31,7 +32,7 @@ def with_provenance(results: Results, config: Config, ingested: Ingested) -> Res
         "inputs": ingested.inputs,
         "n_scores": len(ingested.sweep.scores),
         "seed": config.seed,
-        "config": resolve(settings, ingested.sweep.roles) | {"data": names},
+        "config": redact_config(resolve(settings, ingested.sweep.roles)) | {"data": names},
     }
     return replace(results, provenance=provenance)
 

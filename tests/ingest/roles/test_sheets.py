@@ -1,0 +1,59 @@
+"""What a spreadsheet shows is not always what it stores."""
+
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+
+SHEETS = Path(__file__).parent / "sheets"
+
+
+def test_a_header_merged_over_two_rows_is_one_factor(sweep):
+    read = sweep(SHEETS / "tall_header.xlsx", response="MAE")
+    kind, hidden, above = read.roles[0].factors
+    assert (kind, hidden, set(read.scores[above])) == ("Type", "hidden", {"Original", "Rounded"})
+
+
+@pytest.mark.parametrize("spans", [["B1:C1", "D1:E1"], ["B1:C2", "D1:E2"]])
+def test_a_row_inserted_into_a_merged_header(sweep, tmp_path, spans):
+    def read(inserted, merges):
+        book = openpyxl.Workbook()
+        body = [
+            [0.1, 70.1, 61.2, 75.3, 66.4],
+            [0.01, 71.6, 62.7, 76.8, 67.9],
+            [0.001, 69.2, 60.3, 74.4, 65.1],
+        ]
+        for row in [["lr", "few-shot", None, "full"], *inserted, [None, "en", "de", "en", "de"], *body]:
+            book.active.append(row)
+        for cells in merges:
+            book.active.merge_cells(cells)
+        book.save(tmp_path / "runs.xlsx")
+        return sweep(tmp_path / "runs.xlsx")
+
+    plain, taller = read([], ["A1:A2", "B1:C1", "D1:E1"]), read([[]], ["A1:A3", *spans])
+    assert taller.roles[0].columns == ["setting", "lr", "language", "score"]
+    pd.testing.assert_frame_equal(taller.scores, plain.scores)
+
+
+def test_hidden_rows_are_pointed_out(sweep):
+    notes = sweep(SHEETS / "hidden_rows.xlsx").assumptions.set_index("topic")["message"]
+    assert "2 rows that the sheet hides or filters out (10 and 12)" in notes["hidden rows"]
+
+
+def test_percentages_among_plain_numbers_are_read_as_shown(sweep):
+    scores = sweep(SHEETS / "percent_mixed.xlsx").scores["accuracy"]
+    assert scores.iloc[[0, 4, 8]].tolist() == [79.83, 81.2, 79.7]
+
+
+def test_a_whole_column_of_percentages_is_read_as_stored(sweep, tmp_path):
+    book = openpyxl.load_workbook(SHEETS / "percent_mixed.xlsx")
+    book.active.delete_rows(10, 4)
+    book.save(tmp_path / "runs.xlsx")
+    assert sweep(tmp_path / "runs.xlsx").scores["accuracy"][0] == 0.7983
+
+
+def test_labels_that_became_dates_are_labels_again(sweep):
+    read = sweep(SHEETS / "dates.xlsx")
+    assert read.roles[0].factors == ("frozen_layers", "lr")
+    assert read.scores["frozen_layers"].unique().tolist() == ["1-4", "5-8", "9-12"]
