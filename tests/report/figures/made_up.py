@@ -187,7 +187,10 @@ def _selection(factors, rng):
             for at, row in enumerate(settings)
         ],
         "best": [_interval(69)],
-        "baselines": [{"baseline": "untrained", "baseline_score": 40}],
+        "baselines": [
+            {"baseline": "default", "baseline_score": 62},
+            {"baseline": "untrained", "baseline_score": 40},
+        ],
         "pareto": [
             {
                 "configuration": at,

@@ -71,6 +71,15 @@ def test_a_letter_that_the_font_lacks_comes_from_another():
         assert len(ax.get_xticklabels()[-1].get_fontfamily()) == families
 
 
+def test_a_figure_that_cannot_be_drawn_is_reported_and_costs_no_other(tmp_path, caplog):
+    results = made_up()
+    results.tables["points"] = results.tables["points"].drop(columns="score")
+    assert {name.split(".")[0] for name in drawn(results, ["effects", "importance"], tmp_path)} == {
+        "auto-all-importance"
+    }
+    assert "auto-all-effects is missing" in caplog.text
+
+
 def test_files_stay_small_with_many_points(tmp_path):
     results = made_up({"lr": np.geomspace(1e-5, 1e-1, 3000).tolist()}, ["et"])
     results.tables["curves"] = results.tables["curves"][::120]

@@ -28,7 +28,7 @@ def legend(figure):
 
 
 def table_row(ax, y):
-    return [text.get_text() for text in ax.texts if text.xy[1] == y]
+    return [text.get_text() for text in ax.texts if getattr(text, "xy", None) == (0, y)]
 
 
 def markers(ax):
@@ -120,8 +120,10 @@ def test_the_leaderboard_has_the_ties_the_corrected_score_and_the_baseline():
     others = drawn.query("marker != 'o'")
     assert [(table_row(ax, y), x) for x, y in others[["x", "y"]].to_numpy()] == [
         (["corrected"], 69),
-        (["untrained"], 40),
+        (["default"], 62),
     ]
+    assert ax.get_xlim()[0] > 55
+    assert "← 40.0" in [text.get_text() for text in ax.texts]
     last = RESULTS.tables["leaderboard"].iloc[9]
     assert table_row(ax, 10) == [f"{last['steps'] // 1000}k", f"{last['decay']:g}", last["optimizer"]]
 

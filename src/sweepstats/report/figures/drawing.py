@@ -3,7 +3,8 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import StringIO
+from io import BytesIO, StringIO
+from logging import getLogger
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,6 +19,8 @@ from sweepstats.report.figures.catalog import KINDS, Figure, find
 from sweepstats.report.figures.kind import View
 from sweepstats.report.figures.style import FONT_SIZE, INK
 from sweepstats.tables.results import Results
+
+_log = getLogger(__name__)
 
 _STYLE: dict[Any, Any] = {
     "font.size": FONT_SIZE,
@@ -75,15 +78,30 @@ def draw(results: Results, figures: Iterable[Figure], folder: Path) -> None:
     with _house_style(), TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         common_font = fonts.write_common(Path(scratch))
         for figure in figures:
-            canvas = _render(results, figure, common_font)
-            # Solved once here, and not again for each format.
-            canvas.figure.set_layout_engine(None)
-            _layout().execute(canvas.figure)
-            # The salt also keeps ids apart where several figures are inlined in one page.
-            mpl.rcParams["svg.hashsalt"] = figure.name
-            for suffix, metadata in _UNDATED.items():
-                canvas.figure.savefig(folder / f"{figure.name}.{suffix}", metadata=metadata, dpi=_DPI[suffix])
-            hover.write(folder, figure.name, canvas.hover_points())
+            try:
+                files, points = _files(results, figure, common_font)
+            except (MemoryError, OSError):
+                raise
+            except Exception:  # one figure is not worth the tables and the report
+                _log.exception("the figure %s is missing, through a fault in sweepstats", figure.name)
+                continue
+            for suffix, content in files.items():
+                (folder / f"{figure.name}.{suffix}").write_bytes(content)
+            hover.write(folder, figure.name, points)
+
+
+def _files(results: Results, figure: Figure, common_font: Path) -> tuple[dict[str, bytes], list[hover.Point]]:
+    canvas = _render(results, figure, common_font)
+    # Solved once here, and not again for each format.
+    canvas.figure.set_layout_engine(None)
+    _layout().execute(canvas.figure)
+    # The salt also keeps ids apart where several figures are inlined in one page.
+    mpl.rcParams["svg.hashsalt"] = figure.name
+    files = {}
+    for suffix, metadata in _UNDATED.items():
+        canvas.figure.savefig(stored := BytesIO(), format=suffix, metadata=metadata, dpi=_DPI[suffix])
+        files[suffix] = stored.getvalue()
+    return files, canvas.hover_points()
 
 
 def plot(

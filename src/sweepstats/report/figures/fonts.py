@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 
 from fontTools import subset
@@ -16,7 +17,7 @@ from sweepstats.report.figures.style import FONT_SIZE
 
 _FAMILY = "DejaVu Sans"
 _FILE = Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
-_COMMON = frozenset([*map(chr, range(32, 127)), *"\n−–→√×²"])
+_COMMON = frozenset([*map(chr, range(32, 127)), *"\n−–←→√×²"])
 
 
 @cache
@@ -31,14 +32,20 @@ def advance(character: str) -> float:
 
 def write_common(folder: Path) -> Path:
     """A copy with only the common characters. A PDF embeds it in an eighth of the whole font's time."""
+    (folder / _FILE.name).write_bytes(_common_font())
+    return folder / _FILE.name
+
+
+@cache
+def _common_font() -> bytes:
     subsetter = subset.Subsetter(subset.Options(legacy_kern=True, hinting=False, glyph_names=True))
     subsetter.populate(unicodes=sorted(map(ord, _COMMON)))
     with TTFont(_FILE, recalcTimestamp=False, recalcBBoxes=False) as font:
         for table in {"FFTM", "GDEF", "GPOS", "GSUB", "MATH"}.intersection(font.keys()):
             del font[table]
         subsetter.subset(font)
-        font.save(folder / _FILE.name)
-    return folder / _FILE.name
+        font.save(stored := BytesIO())
+    return stored.getvalue()
 
 
 def apply(figure: Figure, later: Iterable[str], common: Path | None) -> None:

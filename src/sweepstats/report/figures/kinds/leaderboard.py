@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sweepstats import wording
+from sweepstats.arrays import Floats
 from sweepstats.report.figures import configurations, marks
 from sweepstats.report.figures.factors import by_importance
 from sweepstats.report.figures.kind import FigureSpec, Kind, View, cut_note
@@ -18,6 +19,8 @@ from sweepstats.report.figures.style import FAINT, INK, MAIN, RED, Style
 from sweepstats.tables.selection import BASELINES, BEST, LEADERBOARD
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from sweepstats.report.figures.canvas import Canvas
 
 
@@ -47,6 +50,8 @@ def _specs(view: View) -> list[FigureSpec]:
         caption += " Each group's scores are mapped to the average group's scale."
     if len(_corrected(view)):
         caption += " The diamond is the best one's score, corrected for having been picked."
+    if len(view.rows(BASELINES)):
+        caption += " The shaded rows are baselines."
     caption += _columns(view)[1]
     return [
         FigureSpec(
@@ -81,12 +86,22 @@ def _draw(view: View, canvas: Canvas) -> None:
     canvas.name_points(ax, floats(rows["estimate"]), floats(at), configurations.describe(view, rows))
     if len(baselines):
         ax.axhspan(len(table) - 0.5, len(table) + len(baselines), color=FAINT, lw=0, zorder=0)
-        marks.dots(ax, baselines["baseline_score"], len(table) + np.arange(len(baselines)), _BASELINE)
+        _baselines(ax, floats(baselines["baseline_score"]), len(table))
     if rows["conf_low"].notna().any():
         marks.fill_keys(ax, tied, "best or tied", "clearly worse", MAIN)
-    if len(baselines):
-        marks.key(ax, "baseline", _BASELINE)
     ax.set_xlabel(ranking_label(view))
+
+
+def _baselines(ax: Axes, scores: Floats, first_row: int) -> None:
+    """One so far off that it would squeeze the intervals together is written at the edge of the axis."""
+    low, high = ax.get_xlim()
+    for row, score in enumerate(scores, first_row):
+        if low - (high - low) <= score <= high + (high - low):
+            marks.dots(ax, [score], [row], _BASELINE)
+            continue
+        label = f"← {wording.number(score)}" if score < low else f"{wording.number(score)} →"
+        x, side = (0.03, "left") if score < low else (1, "right")
+        ax.text(x, row, label, ha=side, va="center_baseline", transform=ax.get_yaxis_transform())
 
 
 def _columns(view: View) -> tuple[dict[str, list[str]], str]:
