@@ -86,7 +86,8 @@ def _equate(score: Floats, group: Ints, configuration: Ints, covered: Bools, siz
     n_groups, n_configurations, rows = len(covered), runs.n_levels(configuration), covered[group]
     means = level_means(group, score, n_groups)
     squares = np.bincount(group, (score - means[group]) ** 2, n_groups)
-    own = _moderated(squares, np.bincount(group, minlength=n_groups) - 1, covered, sizes)
+    df = np.bincount(group, minlength=n_groups) - 1
+    own = _moderated(squares, df, covered, sizes)
     spreads = own
     for _ in range(8):
         standard = ((score - means[group]) / spreads[group])[rows]
@@ -94,9 +95,10 @@ def _equate(score: Floats, group: Ints, configuration: Ints, covered: Bools, siz
         expected = level_means(configuration[rows], standard - standard.mean(), n_configurations)
         expected = expected[configuration]
         offsets = level_means(group, expected, n_groups)
-        explained = level_means(group, (expected - offsets[group]) ** 2, n_groups)
+        explained = np.bincount(group, (expected - offsets[group]) ** 2, n_groups) / np.maximum(df, 1)
         unexplained = max(np.var(standard - expected[rows]), 1e-3)
-        spreads = own * np.sqrt((np.var(expected[rows]) + unexplained) / (explained + unexplained))
+        overall = np.var(expected[rows]) * rows.sum() / max(df[covered].sum(), 1)
+        spreads = own * np.sqrt((overall + unexplained) / (explained + unexplained))
     return GroupScales(means - offsets * spreads, spreads)
 
 
