@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import BytesIO, StringIO
+from io import StringIO
 from logging import getLogger
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -78,30 +78,36 @@ def draw(results: Results, figures: Iterable[Figure], folder: Path) -> None:
     with _house_style(), TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         common_font = fonts.write_common(Path(scratch))
         for figure in figures:
+            # The salt also keeps ids apart where several figures are inlined in one page.
+            mpl.rcParams["svg.hashsalt"] = figure.name
             try:
-                files, points = _files(results, figure, common_font)
+                _save(_render(results, figure, common_font), folder, figure.name)
             except (MemoryError, OSError):
                 raise
-            except Exception:  # one figure is not worth the tables and the report
-                _log.exception("the figure %s is missing, through a fault in sweepstats", figure.name)
-                continue
-            for suffix, content in files.items():
-                (folder / f"{figure.name}.{suffix}").write_bytes(content)
-            hover.write(folder, figure.name, points)
+            except Exception as error:  # one figure is not worth the tables and the report
+                _log.exception("drawing %s failed", figure.name)
+                _save(_notice(figure, error), folder, figure.name)
 
 
-def _files(results: Results, figure: Figure, common_font: Path) -> tuple[dict[str, bytes], list[hover.Point]]:
-    canvas = _render(results, figure, common_font)
+def _save(canvas: Canvas, folder: Path, name: str) -> None:
     # Solved once here, and not again for each format.
     canvas.figure.set_layout_engine(None)
     _layout().execute(canvas.figure)
-    # The salt also keeps ids apart where several figures are inlined in one page.
-    mpl.rcParams["svg.hashsalt"] = figure.name
-    files = {}
     for suffix, metadata in _UNDATED.items():
-        canvas.figure.savefig(stored := BytesIO(), format=suffix, metadata=metadata, dpi=_DPI[suffix])
-        files[suffix] = stored.getvalue()
-    return files, canvas.hover_points()
+        canvas.figure.savefig(folder / f"{name}.{suffix}", metadata=metadata, dpi=_DPI[suffix])
+    hover.write(folder, name, canvas.hover_points())
+
+
+def _notice(figure: Figure, error: Exception) -> Canvas:
+    """What stands in the place of a figure that could not be drawn."""
+    canvas = Canvas(NotebookFigure((figure.width, 0.8)))
+    message = (
+        f"This figure could not be drawn, through a fault in sweepstats ({type(error).__name__}). The tables "
+        "are unaffected. Please report it, with the logs in .sweepstats/logs."
+    )
+    canvas.figure.add_subplot().set_axis_off()
+    canvas.figure.text(0.5, 0.5, canvas.wrap(message, 0.9 * canvas.width), ha="center", va="center")
+    return canvas
 
 
 def plot(
