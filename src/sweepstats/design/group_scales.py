@@ -88,16 +88,16 @@ def _equate(score: Floats, group: Ints, configuration: Ints, covered: Bools, siz
     squares = np.bincount(group, (score - means[group]) ** 2, n_groups)
     df = np.bincount(group, minlength=n_groups) - 1
     own = _moderated(squares, df, covered, sizes)
-    spreads = own
+    spreads, known = own, np.unique(configuration[rows])
     for _ in range(8):
         standard = ((score - means[group]) / spreads[group])[rows]
         standard -= column_effects(configuration[rows], group[rows], standard, n_groups)[group[rows]]
-        expected = level_means(configuration[rows], standard - standard.mean(), n_configurations)
-        expected = expected[configuration]
+        quality = level_means(configuration[rows], standard, n_configurations)
+        centre, overall = quality[known].mean(), quality[known].var() * len(known) / max(len(known) - 1, 1)
+        expected = np.where(np.isin(configuration, known), quality[configuration] - centre, 0)
         offsets = level_means(group, expected, n_groups)
         explained = np.bincount(group, (expected - offsets[group]) ** 2, n_groups) / np.maximum(df, 1)
         unexplained = max(np.var(standard - expected[rows]), 1e-3)
-        overall = np.var(expected[rows]) * rows.sum() / max(df[covered].sum(), 1)
         spreads = own * np.sqrt((overall + unexplained) / (explained + unexplained))
     return GroupScales(means - offsets * spreads, spreads)
 
