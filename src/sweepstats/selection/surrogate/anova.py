@@ -20,6 +20,8 @@ N_DRAWS = 600
 N_PROBES = 256
 """The random points at which the terms of three or more factors are measured."""
 MOST_PAIR_COLUMNS = 1200
+RANGE_ERROR = 2.5
+"""An effect's relative error from the ends of its range, times the number of values."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ def shares(process: Process, space: Space, rng: np.random.Generator) -> list[Sha
     known = process.root @ fitted
     mean = fitted.T @ process.weights
     noise = normal_draws(np.eye(len(mean)) - known.T @ known, N_DRAWS, rng)
-    coefficients = np.vstack([mean, noise])
+    coefficients = np.vstack([mean, process.widening * noise])
 
     owner = {j: tuple(tied) for tied in space.aliases for j in tied}
     pieces = defaultdict(list)
@@ -84,9 +86,11 @@ def shares(process: Process, space: Space, rng: np.random.Generator) -> list[Sha
     rest_seen, rest_unseen = np.var(cross @ process.weights), max(unknown.mean(), 0)
 
     seen, whole, along = np.zeros(len(pieces)), *np.zeros((2, len(pieces), N_DRAWS))
-    for i, parts in enumerate(pieces.values()):
+    stretches = _stretches(space, rng)
+    for i, (owners, parts) in enumerate(pieces.items()):
         values = np.hstack(parts)
-        centre, draws = values[0], values[0] + values[1:]
+        stretch = stretches[:, [owner[0] for owner in owners]].prod(axis=1, keepdims=True)
+        centre, draws = values[0], stretch * (values[0] + values[1:])
         seen[i], whole[i] = centre @ centre, np.vecdot(draws, draws)
         along[i] = (draws @ centre).clip(0) ** 2 / max(seen[i], 1e-300)
     total = whole.sum(axis=0) + rest_seen + rest_unseen
@@ -136,6 +140,16 @@ def _conditions(process: Process, space: Space, axes: tuple[int, ...]) -> tuple[
         reach *= min(len(levels) / len(axis.grid), 1)
         lift *= 1 + kernel.mixing[j] * axis.covariance(levels, levels, kernel.tables[j]).mean()
     return reach, lift
+
+
+def _stretches(space: Space, rng: np.random.Generator) -> Floats:
+    """(draws, axes): how much larger an axis's effects might be over its true range.
+
+    The ends of a continuous factor's range are known only to about the gap between two of its values.
+    """
+    sizes = [len(space.design.factors[axis.name].levels) for axis in space.axes]
+    spread = np.where([axis.stepped for axis in space.axes], 0, RANGE_ERROR / np.array(sizes)) + 0.005
+    return np.exp(spread * rng.standard_normal((N_DRAWS, len(sizes))))
 
 
 def _probes(space: Space, rng: np.random.Generator) -> Floats:

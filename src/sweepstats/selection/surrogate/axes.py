@@ -183,16 +183,16 @@ def axis_of(factor: Factor, conditional: bool, on_grid: bool) -> Axis | None:
 
 
 def matern_tables(measures: Floats, lengths: Floats) -> tuple[Floats, Floats]:
-    """Matérn 5/2 covariances between the knots, and their derivatives by the log of the length scale.
+    """Matérn 3/2 covariances between the knots, and their derivatives by the log of the length scale.
 
     measures and both results: (axes, knots + 1, knots + 1). lengths: (axes,).
     """
-    distance = np.sqrt(5) * np.abs(KNOTS[:, None] - KNOTS) / lengths[:, None, None]
+    distance = np.sqrt(3) * np.abs(KNOTS[:, None] - KNOTS) / lengths[:, None, None]
     decay = np.exp(-distance)
     both = np.zeros((2, *measures.shape))
-    both[0, :, :-1, :-1] = (1 + distance + distance**2 / 3) * decay
+    both[0, :, :-1, :-1] = (1 + distance) * decay
     both[0, :, -1, -1] = 1
-    both[1, :, :-1, :-1] = distance**2 * (1 + distance) / 3 * decay
+    both[1, :, :-1, :-1] = distance**2 * decay
     centre = np.eye(len(KNOTS) + 1) - measures.sum(axis=1)[:, None, :]
     both = centre @ both @ centre.mT
     size, growth = (both * measures).sum(axis=(2, 3), keepdims=True)

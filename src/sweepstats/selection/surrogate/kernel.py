@@ -15,10 +15,10 @@ OFFSET = 4.0
 """The prior variance of the overall mean, for targets with variance 1."""
 JITTER = 1e-5
 USUAL_NOISE = 0.15
-TYPICAL = {"main": 0.5, "mixing": 1.2, "length": 0.7, "joint": 0.5}
+TYPICAL = {"main": 0.5, "mixing": 2.5, "length": 1.0, "joint": 0.5}
 """The prior medians. Those of `main` and `mixing` are divided among the axes."""
 SPREAD = {
-    "main": 1.5,
+    "main": 1.8,
     "mixing": 0.7,
     "length": 0.7,
     "shared": 0.6,

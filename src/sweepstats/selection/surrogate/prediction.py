@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from sweepstats.arrays import Floats, Ints
 from sweepstats.design import runs
@@ -12,6 +12,8 @@ from sweepstats.selection.surrogate.surface import Surface, Surfaces
 from sweepstats.selection.surrogate.warps import Warp
 from sweepstats.tables.verdicts import ALPHA
 
+CAUTION = 3.0
+"""Real surfaces end in cliffs, so where few runs lie, a predicted rank is drawn towards the middle."""
 FAR = 5.0
 """A normal score that no run reaches."""
 BANDWIDTH = 0.3
@@ -19,12 +21,8 @@ BANDWIDTH = 0.3
 
 
 def band(surface: Surface, mean: Floats, variance: Floats) -> Floats:
-    """(3, points): the median merit, and its lower and upper limits.
-
-    Student's t allows for the kernel's parameters having been estimated.
-    """
-    df = max(len(surface.process.sample.targets) / 3, 2)
-    reach = stdtrit(df, 1 - ALPHA / 2) * np.sqrt(variance)
+    """(3, points): the median merit, and its lower and upper limits."""
+    reach = ndtri(1 - ALPHA / 2) * surface.process.widening * np.sqrt(variance)
     return surface.warp.back(mean + np.array([[0], [-1], [1]]) * reach)
 
 
@@ -44,6 +42,8 @@ def predict_run(surfaces: Surfaces, new: pd.DataFrame) -> pd.DataFrame:
     design, surface = surfaces.design, surfaces.main
     process = surface.process
     mean, variance = process.marginal(surfaces.observations.space.encode(new))
+    if surface is surfaces.ranked:
+        mean = mean / np.sqrt(1 + CAUTION * variance)
     variance = variance + process.noise
     if len(design.data) == design.n_configurations and not design.roles.groups:
         merits = band(surface, mean, variance + process.sample.errors.mean())

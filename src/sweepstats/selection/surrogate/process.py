@@ -7,10 +7,12 @@ from typing import Self
 
 import numpy as np
 from scipy.linalg import cholesky, lapack
+from scipy.special import ndtri, stdtrit
 
 from sweepstats.arrays import Floats, Ints
 from sweepstats.selection.surrogate.axes import Axis
 from sweepstats.selection.surrogate.kernel import JITTER, Kernel, Sample, fit_kernel
+from sweepstats.tables.verdicts import ALPHA
 
 MOST_EXACT = 1200
 TUNING_WORK = 1e6
@@ -84,6 +86,14 @@ class Process:
     def noise(self) -> float:
         """The variance of a new configuration about the surface, beyond that of its seeds."""
         return self.kernel.noise + self.kernel.run_noise
+
+    @property
+    def widening(self) -> float:
+        """The factor on standard deviations that allows for the kernel's parameters having been estimated.
+
+        It is Student's t over the normal quantile, with a degree of freedom for every three points.
+        """
+        return float(stdtrit(max(len(self.tuning) / 3, 3), 1 - ALPHA / 2) / ndtri(1 - ALPHA / 2))
 
     def mean(self, points: Floats) -> Floats:
         return np.concatenate([self.kernel(part, self.basis) @ self.weights for part in _chunks(points)])

@@ -36,10 +36,13 @@ class Profile:
         rng = np.random.default_rng(seed)
         if len(points) <= MOST_JOINT:
             mean, covariance = process.joint(points)
-            variance, draws = covariance.diagonal().clip(0), mean + normal_draws(covariance, N_DRAWS, rng)
+            variance, draws = (
+                covariance.diagonal().clip(0),
+                mean + process.widening * normal_draws(covariance, N_DRAWS, rng),
+            )
         else:
             mean, variance = process.marginal(points)
-            draws = rng.normal(mean, np.sqrt(variance), (N_DRAWS, len(mean)))
+            draws = rng.normal(mean, process.widening * np.sqrt(variance), (N_DRAWS, len(mean)))
         gaps = draws.max(axis=1, keepdims=True) - draws
         return cls(process.kernel.axes[j], points[:, j], mean, variance, gaps, margin)
 

@@ -17,9 +17,8 @@ from sweepstats.selection.surrogate.warps import Warp
 
 FEWEST_UNREPEATED = 4
 MOST_LABELS = 2000
-CLEAR_EVIDENCE = 3.0
-"""The gain in log likelihood over pure noise that pure noise itself reaches in about 2% of sweeps."""
-SOME_EVIDENCE = 0.0
+SOME_EVIDENCE = 0.4
+"""The `strength` at which failures are put down to the settings. A false alarm costs little here."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +27,16 @@ class Surface:
 
     warp: Warp
     process: Process
+
+    @property
+    def strength(self) -> float:
+        """The gain in log likelihood over pure noise, as a share of what noise reaches in about 3% of sweeps.
+
+        That limit was found by simulation. It grows with the parameters that are fitted, up to what the
+        configurations allow.
+        """
+        size, n_axes = self.process.sample.points.shape
+        return self.process.evidence / min(2 + 0.65 * n_axes, 1 + size / 3.5)
 
     @property
     def explained(self) -> float:
@@ -92,9 +101,8 @@ class Surfaces:
     @cached_property
     def clear(self) -> bool:
         """Whether the scores depend on the settings more than noise would make them seem to."""
-        if self.observations.differ or self.ranked.process.evidence > CLEAR_EVIDENCE:
-            return True
-        return self.linear.process.evidence > 2 * CLEAR_EVIDENCE
+        # Skewed noise can pass for an effect on the scores' own scale, so more is asked of that.
+        return self.observations.differ or self.ranked.strength > 1 or self.linear.strength > 2
 
     @cached_property
     def _risks(self) -> Surface | None:
@@ -114,7 +122,7 @@ class Surfaces:
         if not np.ptp(rates):
             return None
         surface = self._fit(self._with_lost.space, *self._with_lost.rates(rates))
-        return surface if surface.process.evidence > SOME_EVIDENCE else None
+        return surface if surface.strength > SOME_EVIDENCE else None
 
     def _fit(self, space: Space, warp: Warp, sample: Sample) -> Surface:
         return Surface(warp, Process.fit(space.axes, sample, self.seed))
