@@ -6,7 +6,8 @@ from scipy.special import ndtr
 from sweepstats.arrays import Floats, Ints
 from sweepstats.selection.next_runs.candidates import Candidates, Pool, Screen
 from sweepstats.selection.surrogate import Surrogate
-from sweepstats.selection.surrogate.process import Process, normal_draws
+from sweepstats.selection.surrogate.process import normal_draws
+from sweepstats.selection.surrogate.surface import Surface
 
 N_LEADERS = 10
 N_ROUNDS, N_NEIGHBOURS = 2, 500
@@ -23,18 +24,19 @@ def improving(
 
     The flag says that the candidates are used up: none is new, or some were passed over as hopeless.
     """
-    process, rng = surrogate.surfaces.main.process, np.random.default_rng(seed)
+    surface, rng = surrogate.surfaces.main, np.random.default_rng(seed)
+    process = surface.process
     tried = process.sample.points[np.argsort(-process.sample.targets, kind="stable")[: 20 * N_LEADERS]]
     means = process.mean(tried)
     leaders = tried[np.argsort(-means, kind="stable")[:N_LEADERS]]
 
     choices = np.vstack([candidates.sample(rng), candidates.nearest(leaders)])
-    promise = _promise(process, candidates.points(choices), means.max())
+    promise = _promise(surface, candidates.points(choices), means.max())
     for _ in range(N_ROUNDS):
         starts = np.vstack([choices[np.argsort(-promise)[: 2 * N_LEADERS]], candidates.nearest(leaders)])
         more = candidates.neighbours(starts, N_NEIGHBOURS, rng)
         choices = np.vstack([choices, more])
-        promise = np.r_[promise, _promise(process, candidates.points(more), means.max())]
+        promise = np.r_[promise, _promise(surface, candidates.points(more), means.max())]
 
     rows, pool = screen(candidates.settings(choices), budget)
     hopeful = np.flatnonzero(promise[rows] > (HOPELESS if candidates.has_finer else -np.inf))
@@ -46,7 +48,8 @@ def improving(
     finalists = np.union1d(*(np.argsort(-value)[:size] for value in (promise, promise / pool.costs)))
     pool = pool.take(finalists)
     mean, covariance = process.joint(np.vstack([leaders, candidates.points(choices[rows[finalists]])]))
-    draws = (mean + normal_draws(covariance, N_DRAWS, rng)).T
+    mean = surface.cautious(mean, covariance.diagonal())
+    draws = (mean + normal_draws(covariance + process.noise * np.eye(len(mean)), N_DRAWS, rng)).T
     gains = (draws[len(leaders) :] - draws[: len(leaders)].max(axis=0)).clip(0)
     gains *= rng.random(gains.shape) >= pool.risks[:, None]
     # Best value for cost can fill the budget with cheap runs where one costly run does more.
@@ -55,11 +58,11 @@ def improving(
     return pool.take(max(batches, key=lambda batch: gains[batch].max(axis=0, initial=0).mean())), used_up
 
 
-def _promise(process: Process, points: Floats, best: float) -> Floats:
+def _promise(surface: Surface, points: Floats, best: float) -> Floats:
     """Each point's expected improvement by itself."""
-    mean, variance = process.marginal(points)
-    std_dev = np.sqrt(variance + 1e-9)
-    z = (mean - best) / std_dev
+    mean, variance = surface.process.marginal(points)
+    std_dev = np.sqrt(variance + surface.process.noise)
+    z = (surface.cautious(mean, variance) - best) / std_dev
     return std_dev * (z * ndtr(z) + np.exp(-z * z / 2) / np.sqrt(2 * np.pi))
 
 

@@ -12,8 +12,6 @@ from sweepstats.selection.surrogate.surface import Surface, Surfaces
 from sweepstats.selection.surrogate.warps import Warp
 from sweepstats.tables.verdicts import ALPHA
 
-CAUTION = 3.0
-"""Real surfaces end in cliffs, so where few runs lie, a predicted rank is drawn towards the middle."""
 FAR = 5.0
 """A normal score that no run reaches."""
 BANDWIDTH = 0.3
@@ -42,9 +40,7 @@ def predict_run(surfaces: Surfaces, new: pd.DataFrame) -> pd.DataFrame:
     design, surface = surfaces.design, surfaces.main
     process = surface.process
     mean, variance = process.marginal(surfaces.observations.space.encode(new))
-    if surface is surfaces.ranked:
-        mean = mean / np.sqrt(1 + CAUTION * variance)
-    variance = variance + process.noise
+    mean, variance = surface.cautious(mean, variance), variance + process.noise
     if len(design.data) == design.n_configurations and not design.roles.groups:
         merits = band(surface, mean, variance + process.sample.errors.mean())
         return pd.DataFrame(in_units(design, merits), index=new.index)

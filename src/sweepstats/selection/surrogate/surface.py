@@ -1,6 +1,6 @@
 """Fitting the surrogate: which runs it learns from, on which scale, and whether it found anything."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ from sweepstats.selection.surrogate.warps import Warp
 
 FEWEST_UNREPEATED = 4
 MOST_LABELS = 2000
+CAUTION = 3.0
 SOME_EVIDENCE = 0.4
 """The `strength` at which failures are put down to the settings. A false alarm costs little here."""
 
@@ -27,6 +28,11 @@ class Surface:
 
     warp: Warp
     process: Process
+    caution: float = 0.0
+
+    def cautious(self, mean: Floats, variance: Floats) -> Floats:
+        """Real surfaces end in cliffs, so where few runs lie, a predicted rank is drawn to the middle."""
+        return mean / np.sqrt(1 + self.caution * variance)
 
     @property
     def strength(self) -> float:
@@ -75,7 +81,7 @@ class Surfaces:
 
     @cached_property
     def ranked(self) -> Surface:
-        return self._fit(self.observations.space, *self.observations.ranked())
+        return replace(self._fit(self.observations.space, *self.observations.ranked()), caution=CAUTION)
 
     @cached_property
     def linear(self) -> Surface:
