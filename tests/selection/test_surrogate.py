@@ -60,23 +60,25 @@ def test_the_gradient_is_that_of_the_evidence(fit):
 
 
 def test_one_factor_agrees_with_scikit_learn():
-    """Centring a kernel changes only the prior of the mean, which is vague in both."""
+    """Its Matérn kernel, centred on the levels and scaled to variance 1."""
     gp = pytest.importorskip("sklearn.gaussian_process")
-    x = np.linspace(0, 1, 17)
+    x = np.linspace(0, 1, 9)
     axes = Space(Design.of(pd.DataFrame({"x": x}), Roles("", ("x",)))).axes
-    y = np.sin(6 * x) + np.random.default_rng(0).normal(0, 0.2, 17)
-    sample = Sample(x[:, None], y, np.zeros(17), np.arange(17))
+    y = np.sin(6 * x) + np.random.default_rng(0).normal(0, 0.2, 9)
+    sample = Sample(x[:, None], y, np.zeros(9), np.arange(9))
     evidence = Evidence(axes, sample)
     kernel = evidence.kernel(np.zeros(evidence.spread.shape[1]))[0]
     new = np.linspace(0, 1, 33)[:, None]
-    mean, variance = process.Process(kernel, sample, 0, np.arange(17)).marginal(new)
+    mean, variance = process.Process(kernel, sample, 0, np.arange(9)).marginal(new)
 
-    matern = gp.kernels.Matern(np.exp(evidence.centre[2]), nu=1.5)
-    theirs = kernel.main[0] / (1 - matern(x[:, None]).mean()) * matern + OFFSET
+    centre = np.eye(33) - (np.arange(33) % 4 == 0) / 9
+    matern = centre @ gp.kernels.Matern(np.exp(evidence.centre[2]), nu=1.5)(new) @ centre.T
+    table = OFFSET + kernel.main[0] * matern / matern.diagonal()[::4].mean()
+    theirs = gp.kernels.PairwiseKernel(metric=lambda a, b, gamma: table[round(32 * a[0]), round(32 * b[0])])
     peer = gp.GaussianProcessRegressor(theirs, alpha=kernel.noise, optimizer=None).fit(x[:, None], y)
     expected, std_dev = peer.predict(new, return_std=True)
-    assert mean == pytest.approx(expected, abs=0.005)
-    assert np.sqrt(variance) == pytest.approx(std_dev, rel=0.005)
+    assert mean == pytest.approx(expected)
+    assert np.sqrt(variance) == pytest.approx(std_dev)
 
 
 def test_the_sparse_posterior_is_close_to_the_exact_one(monkeypatch):

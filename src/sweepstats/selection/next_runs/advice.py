@@ -24,7 +24,7 @@ MOST_SEEDS, MOST_GROUPS = 50, 200
 def more_seeds(design: Design, surrogate: Surrogate | None) -> Iterator[dict[str, Any]]:
     """Advise seeds where their noise hides the order of the leading configurations."""
     scores = comparable_scores(design)
-    if scores.folds or design.n_configurations < 2:
+    if design.roles.paired or design.n_configurations < 2:
         return
     leaders = np.argsort(-scores.means, kind="stable")[: min(N_LEADERS, max(2, design.n_configurations // 2))]
     gap = float(scores.means[leaders[0]] - scores.means[leaders[-1]])

@@ -1,7 +1,7 @@
 """The surrogate's covariance function, and the choice of its parameters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -43,9 +43,17 @@ class Sample:
 
     noise: float = USUAL_NOISE
     """The variance that is expected beyond `errors`."""
+    measured: bool = False
+    """Whether `errors` are all the noise, so that what else sets a configuration apart is real."""
 
     def take(self, rows: Ints) -> "Sample":
-        return Sample(self.points[rows], self.targets[rows], self.errors[rows], self.runs[rows], self.noise)
+        return replace(
+            self,
+            points=self.points[rows],
+            targets=self.targets[rows],
+            errors=self.errors[rows],
+            runs=self.runs[rows],
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,11 @@
 """What the surrogate learns from: one merit per configuration, and the configurations that left none."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
+from scipy.special import fdtrc, ndtri
 
 from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.design import runs
@@ -18,6 +18,7 @@ from sweepstats.selection.surrogate.kernel import USUAL_NOISE, Sample
 from sweepstats.selection.surrogate.space import Space
 from sweepstats.selection.surrogate.warps import Warp
 
+N_OFFSETS = 15
 FAR_OUT = 3.0
 """Tukey's outer fence, in interquartile ranges."""
 
@@ -91,12 +92,12 @@ class Observations:
         """Normal scores, with the configurations that left no score ranked last."""
         n_lost = np.count_nonzero(~self.scored)
         warp = Warp.by_rank(self.merits[self.scored], n_lost)
-        targets = warp.forward(self.merits)
-        targets[~self.scored] = -targets[self.scored].sum() / max(n_lost, 1)
-        ends = np.clip(self.merits + np.array([[-1], [1]]) * self.errors, *warp.merits[[0, -1]])
-        width, rise = ends[1] - ends[0], np.ptp(warp.forward(ends), axis=0)
-        slope = np.divide(rise, width, out=np.zeros(len(width)), where=width > 0)
-        return warp, self._sample(targets, slope * self.errors)
+        # A noisy mean could have had other ranks, so it gets the mean and the spread of their scores.
+        offsets = ndtri((np.arange(N_OFFSETS) + 0.5) / N_OFFSETS)
+        possible = warp.forward(self.merits + np.outer(offsets / offsets.std(), self.errors))
+        targets, errors = possible.mean(axis=0), np.nan_to_num(possible.std(axis=0))
+        targets[~self.scored] = -warp.latent.sum() / max(n_lost, 1)
+        return warp, self._sample(targets, errors)
 
     def linear(self, floor: float = -np.inf) -> tuple[Warp, Sample]:
         """The merits themselves, raised to a floor. One that left no score counts as the worst."""
@@ -122,11 +123,10 @@ class Observations:
         settings = [j for j, axis in enumerate(space.axes) if axis.name != self.design.roles.checkpoint]
         models = np.unique(np.nan_to_num(space.points[:, settings], nan=-1), axis=0, return_inverse=True)[1]
         variances = (errors[order] ** 2).round(DIGITS)
-        # With seeds, what sets a configuration apart is real, and belongs to the surface.
-        noise = (
-            np.clip(variances.mean(), 1e-4, USUAL_NOISE) if variances.any() and self.differ else USUAL_NOISE
-        )
-        return Sample(space.points[order], targets[order].round(DIGITS), variances, models[order], noise)
+        sample = Sample(space.points[order], targets[order].round(DIGITS), variances, models[order])
+        if not (variances.any() and self.differ):
+            return sample
+        return replace(sample, noise=np.clip(variances.mean(), 1e-4, USUAL_NOISE), measured=True)
 
 
 def lost_settings(design: Design) -> pd.DataFrame:

@@ -85,7 +85,18 @@ class Process:
     @property
     def noise(self) -> float:
         """The variance of a new configuration about the surface, beyond that of its seeds."""
-        return self.kernel.noise + self.kernel.run_noise
+        return self.kernel.noise + self.kernel.run_noise - self._own
+
+    @property
+    def _own(self) -> float:
+        """The variance of a configuration's own departure, where that is real and so part of the surface."""
+        return self.kernel.noise if self.sample.measured and len(self.sample.targets) <= MOST_EXACT else 0.0
+
+    def _covariance(self, x: Floats, z: Floats) -> Floats:
+        if not self._own:
+            return self.kernel(x, z)
+        which = np.unique(np.nan_to_num(np.vstack([x, z]), nan=np.inf), axis=0, return_inverse=True)[1]
+        return self.kernel(x, z) + self._own * (which[: len(x), None] == which[len(x) :])
 
     @property
     def widening(self) -> float:
@@ -96,23 +107,23 @@ class Process:
         return float(stdtrit(max(len(self.tuning) / 3, 3), 1 - ALPHA / 2) / ndtri(1 - ALPHA / 2))
 
     def mean(self, points: Floats) -> Floats:
-        return np.concatenate([self.kernel(part, self.basis) @ self.weights for part in _chunks(points)])
+        return np.concatenate([self._covariance(part, self.basis) @ self.weights for part in _chunks(points)])
 
     def marginal(self, points: Floats) -> tuple[Floats, Floats]:
         """The surface's mean and variance at each point."""
         means, variances = [], []
         for part in _chunks(points):
-            k = self.kernel(part, self.basis)
+            k = self._covariance(part, self.basis)
             known = k @ self.root.T
             means.append(k @ self.weights)
-            variances.append(self.kernel.diagonal(part) - np.vecdot(known, known))
+            variances.append(self.kernel.diagonal(part) + self._own - np.vecdot(known, known))
         return np.concatenate(means), np.concatenate(variances).clip(0)
 
     def joint(self, points: Floats) -> tuple[Floats, Floats]:
         """The surface's mean and covariance matrix."""
-        k = self.kernel(points, self.basis)
+        k = self._covariance(points, self.basis)
         known = k @ self.root.T
-        return k @ self.weights, self.kernel(points, points) - known @ known.T
+        return k @ self.weights, self._covariance(points, points) - known @ known.T
 
     @cached_property
     def left_out(self) -> tuple[Floats, Floats]:

@@ -102,13 +102,15 @@ class Surfaces:
         targets = ranked.process.sample.targets[ranked.process.tuning]
         guesses = ranked.warp.forward(self.linear.warp.back(self.linear.process.left_out[0]))
         rival, own = (np.mean((targets - mean) ** 2) for mean in (guesses, ranked.process.left_out[0]))
-        return self.linear if rival < 0.8 * own else ranked
+        # Ranks are the safer guess, but blur what seeds have measured precisely.
+        return self.linear if rival < (1.25 if found.differ else 0.8) * own else ranked
 
     @cached_property
     def clear(self) -> bool:
         """Whether the scores depend on the settings more than noise would make them seem to."""
-        # Skewed noise can pass for an effect on the scores' own scale, so more is asked of that.
-        return self.observations.differ or self.ranked.strength > 1 or self.linear.strength > 2
+        if self.observations.differ or self.ranked.strength > 1 or self.main.strength > 1:
+            return True
+        return self.linear.strength > 2  # Outliers can pass for an effect on the scores' own scale.
 
     @cached_property
     def _risks(self) -> Surface | None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sweepstats.arrays import Floats, Ints
+from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.selection.surrogate.process import CHUNK, Process
 from sweepstats.selection.surrogate.space import Space, assemble
 
@@ -23,6 +23,7 @@ class Tuner:
             total, product = process.kernel.parts(block.options, process.basis, block.columns)
             self.sums.append(total @ process.weights)
             self.products.append(product)
+        self.fitted = process.mean(process.basis)
         rng = np.random.default_rng(0)
         starts = rng.integers(0, [len(block.options) for block in self.blocks], (N_STARTS, len(self.blocks)))
         peaks = self._climb(starts, np.full((N_STARTS, len(space.axes)), np.nan))
@@ -31,9 +32,16 @@ class Tuner:
     def tune(self, pins: Floats) -> Floats:
         """pins: (points, axes), NaN where free. A point is all NaN where its pins cannot hold together."""
         parts = np.array_split(pins, max(-(-len(pins) // CHUNK), 1))
-        chosen = [self._climb(np.tile(self.best, (len(part), 1)), part) for part in parts]
-        points = assemble(self.blocks, np.vstack(chosen), pins.shape[1])
+        return np.vstack([self._tune(part) for part in parts])
+
+    def _tune(self, pins: Floats) -> Floats:
+        """The end of the climb, or a configuration that was run where that does better."""
+        points = assemble(self.blocks, self._climb(np.tile(self.best, (len(pins), 1)), pins), pins.shape[1])
         points[((points != pins) & ~np.isnan(pins)).any(axis=1)] = np.nan
+        rivals = np.where(_barred(pins, self.process.basis), -np.inf, self.fitted)
+        rows = np.flatnonzero(np.isfinite(rivals.max(axis=1)))
+        rows = rows[rivals[rows].max(axis=1) > self.process.mean(points[rows]) + 1e-9]
+        points[rows] = self.process.basis[rivals[rows].argmax(axis=1)]
         return points
 
     def _climb(self, choices: Ints, pins: Floats) -> Ints:
@@ -41,9 +49,7 @@ class Tuner:
         choices, penalties = choices.copy(), []
         product = np.tile(self.process.kernel.joint * self.process.weights, (len(pins), 1))
         for b, block in enumerate(self.blocks):
-            barred = np.zeros((len(pins), len(block.options)), dtype=bool)
-            for pin, option in zip(pins[:, block.columns].T, block.options.T, strict=True):
-                barred |= (pin[:, None] != option) & ~np.isnan(pin)[:, None]
+            barred = _barred(pins[:, block.columns], block.options)
             moved = barred[np.arange(len(pins)), choices[:, b]]
             choices[moved, b] = barred[moved].argmin(axis=1)
             penalties.append(barred)
@@ -58,3 +64,12 @@ class Tuner:
             if (choices == before).all():
                 break
         return choices
+
+
+def _barred(pins: Floats, options: Floats) -> Bools:
+    """(pins, options): whether the option goes against the pin."""
+    barred = np.zeros((len(pins), len(options)), dtype=bool)
+    for pin, option in zip(pins.T, options.T, strict=True):
+        held = ~np.isnan(pin)
+        barred[held] |= pin[held, None] != option
+    return barred
