@@ -19,6 +19,7 @@ response: y
 factors: [x]
 replicate: seed
 per: [task]
+goal: max
 analyses:
   line: y ~ x
   other: {other}

@@ -69,8 +69,9 @@ def _parse(out: Path, extra: Sequence[str]) -> tuple[ArgumentParser, Namespace]:
     if taken := flags & _OURS:
         raise SweepError(f"sweepstats sets Snakemake's {min(taken)} itself. Use a config file, or --out.")
     given = [part for word in extra for part in (word.split("=") if word == "--profile=slurm" else [word])]
+    has_own_profile = any(any(Path("slurm").glob(f"{stem}*.yaml")) for stem in ("config", "profile"))
     for position, word in enumerate(given[1:], start=1):
-        if given[position - 1] == "--profile" and word == "slurm" and not Path(word).exists():
+        if given[position - 1] == "--profile" and word == "slurm" and not has_own_profile:
             given[position] = str(PROFILES / word)
     os.environ.pop("SNAKEMAKE_PROFILE", None)  # it was set for other workflows, and may name a cluster
     return parse_args(

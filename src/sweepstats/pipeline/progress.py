@@ -34,7 +34,7 @@ def showing(activity: Callable[[], str]) -> Iterator[None]:
                 shown.update(text=Text(line(), no_wrap=True, overflow="crop"))
 
     def log() -> None:
-        while not ended.wait(LOG_SECONDS):
+        while not ended.wait(max(LOG_SECONDS, (monotonic() - began) / 4)):  # a long run writes less often
             say(line())
 
     thread = Thread(target=spin if sys.stderr.isatty() else log, daemon=True)
