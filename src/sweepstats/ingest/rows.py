@@ -172,12 +172,12 @@ class Rows:
 
 
 def stack(parts: Sequence[Rows]) -> Rows:
-    """Tables one below another. Headers that differ only in letter case are one column."""
+    """Tables one below another. Headers that differ only in case, spaces or underscores are one column."""
     if len(parts) == 1:
         return parts[0]
     spelling: dict[str, str] = {}
     parts = [
-        part.renamed({name: spelling.setdefault(name.casefold(), name) for name in part.data.columns})
+        part.renamed({name: spelling.setdefault(_spelled(name), name) for name in part.data.columns})
         for part in parts
     ]
     CELLS.check(sum(len(part.data) for part in parts) * len(spelling), "The stack of all files")
@@ -197,6 +197,10 @@ def stack(parts: Sequence[Rows]) -> Rows:
         tracker=next((part.tracker for part in parts if part.tracker), None),
         notes=tuple(note for part in parts for note in part.notes),
     )
+
+
+def _spelled(name: str) -> str:
+    return (name[:1] + name[1:].replace(" ", "").replace("_", "")).casefold()
 
 
 def unused(name: str, taken: Any) -> str:

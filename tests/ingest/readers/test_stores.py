@@ -132,8 +132,8 @@ def test_settings_files_are_among_the_inputs(store):
 def test_hugging_face_trainer(sweep, store):
     read = sweep(store("trainer") / "runs")
     assert (read.roles[0].response, read.roles[0].goal, len(read.scores)) == ("eval_quality", "max", 6)
-    assert set(read.roles[0].factors) == {"lr", "train_batch_size"}
-    assert_close(read.scores["eval_quality"], accuracy(read.scores, batch_size="train_batch_size"))
+    assert set(read.roles[0].factors) == {"lr", "bs"}
+    assert_close(read.scores["eval_quality"], accuracy(read.scores, batch_size="bs"))
 
 
 def test_keras_tuner(sweep, store):

@@ -32,6 +32,8 @@ class Format:
     """The other files that are read with one of its files."""
     is_store: bool = False
     """A tracker's own record, which a search of a folder takes only if the folder has no tables."""
+    lies_in: Callable[[Path], bool] = lambda _: True
+    """Whether its files can be in a folder."""
 
     @cached_property
     def names(self) -> re.Pattern[str]:
@@ -43,6 +45,11 @@ class Format:
                 return file.read(len(self.signature)) == self.signature
         except OSError:
             return False
+
+
+def _is_mlflow_run(folder: Path) -> bool:
+    has_parts = any((folder / name).is_dir() for name in ("params", "metrics", "tags"))
+    return has_parts and re.fullmatch("[0-9a-f]{32}", folder.name) is not None
 
 
 def _mlflow_metrics(meta: Path) -> list[Path]:
@@ -61,7 +68,7 @@ DELIMITED = Format("delimited", _packed("*.csv *.tsv *.tab"))
 FORMATS = (
     Format("optuna_storage", "*.log *.journal *.jsonl *.json", b'{"op_code"', is_store=True),
     Format("sqlite", "*.db *.sqlite *.sqlite3", b"SQLite format 3", _write_ahead_log, is_store=True),
-    Format("mlflow_store", "meta.yaml", b"artifact_uri:", _mlflow_metrics, is_store=True),
+    Format("mlflow_store", "meta.yaml", companions=_mlflow_metrics, is_store=True, lies_in=_is_mlflow_run),
     Format("tensorboard", EVENTS, is_store=True),
     Format("documents", "result.json", companions=_ray_notes),
     Format("documents", _packed("*.json *.jsonl *.ndjson")),
@@ -91,7 +98,7 @@ def module(name: str) -> ModuleType:
 
 def format_by_name(path: Path) -> Format | None:
     name = path.name.lower()
-    fitting = (own for own in FORMATS if own.names.match(name))
+    fitting = (own for own in FORMATS if own.names.match(name) and own.lies_in(path.parent))
     return next((own for own in fitting if not own.signature or own.is_signed(path)), None)
 
 
@@ -126,7 +133,7 @@ def results_in(folder: Path, names: Collection[str], children: Collection[str]) 
         return [folder / "trial.json"]
     if "oracle.json" in names and (trials := sorted(folder.glob("trial_*/trial.json"))):
         return trials
-    if "meta.yaml" in names and "params" in children and "metrics" in children:  # MLflow
+    if "meta.yaml" in names and _is_mlflow_run(folder):
         return [folder / "meta.yaml"]
     if "meta.yaml" in names and "artifacts" in children:  # a model that MLflow logged
         return []

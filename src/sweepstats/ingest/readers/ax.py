@@ -48,7 +48,8 @@ def wrote(document: dict[str, Any]) -> bool:
 
 def read(documents: list[tuple[File, Any]], place: str) -> Rows:
     """A row for each arm of each trial, with the latest value of each metric."""
-    table, objectives = Table(NAME), []
+    table = Table(NAME)
+    objectives: list[str] = []
     for file, document in documents:
         experiment = document.get("experiment", document)
         goals = _goals((experiment["optimization_config"] or {}).get("objective", {}))

@@ -19,7 +19,7 @@ from sweepstats.ingest.readers.optuna import with_one_header_row
 from sweepstats.ingest.readers.tables import declare
 from sweepstats.ingest.rows import Rows, Source
 
-_END = "\x00"
+_END = "~end~"
 _QUOTED = re.compile(r'"[^"]*"')
 _QUOTED_CELL = r'"[^"]*+(?:""[^"]*+)*+"'
 _PICKLES = {".pkl", ".pickle", ".joblib", ".pt", ".pth", ".ckpt", ".bin"}
@@ -37,7 +37,7 @@ def read(files: Sequence[File], spec: Reading) -> Iterator[Rows]:
 
 
 def read_delimited(text: str, source: Source) -> Grid:
-    if _END in text:
+    if "\x00" in text:
         raise SweepError(
             f"{source} holds NUL bytes, so it is no plain text table. Save it again as CSV in UTF-8; "
             "if it is UTF-16 without a byte-order mark, set `encoding: utf-16-le` in the config."
@@ -78,14 +78,10 @@ def _columns(text: str, delimiter: str, source: Source) -> list[pa.ChunkedArray]
     head = _QUOTED.sub("", text[:200_000]).splitlines()[:200] or [""]
     usual = Counter(line.count(delimiter) + 1 for line in head).most_common(1)[0][0]
     COLUMNS.check(usual, str(source))
-    # A quote that is never closed swallows this last row, which is there to tell.
-    table, others = _parse(f"{text}\n{_END}{delimiter * (usual - 1)}", delimiter, usual)
-    height = len(table) + len(others)
-    if (others and others[-1].number == height) or table[0][-1].as_py() != _END:
-        raise SweepError(f'{source}, row {height}: a quote (") is never closed. Close it or remove it.')
-    table = table.slice(0, len(table) - 1)
+    table, others = _parse_closed(text, delimiter, usual, source)
     if not others:
         return table.columns
+    height = len(table) + len(others)
     widest = max(others, key=lambda row: row.actual_columns)
     COLUMNS.check(widest.actual_columns, f"{source}, row {widest.number}")
     CELLS.check(max(usual, widest.actual_columns) * height, str(source))
@@ -97,9 +93,23 @@ def _columns(text: str, delimiter: str, source: Source) -> list[pa.ChunkedArray]
         for width, rows in by_width.items()
     ]
     moved = np.array([row.number - 1 for rows in by_width.values() for row in rows])
-    order = np.argsort(np.r_[np.delete(np.arange(height - 1), moved), moved])
+    order = np.argsort(np.r_[np.delete(np.arange(height), moved), moved])
     whole = pa.concat_tables([table, *parts], promote_options="default").take(order)
     return [column.fill_null("") for column in whole.columns]
+
+
+def _parse_closed(
+    text: str, delimiter: str, width: int, source: Source
+) -> tuple[pa.Table, list[csv.InvalidRow]]:
+    """A quote that is never closed swallows the last row, so one is added to tell."""
+    if '"' not in text:
+        return _parse(text if text.endswith("\n") else f"{text}\n", delimiter, width)
+    ending = "" if text.endswith("\n") else "\n"
+    table, others = _parse(f"{text}{ending}{_END}{delimiter * (width - 1)}", delimiter, width)
+    height = len(table) + len(others)
+    if (others and others[-1].number == height) or table[0][-1].as_py() != _END:
+        raise SweepError(f'{source}, row {height}: a quote (") is never closed. Close it or remove it.')
+    return table.slice(0, len(table) - 1), others
 
 
 def _parse(text: str, delimiter: str, width: int) -> tuple[pa.Table, list[csv.InvalidRow]]:

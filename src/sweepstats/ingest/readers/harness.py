@@ -28,7 +28,8 @@ def wrote(document: dict[str, Any]) -> bool:
 
 
 def read(documents: list[tuple[File, Any]], place: str) -> Rows:
-    table, averages = Table(NAME), {}
+    table = Table(NAME)
+    averages: dict[str, None] = {}
     most: dict[str, float] = {}
     for _, document in documents:
         for task in document["results"]:

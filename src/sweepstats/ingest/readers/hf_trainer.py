@@ -24,10 +24,12 @@ def read(documents: list[tuple[File, Any]], place: str) -> Rows:
         latest[Path(re.sub(r"[/\\]checkpoint-\d+$", "", str(file.path.parent)))] = file, state
     table, objectives = Table(NAME), []
     for _, (file, state) in sorted(latest.items()):
-        steps: dict[int, dict[str, Any]] = {}
+        steps: dict[int | None, dict[str, Any]] = {}
         for entry in state["log_history"]:
             steps.setdefault(entry["step"], {}).update(entry)
-        evaluated = [step for step, own in steps.items() if any(name.startswith("eval_") for name in own)]
+        evaluated = [
+            step or 0 for step, own in steps.items() if any(name.startswith("eval_") for name in own)
+        ]
         searched = state.get("trial_params") or {}
         given = {name: state.get(name) for name in ("train_batch_size", "num_train_epochs")}
         is_finished = state["global_step"] >= (state.get("max_steps") or float("inf"))
@@ -40,7 +42,7 @@ def read(documents: list[tuple[File, Any]], place: str) -> Rows:
             },
             Kind.REPLICATE: {"seed": searched["seed"]} if "seed" in searched else {},
         }
-        for step in [step for step in steps if not evaluated or step <= max(evaluated)] or [None]:
+        for step in [step for step in steps if not evaluated or (step or 0) <= max(evaluated)] or [None]:
             values = {name: value for name, value in steps.get(step, {}).items() if name != "step"}
             measured = {name: value for name, value in values.items() if _MEASURED.fullmatch(name)}
             logged = {name: value for name, value in values.items() if name not in measured}

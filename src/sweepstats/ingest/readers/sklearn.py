@@ -78,7 +78,7 @@ def of_search(search: Any, source: Source) -> Rows:
 
 
 def _folds_of(search: Any) -> int | None:
-    splitter = getattr(search, "cv", None)
+    splitter: Any = getattr(search, "cv", None)
     if hasattr(splitter, "n_repeats"):
         return search.n_splits_ // splitter.n_repeats
     if "Shuffle" not in type(splitter).__name__:

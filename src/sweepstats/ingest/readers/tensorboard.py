@@ -40,7 +40,8 @@ def read(files: Sequence[File], spec: Reading) -> Iterator[Rows]:
     CELLS.check(len(tags) * sum(len(run.steps) for run in runs.values()), place)
     for folder, run in _with_summaries_joined(runs).items():
         name = "/".join(Path(str(run.file)).parts[: -len(run.file.path.relative_to(folder).parts)])
-        for step in sorted(run.steps) or ([None] if run.settings else []):
+        steps: list[Any] = sorted(run.steps)
+        for step in steps or ([None] if run.settings else []):
             values: dict[Kind, dict[str, Any]] = {
                 Kind.NAME: {"run": name},
                 Kind.INPUT: run.settings,
