@@ -29,6 +29,12 @@ def looks_typed(values: Floats) -> bool:
     return all((level % 1 == 0 and level < 1e6) or float(f"{level:.{digits}g}") == level for level in levels)
 
 
+def is_a_ladder(values: Floats) -> bool:
+    """Whether the levels are round and far from 1, like 1e-4 and 1e-3 or 2e9 and 5e9."""
+    levels = np.unique(values[np.isfinite(values) & (values > 0)]).astype(float)
+    return len(levels) > 1 and bool(levels[0] <= 1e-3 or levels[0] >= 1e3) and are_round(levels)
+
+
 def are_round(levels: Floats) -> bool:
     """Whether most levels are like 0.3, 15, 64, 768 or 12,000."""
     sizes = np.abs(levels[(np.abs(levels) > 1e-300) & np.isfinite(levels)])

@@ -79,7 +79,10 @@ _CORE_SETTINGS = _set("""
     lr learningrate dropout dropoutrate weightdecay wd momentum batchsize bs bsz labelsmoothing optimizer
     epochs numepochs model modelname method algorithm
 """)
-_STATISTICS = _set("avg average mean median total final best actual observed achieved peak elapsed")
+_STATISTICS = _set("""
+    avg average mean median total final best actual observed achieved peak elapsed trained ran completed
+    reached stopped taken
+""")
 _SIZES = _set("params parameters param flops gflops macs gmacs")
 _TRAINING = _set("train training pretrain pretraining finetune finetuning source src upstream")
 _GROUPS = _set("""

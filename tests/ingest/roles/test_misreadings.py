@@ -145,6 +145,13 @@ def test_one_setting_in_two_columns_is_one_factor(sweep, copy_first):
     assert (read.roles[0].factors, role_of(read)["learning_rate"]) == (("lr",), "derived")
 
 
+def test_numbers_of_configurations_and_ranks_are_no_factors(sweep):
+    data = grid(lr=[0.1, 0.01, 0.001], width=[64, 128], seed=[1, 2])
+    data.insert(0, "config", np.arange(12) // 2)
+    data.insert(0, "rank", data["acc"].rank(ascending=False).astype(int))
+    assert sweep(data.to_csv(index=False)).roles[0].factors == ("lr", "width")
+
+
 def test_a_fractional_factorial_keeps_its_last_factor(sweep):
     data = grid(aa=[0, 1], bb=[0, 1], cc=[0, 1])
     data.insert(3, "dd", (data["aa"] + data["bb"] + data["cc"]) % 2)

@@ -13,7 +13,7 @@ import numpy as np
 
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.kinds import IDENTIFYING, some_rows, varies
-from sweepstats.ingest.measured import is_counter, looks_typed
+from sweepstats.ingest.measured import is_a_ladder, is_counter, looks_typed
 from sweepstats.ingest.roles.appearance import Verdict
 from sweepstats.ingest.roles.statistics import is_predictable, is_uniform
 from sweepstats.ingest.roles.structure import FILE, FILLED, Structure
@@ -112,15 +112,46 @@ class Evidence:
             return None if any(table.determines([name], other) for other in settings) else Kind.REPLICATE
         return Kind.SETTING
 
-    def _as_id(self, name: str) -> str | None:
+    def _as_number(self, name: str) -> str | None:
+        """Why a column of 1, 2, 3 … only numbers the rows, the configurations or the scores, if it does."""
         table, values = self.table, self.rows.data[name]
-        if self.verdicts[name].kind is not None or name in self.rows.problems or len(self.varying) < 3:
+        if (
+            vocab.lean(name) > 1
+            or table.count(name) < 4
+            or values.dtype.kind != "i"
+            or values.min() not in (0, 1)
+        ):
             return None
-        if is_numeric(values):
-            is_numbering = table.count(name) == table.size > 5 and is_counter(np.sort(values))
-            others = [other for other in self.varying if other != name and self._by_place(other).weight >= 0]
-            has_others = any(self.verdicts[other].kind in (None, Kind.SETTING) for other in others)
-            return "it numbers the rows" if is_numbering and has_others else None
+        others = [
+            other
+            for other in self._of(None, Kind.SETTING)
+            if other != name and self._by_place(other).weight >= 0
+        ]
+        if not others or values.max() > table.size:
+            return None
+        if 2 * table.count(name) > table.size and self._follows_the_score(name):
+            return "it ranks the scores"
+        if not is_counter(np.unique(values)):
+            return None
+        if table.count(name) == table.size > 5 and self.verdicts[name].kind is None:
+            return "it numbers the rows"
+        settings = [other for other in self._chosen(Kind.SETTING) if table.count(other) < table.count(name)]
+        is_index = len(settings) > 1 and all(table.determines([name], other) for other in settings)
+        return "it numbers the configurations" if is_index and table.determines(settings, name) else None
+
+    def _follows_the_score(self, name: str) -> bool:
+        ranks = self.some[name].rank()
+        with np.errstate(all="ignore"):
+            return any(
+                abs(ranks.corr(self.some[score].rank())) > 0.95 for score in self.measured[:_MOST_PAIRED]
+            )
+
+    def _as_id(self, name: str) -> str | None:
+        table = self.table
+        if is_numeric(self.some[name]):
+            return self._as_number(name)
+        if self.verdicts[name].kind is not None or name in self.rows.problems:
+            return None
         others = [other for other in self._chosen(Kind.SETTING) if table.count(other) < table.count(name)]
         others += [other for other in self._still_open() if other not in self.typed and vocab.lean(other) > 0]
         key = [*others[:_MOST_KEYS], *self._of(Kind.REPLICATE)]
@@ -230,7 +261,7 @@ class Evidence:
     def _by_levels(self, name: str) -> Iterator[Vote]:
         values, table = self.some[name], self.table
         if is_numeric(values):
-            yield Vote(1, "it has few or round values")
+            yield Vote(2 if is_a_ladder(values.to_numpy()) else 1, "it has few or round values")
         elif values.nunique() <= _MANY_LABELS or table.is_even(name) or self.verdicts[name].kind:
             yield Vote(1, "it holds labels")
         elif name not in self.rows.problems and table.frequencies(name).min() == 1:
@@ -309,9 +340,7 @@ class Evidence:
         settings = [other for other in self._of(Kind.SETTING, Kind.GROUP) if self.verdicts[other].is_final]
         if settings and is_predictable(values, [self.some[other] for other in settings[:_MOST_KEYS]]):
             yield Vote(-1, "it depends on the settings")
-        elif settings and any(
-            abs(values.rank().corr(self.some[score].rank())) > 0.95 for score in self.measured[:3]
-        ):
+        elif settings and self._follows_the_score(name):
             yield Vote(-1, "it rises and falls with the score")
 
 
