@@ -16,7 +16,7 @@ from sweepstats.ingest.vocabulary import Kind
 from sweepstats.strings import STR
 
 _NAMES = {"sweep", "param", "parameter", "hyperparameter", "hparam", "hp", "factor", "knob", "ablation"}
-_VALUES = {"value", "val", "level"}
+_VALUES = {"value", "val", "level", "param", "parameter", "setting"}
 _MOST_SETTINGS = 50
 
 
@@ -26,6 +26,9 @@ def spread_settings(rows: Rows, named: Collection[str]) -> Rows:
     if not pair or pair[1] in named:
         return rows
     label, value = pair
+    if all(name in rows.data for name in rows.labels(label)):
+        reason = "it follows from the settings' own columns"
+        return rows.marked({name: Kind.OUTCOME for name in pair if name not in rows.kinds}, reason)
     text = rows.data[value].map(as_text, na_action="ignore").astype(STR)
     columns = {unused(name, rows.data): text.where(rows.data[label] == name) for name in rows.labels(label)}
     typed = type_columns(Rows.of(pd.DataFrame(columns), rows.sources[0], rows.line), None, ()).data

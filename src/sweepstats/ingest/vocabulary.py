@@ -106,6 +106,7 @@ _WHOLE_NAMES = {
         id name run runid runname trial trialid trialname trialnumber exp expid expname experiment
         experimentid experimentname job jobid jobname number uuid hash configid
     """,
+    Kind.GROUP: "qid queryid questionid exampleid itemid promptid problemid instanceid taskid",
     Kind.STATUS: "state status runstatus runstate trialstatus",
     Kind.REPLICATE: """
         rep repeat repetition replicate replication randomstate fold cvfold foldid seedid seedidx restart
@@ -221,7 +222,7 @@ def kind_of(name: str) -> Kind | None:
 
 def lean(name: str) -> int:
     """How much a name suggests a setting: 2 for the usual ones, 1 for one word of it, -1 for a statistic."""
-    parts = words(name)
+    parts = words(name.rpartition(".")[2]) or words(name)
     if "".join(parts) in _CORE_SETTINGS or parts[-1:] == ("lr",) or parts[-2:] == ("learning", "rate"):
         return 1 if _STATISTICS & set(parts) else 2
     if _STATISTICS & set(parts) or name.startswith("#"):
@@ -237,7 +238,8 @@ def needs_labels(name: str) -> bool:
 
 def is_size(name: str) -> bool:
     """Whether the name is like `n_params` or `FLOPs (B)`."""
-    return bool(_SIZES & set(words(name)[-2:]))
+    parts = [word for word in words(name) if word not in {"k", "m", "b", "g", "count", "millions", "total"}]
+    return bool(_SIZES & set(parts[-1:]))
 
 
 def is_summary(label: str) -> bool:

@@ -152,6 +152,17 @@ def test_numbers_of_configurations_and_ranks_are_no_factors(sweep):
     assert sweep(data.to_csv(index=False)).roles[0].factors == ("lr", "width")
 
 
+def test_a_label_made_of_two_settings_leaves_both(sweep):
+    data = grid(arch=["small", "base", "large"], weights=["web", "books"], dataset=["d1", "d2", "d3"])
+    data["model_fullname"] = data["arch"] + " " + data["weights"]
+    assert sweep(data.to_csv(index=False)).roles[0].factors == ("arch", "weights")
+
+
+def test_a_duration_is_not_the_score_unasked_beside_a_success_flag(sweep):
+    text = "alpha,success,duration\n0.1,True,60.3\n1,False,12.7\n10,True,48.1"
+    assert asked(sweep, text) == [{"response": "success"}, {"response": "duration"}]
+
+
 def test_a_fractional_factorial_keeps_its_last_factor(sweep):
     data = grid(aa=[0, 1], bb=[0, 1], cc=[0, 1])
     data.insert(3, "dd", (data["aa"] + data["bb"] + data["cc"]) % 2)

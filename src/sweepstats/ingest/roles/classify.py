@@ -5,7 +5,9 @@ from dataclasses import replace
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, some_rows, traces_curves, varies
 from sweepstats.ingest.roles.appearance import Verdict, judge
+from sweepstats.ingest.roles.candidates import Candidates
 from sweepstats.ingest.roles.checkpoints import COUNTS_UP, unnamed_counter
+from sweepstats.ingest.roles.dependence import settle_dependent
 from sweepstats.ingest.roles.evidence import Evidence
 from sweepstats.ingest.roles.structure import FILE, Structure
 from sweepstats.ingest.rows import Rows
@@ -14,20 +16,22 @@ from sweepstats.ingest.vocabulary import Kind
 
 
 def classify(rows: Rows) -> Rows:
-    some, table = some_rows(rows.data), Structure(rows)
+    some = some_rows(rows.data)
     first = {name: judge(name, some[name].dropna(), rows) for name in some}
     first |= _other_splits(rows, first)
     if counter := unnamed_counter(rows, first):
         first[counter] = COUNTS_UP
-    evidence = Evidence(rows, first, table)
-    verdicts, declared = evidence.settle(), set(rows.kinds)
+    columns = Candidates(rows, first)
+    settle_dependent(columns)
+    Evidence(columns).settle()
+    verdicts, declared = columns.verdicts, set(rows.kinds)
     found = replace(
         rows,
         kinds={name: verdict.kind or Kind.SETTING for name, verdict in verdicts.items()},
         reasons={name: verdict.reason for name, verdict in verdicts.items()},
-        doubtful=tuple(evidence.doubtful),
+        doubtful=tuple(columns.doubtful),
     )
-    return _with_schedules(_with_inner_groups(found, declared, table), declared)
+    return _with_schedules(_with_inner_groups(found, declared, columns.table), declared)
 
 
 def _other_splits(rows: Rows, verdicts: dict[str, Verdict]) -> dict[str, Verdict]:

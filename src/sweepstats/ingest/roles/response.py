@@ -8,7 +8,7 @@ from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.goals import goal_from_name
 from sweepstats.ingest.kinds import some_rows, varies
 from sweepstats.ingest.measured import looks_typed
-from sweepstats.ingest.roles.evidence import LAST_MEASURED
+from sweepstats.ingest.roles.candidates import LAST_MEASURED
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Goal, Kind
@@ -41,7 +41,10 @@ def _only(rows: Rows, spec: Reading) -> str:
         some = some_rows(data)
         unnamed = [name for name in numbers if rows.kinds[name] is Kind.SETTING and vocab.lean(name) < 1]
         measured = [name for name in unnamed[::-1] if not looks_typed(some[name].to_numpy())]
-        candidates = [*scores, *outcomes, *(name for name in measured if not rows.is_declared(name))]
+        flags = [
+            name for name in free if name not in numbers and vocab.metrics_in(name) and _has_order(rows, name)
+        ]
+        candidates = [*flags, *scores, *outcomes, *(name for name in measured if not rows.is_declared(name))]
     elif all(map(_is_on_training_data, candidates)):
         candidates += [name for name in outcomes if vocab.kind_of(name) is None]
     else:

@@ -1,0 +1,96 @@
+"""A table's varying columns while their kinds are being settled."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from sweepstats.ingest import vocabulary as vocab
+from sweepstats.ingest.kinds import some_rows, varies
+from sweepstats.ingest.measured import looks_typed
+from sweepstats.ingest.roles.appearance import Verdict
+from sweepstats.ingest.roles.structure import Structure
+from sweepstats.ingest.rows import Rows
+from sweepstats.ingest.values import is_numeric
+from sweepstats.ingest.vocabulary import Kind
+
+MOST_KEYS = 40
+"""A column is compared with at most this many others, so that the work grows slowly with their number."""
+ENOUGH_DRAWS = 20
+LAST_MEASURED = Verdict(Kind.SCORE, "it is the last column of measurements")
+_MOST_SCORES = 12
+
+
+class Candidates:
+    def __init__(self, rows: Rows, verdicts: Mapping[str, Verdict]) -> None:
+        self.rows, self.table, self.some = rows, Structure(rows), some_rows(rows.data)
+        self.verdicts = dict(verdicts)
+        self.doubtful: list[str] = []
+        self.varying = [name for name in rows.data if varies(rows.data[name])]
+        self._at = {name: at for at, name in enumerate(self.varying)}
+        self.typed = {name for name in self.varying if self._is_typed(name)}
+        """The columns with labels, or with numbers that a person would type."""
+        self._guess_a_score()
+        self.measured = [name for name in self.of(Kind.SCORE) if name not in self.typed]
+        self.open = dict.fromkeys(name for name in self.varying if self._is_open(name))
+        """The columns that the evidence is to decide on, in order."""
+        settled = [name for name in self.varying if name not in self.open]
+        scores = [name for name in settled if self.verdicts[name].kind is Kind.SCORE]
+        costs = [name for name in settled if self.verdicts[name].kind is Kind.OUTCOME]
+        outcomes = [name for name in scores if vocab.metrics_in(name)] or scores or costs
+        self._first_outcome = self._at[outcomes[0]] if outcomes else len(self._at)
+        settings = [name for name in self.of(Kind.SETTING) if vocab.lean(name) > 1 or name not in self.open]
+        self._is_ordered = self._first_outcome > max((self._at[name] for name in settings), default=0)
+        self._likely = sorted((name for name in self.open if name in self.typed), key=self.plausibility)[::-1]
+        self._known = [name for name in settled if self.verdicts[name].kind not in (Kind.SCORE, Kind.OUTCOME)]
+
+    def of(self, *kinds: Kind | None) -> list[str]:
+        return [name for name in self.varying if self.verdicts[name].kind in kinds]
+
+    def undecided(self) -> list[str]:
+        return [name for name in self.open if not self.verdicts[name].is_final]
+
+    def chosen(self, *kinds: Kind) -> list[str]:
+        """The columns that are known to be of these kinds, and the open ones that look chosen."""
+        known = [name for name in self._known if self.verdicts[name].kind in kinds]
+        likely = [
+            name
+            for name in self._likely[: 4 * MOST_KEYS]
+            if not self.verdicts[name].is_final or self.verdicts[name].kind in kinds
+        ]
+        return [*known, *likely][:MOST_KEYS]
+
+    def side(self, name: str) -> int:
+        """1 before the first score, and -1 after it; but 0 there if known settings stand there too."""
+        return 1 if self._at[name] < self._first_outcome else -1 if self._is_ordered else 0
+
+    def lean(self, name: str) -> int:
+        return vocab.lean(name) if self.verdicts[name].kind in (None, Kind.SETTING) else -2
+
+    def plausibility(self, name: str) -> tuple[bool, int, int, int]:
+        """Higher for a likelier setting."""
+        return name in self.typed, self.side(name), self.lean(name), -self._at[name]
+
+    def follows_a_score(self, name: str) -> bool:
+        ranks = self.some[name].rank()
+        with np.errstate(all="ignore"):
+            return any(abs(ranks.corr(self.some[own].rank())) > 0.95 for own in self.measured[:_MOST_SCORES])
+
+    def _is_typed(self, name: str) -> bool:
+        return not is_numeric(self.some[name]) or looks_typed(self.some[name].to_numpy())
+
+    def _guess_a_score(self) -> None:
+        """If nothing is named like a score or a cost, the last column of measurements is the best guess."""
+        numbers = [name for name in self.of(None, Kind.SETTING) if name not in self.typed]
+        guesses = [name for name in numbers if not self.verdicts[name].is_final and vocab.lean(name) < 2]
+        if guesses and not self.of(Kind.SCORE, Kind.OUTCOME):
+            self.verdicts[guesses[-1]] = LAST_MEASURED
+
+    def _is_open(self, name: str) -> bool:
+        """`time_mask`, `kl_loss` or `device` is open too, if it has typed values and precedes the scores."""
+        kind, _, is_final = self.verdicts[name]
+        if is_final or kind is Kind.NAME:
+            return False
+        if kind in (None, Kind.SETTING):
+            return True
+        precedes = bool(self.measured) and self._at[name] < self._at[self.measured[0]]
+        return precedes and name in self.typed and self.table.is_even(name)

@@ -1,0 +1,136 @@
+"""Columns that add nothing to the others: ids, ranks, and what is computed from the settings."""
+
+from itertools import combinations
+
+import numpy as np
+
+from sweepstats.ingest import vocabulary as vocab
+from sweepstats.ingest.measured import is_counter
+from sweepstats.ingest.roles.appearance import Verdict
+from sweepstats.ingest.roles.candidates import ENOUGH_DRAWS, MOST_KEYS, Candidates
+from sweepstats.ingest.values import is_numeric
+from sweepstats.ingest.vocabulary import Kind
+from sweepstats.wording import quoted
+
+_MOST_PAIRED = 12
+_FEW_LABELS = 5
+
+
+def settle_dependent(columns: Candidates) -> None:
+    verdicts = columns.verdicts
+    for name in columns.of(Kind.NAME):
+        if not verdicts[name].is_final and (kind := _recurring(columns, name)):
+            verdicts[name] = Verdict(kind, "its values recur under different settings")
+    for name in filter(columns.typed.__contains__, columns.open):
+        if reason := (_numbering if is_numeric(columns.some[name]) else _naming)(columns, name):
+            verdicts[name] = Verdict(Kind.NAME, reason)
+    for name in sorted(columns.undecided(), key=columns.plausibility):
+        if sources := _sources(columns, name):
+            verdicts[name] = Verdict(Kind.OUTCOME, f"it follows from {quoted(sources)}")
+
+
+def _recurring(columns: Candidates, name: str) -> Kind | None:
+    """`run` 1, 2, 3 under every setting is a replicate, and `experiment` A, B is a setting."""
+    table, settings = columns.table, columns.chosen(Kind.SETTING)
+    drawn = [other for other in columns.undecided() if other not in columns.typed and vocab.lean(other) > 1]
+    key = [*settings, *drawn]
+    if not key or 2 * table.count(name) > table.count(name, *key) or table.determines(key, name):
+        return None
+    if is_numeric(columns.some[name]) or vocab.words(name)[0] in {"run", "trial"}:
+        return None if any(table.determines([name], other) for other in settings) else Kind.REPLICATE
+    return Kind.SETTING
+
+
+def _coarser(columns: Candidates, name: str) -> list[str]:
+    table = columns.table
+    return [other for other in columns.chosen(Kind.SETTING) if table.count(other) < table.count(name)]
+
+
+def _numbering(columns: Candidates, name: str) -> str | None:
+    """Why a column of 1, 2, 3 … only numbers the rows, the configurations or the scores, if it does."""
+    table, values = columns.table, columns.rows.data[name]
+    if vocab.lean(name) > 1 or values.dtype.kind != "i" or values.min() not in (0, 1):
+        return None
+    if not 3 <= values.max() <= table.size or table.count(name) < 4:
+        return None
+    if not any(other != name and columns.side(other) >= 0 for other in columns.of(None, Kind.SETTING)):
+        return None
+    if 2 * table.count(name) > table.size and columns.follows_a_score(name):
+        return "it ranks the scores"
+    if not is_counter(np.unique(values)):
+        return None
+    if table.count(name) == table.size > _FEW_LABELS and columns.verdicts[name].kind is None:
+        return "it numbers the rows"
+    settings = _coarser(columns, name)
+    is_index = len(settings) > 1 and all(table.determines([name], other) for other in settings)
+    return "it numbers the configurations" if is_index and table.determines(settings, name) else None
+
+
+def _naming(columns: Candidates, name: str) -> str | None:
+    """Why a column of labels only names the runs or the configurations, if it does."""
+    table, coarser = columns.table, _coarser(columns, name)
+    if name in columns.rows.problems or not (coarser or len(columns.open) > 1):
+        return None
+    parts = [other for other in coarser if table.determines([name], other)]
+    is_generic = columns.verdicts[name].kind is None or "name" in name.casefold()
+    if is_generic and len(parts) > 1 and table.count(name) > _FEW_LABELS and table.determines(parts, name):
+        return f"it follows from {quoted(parts)}"
+    drawn = [other for other in columns.undecided() if other not in columns.typed]
+    settings = [*coarser, *(other for other in drawn[:MOST_KEYS] if vocab.lean(other) > 0)]
+    key = [*settings, *columns.of(Kind.REPLICATE)]
+    if columns.verdicts[name].kind or not settings or not all(table.determines([name], own) for own in key):
+        return None
+    is_serial = table.count(name) >= ENOUGH_DRAWS and columns.some[name].str.contains(r"\d").all()
+    if not (is_serial and drawn) and not table.determines([*key, *columns.of(Kind.GROUP, Kind.PER)], name):
+        columns.doubtful.append(name)
+    return "it has a label for each run"
+
+
+def _sources(columns: Candidates, name: str) -> list[str]:
+    """The columns that this one merely restates, as a count of parameters does the width and depth."""
+    table, is_size, is_typed = columns.table, vocab.is_size(name), name in columns.typed
+    if name in columns.rows.problems or vocab.lean(name) > 1:
+        return []
+    if not is_typed and not is_size and 2 * table.count(name) > table.size:
+        return []
+    others = [other for other in columns.chosen(Kind.SETTING, Kind.GROUP, Kind.PER) if other != name]
+    for other in others:
+        if table.determines([other], name) and _restates(columns, name, other):
+            return [other]
+    pairs = [list(pair) for pair in combinations(others[:_MOST_PAIRED], 2)]
+    for sources in filter(None, [*pairs, table.grid(others), others if is_size else []]):
+        # Of steps, batch size and tokens, any two fix the third: the one with the most levels was computed.
+        is_finer = table.count(name) > max(map(table.count, sources))
+        if (
+            len(sources) < 2
+            or not (is_finer or is_size or not is_typed)
+            or not table.determines(sources, name)
+        ):
+            continue
+        is_grid = len(table.grid(sources)) == len(sources) and table.count(*sources) < table.size
+        if is_grid or is_size or (is_finer and _is_product(columns, name, sources)):
+            return sources
+    return []
+
+
+def _restates(columns: Candidates, name: str, source: str) -> bool:
+    """Whether a column adds nothing to the one that fixes it. Two settings that were tied both stay."""
+    some, table, typed = columns.some, columns.table, columns.typed
+    if is_numeric(some[source]) and (table.count(source) == table.size or source not in typed):
+        return False
+    if is_numeric(some[name]):
+        return name not in typed or (vocab.is_size(name) and not vocab.is_size(source))
+    is_akin = vocab.kind_of(name) is None or bool(set(vocab.words(name)) & set(vocab.words(source)))
+    if is_numeric(some[source]):
+        return is_akin and table.count(name) == table.count(source) > 2
+    return is_akin and table.count(source) < table.size
+
+
+def _is_product(columns: Candidates, name: str, sources: list[str]) -> bool:
+    """Whether it is the product or the ratio of two others."""
+    some = columns.some[[name, *sources]]
+    if len(sources) != 2 or not all(is_numeric(some[own]) for own in some):
+        return False
+    value, one, other = np.log(some.where(np.isfinite(some) & (some > 0)).dropna().to_numpy(float)).T
+    gaps = (value - one - other, value - one + other, value + one - other)
+    return len(value) > _FEW_LABELS and min(map(np.ptp, gaps)) < 0.01
