@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -21,6 +21,9 @@ from sweepstats.pipeline.workload import require_memory
 from sweepstats.roles import Roles
 from sweepstats.tables import TABLES
 from sweepstats.tables.results import Results
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _SOURCE = "analyze()"
 
@@ -102,6 +105,18 @@ class SweepResult:
     def provenance(self) -> Mapping[str, Any]:
         """The versions, the inputs' digests and, under `config`, the config with its guesses written out."""
         return self._results.provenance
+
+    def plot(
+        self,
+        kind: str | None = None,
+        analysis: str | None = None,
+        stratum: str | None = None,
+        width: float | None = None,
+    ) -> "Figure":
+        """One of the report's figures, such as `"leaderboard"`, for matplotlib. `width` is in inches."""
+        from sweepstats.report.figures.drawing import plot
+
+        return plot(self._results, kind, analysis, stratum, width)
 
     def write(self, folder: str | os.PathLike[str] | None = None) -> Path:
         """Write the results folder as `sweepstats run` does, and return the report's path.

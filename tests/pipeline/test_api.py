@@ -41,6 +41,10 @@ def test_it_shows_its_summary(result):
     assert "en/de" in result._repr_html_()
 
 
+def test_it_draws_one_stratum_at_the_width_asked_for(result):
+    assert result.plot("coefficients", stratum="en_de", width=5).get_figwidth() == 5
+
+
 def test_write_follows_the_workflows_rules(result, tmp_path):
     with locks.lock_folder(tmp_path / ".sweepstats"), pytest.raises(ss.SweepError, match="another"):
         result.write(tmp_path)

@@ -3,8 +3,8 @@
 import json
 import multiprocessing
 import sys
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from logging import getLogger
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from sweepstats.pipeline import bundles, digests
 from sweepstats.pipeline.ownership import PROVENANCE
 from sweepstats.pipeline.stages.ingest import Ingested
 from sweepstats.pipeline.stages.provenance import resolved_config
-from sweepstats.report.figures.catalog import plan
+from sweepstats.report.figures.catalog import Figure, plan
 from sweepstats.report.figures.drawing import draw
 from sweepstats.report.html import write_report
 from sweepstats.report.paper import write_paper
@@ -33,12 +33,9 @@ def write(
     _log.info("writing the tables and drawing %d figures", len(figures))
     for name in ("tables", "figures"):
         (folder / name).mkdir(parents=True)
-    tasks: list[Callable[[], object]] = [
-        partial(write_paper, results, folder / "paper"),
-        partial(_write_tables, results, ingested.sweep.scores, folder),
-        *(partial(draw, results, [figure], folder / "figures") for figure in figures),
-    ]
-    _share_out(tasks, processes)
+    with _drawing(results, figures, folder / "figures", processes):
+        write_paper(results, folder / "paper")
+        _write_tables(results, ingested.sweep.scores, folder)
     _log.info("writing the report")
     write_report(results, folder / "figures", folder / "report.html")
     (folder / "config.resolved.yaml").write_text(resolved_config(results, ingested.paths, out), "utf-8")
@@ -59,30 +56,34 @@ def _write_tables(results: Results, scores: pd.DataFrame, folder: Path) -> None:
             write_csv(results[table], folder / "tables" / f"{name}.csv")
 
 
-def _share_out(tasks: Sequence[Callable[[], object]], processes: int) -> None:
-    """Do the tasks here and in forked workers, each taking the next one when it is free."""
+@contextmanager
+def _drawing(results: Results, figures: Sequence[Figure], folder: Path, processes: int) -> Iterator[None]:
+    """Forked workers start on the figures during the block. After it, this process helps them to finish."""
     if processes == 1 or sys.platform != "linux":  # only Linux forks safely
-        for task in tasks:
-            task()
+        yield
+        draw(results, figures, folder)
         return
     fork = multiprocessing.get_context("fork")
-    taken, done = fork.Value("i"), fork.RawArray("b", len(tasks))
+    n_taken = fork.Value("i")
+
+    def untaken() -> Iterator[Figure]:
+        while True:
+            with n_taken.get_lock():
+                number, n_taken.value = n_taken.value, n_taken.value + 1
+            if number >= len(figures):
+                return
+            yield figures[number]
 
     def work() -> None:
-        while True:
-            with taken.get_lock():
-                number, taken.value = taken.value, taken.value + 1
-            if number >= len(tasks):
-                return
-            tasks[number]()
-            done[number] = True
+        sys.stderr = sys.__stderr__  # in a job, that is the log
+        draw(results, untaken(), folder)
 
     workers = [fork.Process(target=work, daemon=True) for _ in range(processes - 1)]
     for worker in workers:
         worker.start()
-    work()
+    yield
+    draw(results, untaken(), folder)
     for worker in workers:
         worker.join()
-    for task, is_done in zip(tasks, done, strict=True):
-        if not is_done:  # a worker failed at it, and here its error can be reported
-            task()
+    if any(worker.exitcode for worker in workers):  # here the same error can be reported
+        draw(results, figures, folder)
