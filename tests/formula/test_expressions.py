@@ -5,6 +5,7 @@ import pytest
 from sweepstats import SweepError
 from sweepstats.formula.expressions import columns, evaluate, keep
 from sweepstats.formula.names import quote
+from sweepstats.strings import STR
 
 NAN = np.nan
 DATA = pd.DataFrame(
@@ -52,7 +53,7 @@ def test_numbers(text, expected):
 
 def test_labels_are_text_and_stay_blank_where_the_condition_is():
     result = evaluate('ifelse(momentum > 0, "high", ifelse(warm, 0, "low"))', DATA)
-    assert result.dtype == "str"
+    assert result.dtype == STR
     assert result.fillna("blank").tolist() == ["0", "high", "blank", "blank"]
 
 

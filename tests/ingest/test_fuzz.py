@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from sweepstats import SweepError
 from sweepstats.ingest.cells import as_text, parse
+from sweepstats.strings import STR
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -98,5 +99,5 @@ def test_any_table_is_read_or_refused(sweep, tmp_path, seed):
         roles = read.roles[0]
         assert read.scores[roles.response].notna().all()
         assert read.scores.columns.is_unique
-        assert set(map(str, read.scores.dtypes)) <= {"str", "int64", "float64"}
+        assert set(map(str, read.scores.dtypes)) <= {str(STR), "int64", "float64"}
         assert len(roles.columns) == 1 + len(roles.factors + roles.groups + roles.per) + bool(roles.replicate)

@@ -3,6 +3,7 @@ import pytest
 
 import sweepstats as ss
 from sweepstats import SweepError
+from sweepstats.strings import STR
 
 
 def rows(data, *columns):
@@ -132,7 +133,9 @@ def test_a_pandas_pivot_table(tmp_path, save, index):
     long["score"] = 60.13 + long.index * 1.25
     path = tmp_path / ("pivot.csv" if save == "to_csv" else "pivot.xlsx")
     getattr(long.pivot(index=index, columns=["corpus", "shots"], values="score"), save)(path)
-    pd.testing.assert_frame_equal(ss.read(path), long)
+    pd.testing.assert_frame_equal(
+        ss.read(path), long.astype(dict.fromkeys(long.select_dtypes(exclude="number"), STR))
+    )
 
 
 def test_a_spanning_label_that_is_not_above_its_first_column_is_refused(write):

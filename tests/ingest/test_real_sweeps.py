@@ -2,11 +2,14 @@ import pandas as pd
 import pytest
 
 from sweepstats import SweepError
+from sweepstats.strings import STR
 
 
 def test_the_uralic_files_need_no_flags(sweep, shared_data, uralic):
     read = sweep(shared_data / "uralic")
-    pd.testing.assert_frame_equal(read.scores, uralic)
+    pd.testing.assert_frame_equal(
+        read.scores, uralic.astype(dict.fromkeys(["task", "setting", "language"], STR))
+    )
     roles = read.roles[0]
     assert (roles.response, roles.per, roles.groups, roles.replicate) == (
         "accuracy",

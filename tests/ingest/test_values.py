@@ -3,6 +3,7 @@ import pytest
 
 import sweepstats as ss
 from sweepstats import SweepError
+from sweepstats.strings import STR
 
 
 def test_words_for_missing_are_labels_among_labels_and_blanks_among_numbers(write):
@@ -19,7 +20,7 @@ def test_words_for_missing_are_labels_among_labels_and_blanks_among_numbers(writ
     assert data["language"].tolist() == ["nan", "no", "NA", "en", "en"]
     assert data["scheduler"].tolist() == ["None", "None", "cosine", "cosine", "None"]
     assert data["warmup"].isna().tolist() == [True, True, True, True, False]
-    assert data.dtypes.astype(str).tolist() == ["str", "str", "float64", "float64"]
+    assert data.dtypes.tolist() == [STR, STR, "float64", "float64"]
 
 
 def test_a_language_column_of_only_nan_is_labels(write):

@@ -14,6 +14,7 @@ from sweepstats.formula.functions import look_up
 from sweepstats.formula.syntax import COMPARISONS, Node
 from sweepstats.formula.values import KindError, Value, numbers, truths
 from sweepstats.formula.writing import write
+from sweepstats.strings import STR
 
 _ARITHMETIC: dict[str, Any] = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 _ARITHMETIC |= {"^": np.power, "%%": np.mod, "%/%": np.floor_divide}
@@ -53,7 +54,7 @@ class Evaluator:
             case "truth", text:
                 return pd.array(np.full(size, text == "TRUE"), dtype="boolean")
             case "text", text:
-                return pd.array([text], dtype="str").take(np.zeros(size, dtype=np.intp))
+                return pd.array([text], dtype=STR).take(np.zeros(size, dtype=np.intp))
             case "brackets", _:
                 return self(node.parts[0])
             case "prefix", "!":

@@ -8,6 +8,7 @@ import pandas as pd
 
 from sweepstats.arrays import Bools, Floats
 from sweepstats.errors import SweepError, suggest
+from sweepstats.strings import STR
 
 Value = Any
 """A float64 array (numbers), or a pandas array of dtype `boolean` (truths), `str` or `category` (labels)."""
@@ -38,9 +39,9 @@ def of_column(column: pd.Series) -> Value:
         return column.to_numpy(dtype=float, na_value=np.nan)
     if column.dtype.kind == "b":
         return column.array.astype("boolean")
-    if column.dtype == "str" or isinstance(column.dtype, pd.CategoricalDtype):
+    if column.dtype == STR or isinstance(column.dtype, pd.CategoricalDtype):
         return column.array
-    return column.astype("str").array
+    return column.astype(STR).array
 
 
 def plain(value: Value) -> Value:
@@ -81,7 +82,7 @@ def truths(value: Value) -> Value:
 
 def labels(value: Value) -> Value:
     value = plain(value)
-    text = pd.Series(value).astype("str")
+    text = pd.Series(value).astype(STR)
     return (text.str.removesuffix(".0") if is_numbers(value) else text).array
 
 

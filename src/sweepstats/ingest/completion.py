@@ -13,6 +13,7 @@ from sweepstats.ingest.kinds import of_kind
 from sweepstats.ingest.rows import Rows, combinations
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.roles import Roles
+from sweepstats.strings import STR
 
 
 def drop_incomplete(
@@ -54,9 +55,9 @@ def _drop(
     why: str = "the run did not finish",
 ) -> pd.DataFrame:
     data = log.kept.data
-    state = pd.Series(None, index=data.index, dtype="str")
+    state = pd.Series(None, index=data.index, dtype=STR)
     for name in columns:
-        state = state.fillna(data[name].where(test(data[name])).astype("str"))
+        state = state.fillna(data[name].where(test(data[name])).astype(STR))
     gone = state.notna()
     log.exclude(gone, f"{why}: " + state[gone].str.lower())
     return data[gone]

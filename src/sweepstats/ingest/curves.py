@@ -14,6 +14,7 @@ from sweepstats.ingest.rows import Rows, combinations
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.roles import Roles
+from sweepstats.strings import STR
 from sweepstats.wording import count, level, listing
 
 _ROW_NUMBERS = {"id", "ID", "number"}
@@ -66,7 +67,7 @@ def choose_checkpoints(
     unscored = table[~table["curve"].isin(scored["curve"])]
     chosen = pd.concat([unscored, scored, broken]).drop_duplicates("curve", keep="last")
     is_chosen, is_stopped = table.index.isin(chosen.index), table["curve"].isin(stopped)
-    reasons = pd.Series(f'not the {curve} "{checkpoint}" of its run', index=table.index, dtype="str")
+    reasons = pd.Series(f'not the {curve} "{checkpoint}" of its run', index=table.index, dtype=STR)
     reasons[is_beyond] = f'past the "{checkpoint}" at which the runs are compared'
     reasons[is_stopped] = _CUT_SHORT
     log.exclude(is_stopped | ~is_chosen, reasons[is_stopped | ~is_chosen])

@@ -14,6 +14,7 @@ from sweepstats.ingest.cells import as_text, parse
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.values import is_numeric, whole
 from sweepstats.ingest.vocabulary import Kind
+from sweepstats.strings import STR
 from sweepstats.wording import listing
 
 
@@ -105,8 +106,8 @@ def _number_or_label(value: Value) -> Value:
 
 def _typed(values: pd.Series) -> pd.Series | np.ndarray:
     """Numbers or labels; true and false become 1 and 0."""
-    if values.dtype == "str" or (
+    if values.dtype == STR or (
         values.dtype == object and any(isinstance(value, str) for value in values.unique())
     ):
-        return values.map(as_text, na_action="ignore").astype("str")
+        return values.map(as_text, na_action="ignore").astype(STR)
     return whole(values.astype("Float64").to_numpy(dtype=float, na_value=np.nan))

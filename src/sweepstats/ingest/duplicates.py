@@ -8,6 +8,7 @@ from sweepstats.ingest.exclusions import ExclusionLog
 from sweepstats.ingest.kinds import IDENTIFYING, of_kind, varies
 from sweepstats.ingest.rows import Rows, combinations, count_combinations
 from sweepstats.ingest.vocabulary import Kind
+from sweepstats.strings import STR
 from sweepstats.wording import count
 
 
@@ -36,9 +37,9 @@ def _exclude(log: ExclusionLog, rows: Rows, same: Ints) -> None:
     original = np.unique(same, return_index=True)[1][same]
     copies = original != np.arange(len(same))
     if copies.any():
-        files = pd.Series([f"duplicate of {source}, row " for source in rows.sources], dtype="str")
+        files = pd.Series([f"duplicate of {source}, row " for source in rows.sources], dtype=STR)
         places = files.take(rows.source[original[copies]]).reset_index(drop=True)
-        log.exclude(copies, places + pd.Series(rows.line[original[copies]]).astype("str"))
+        log.exclude(copies, places + pd.Series(rows.line[original[copies]]).astype(STR))
         log.note("duplicates", f"Left out as copies of earlier rows: {count(int(copies.sum()), 'row')}.")
 
 

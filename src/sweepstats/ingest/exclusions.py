@@ -8,6 +8,7 @@ import pandas as pd
 from sweepstats.arrays import Bools, Ints
 from sweepstats.ingest.credentials import redact
 from sweepstats.ingest.rows import Rows
+from sweepstats.strings import STR
 from sweepstats.tables.inputs import EXCLUDED
 
 
@@ -27,9 +28,9 @@ class ExclusionLog:
         chosen = np.asarray(chosen)
         if chosen.any():
             reasons = (
-                pd.Series(reason, index=range(chosen.sum()), dtype="str")
+                pd.Series(reason, index=range(chosen.sum()), dtype=STR)
                 if isinstance(reason, str)
-                else pd.Series(reason, dtype="str")
+                else pd.Series(reason, dtype=STR)
             )
             self._gone.append((self._position[chosen], reasons))
             self._position = self._position[~chosen]
@@ -50,21 +51,22 @@ class ExclusionLog:
                 entries.append(
                     self._entries(name, np.arange(len(rows.data)), f'"{name}" is not the response')
                 )
+        entries = [entry for entry in entries if len(entry)] or entries[:1]
         table = pd.concat(entries, ignore_index=True).sort_values(["order", "row"], kind="stable")
         return EXCLUDED.frame(table[table["row"] > 0].drop(columns="order").reset_index(drop=True))
 
     def _entries(self, name: str, positions: Ints, reasons: str | pd.Series) -> pd.DataFrame:
         rows = self._read
         source = rows.source[positions]
-        files = pd.array([redact(own.file) for own in rows.sources], dtype="str")
-        sheets = pd.array([own.sheet for own in rows.sources], dtype="str")
+        files = pd.array([redact(own.file) for own in rows.sources], dtype=STR)
+        sheets = pd.array([own.sheet for own in rows.sources], dtype=STR)
         return pd.DataFrame(
             {
                 "order": pd.factorize(files + "\n" + sheets.fillna(""))[0][source],
                 "file": files.take(source),
                 "row": rows.metric_lines.get(name, rows.line)[positions],
                 "reason": reasons if isinstance(reasons, str) else reasons.array,
-                "column": pd.array([redact(own.header(name)) for own in rows.sources], dtype="str").take(
+                "column": pd.array([redact(own.header(name)) for own in rows.sources], dtype=STR).take(
                     source
                 ),
                 "sheet": sheets.take(source),

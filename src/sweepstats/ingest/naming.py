@@ -18,6 +18,7 @@ from sweepstats.ingest.layout.keys import is_replicate
 from sweepstats.ingest.rows import Rows, combinations, unused
 from sweepstats.ingest.values import is_numeric, type_columns
 from sweepstats.ingest.vocabulary import Kind
+from sweepstats.strings import STR
 from sweepstats.wording import listing
 
 _ENDING = re.compile(r"\.\w+(\.(gz|bz2|xz|zst|zip))?$|checkpoint-\d+/(?=trainer_state\.json$)")
@@ -106,7 +107,7 @@ def _by_source(rows: Rows, names: list[str]) -> Names:
 
 
 def _labels(rows: Rows, column: str) -> Names:
-    codes, names = pd.factorize(rows.data[column].astype("str").fillna(""))
+    codes, names = pd.factorize(rows.data[column].astype(STR).fillna(""))
     return codes, names.tolist()
 
 
@@ -151,7 +152,7 @@ def _with_fields(rows: Rows, fields: Fields, codes: Ints, origin: str, column: s
 
     A column that the data has already must agree with its field.
     """
-    text = Rows.of(pd.DataFrame(fields, dtype="str").map(without_credentials), rows.sources[0])
+    text = Rows.of(pd.DataFrame(fields, dtype=STR).map(without_credentials), rows.sources[0])
     new = type_columns(text, ".", ()).data[list(fields)].take(codes).reset_index(drop=True)
     for name in [name for name in fields if name in rows.data]:
         known = rows.data[name].notna()

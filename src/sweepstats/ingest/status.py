@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from sweepstats.strings import STR
+
 SUBSAMPLED = "subsampled"
 """An evaluation on fewer items than the other runs had, as when trying out a command."""
 _FINISHED = "finished complete completed ok done success succeeded successful terminated"
@@ -17,7 +19,7 @@ _UNFINISHED = (
 def _among(values: pd.Series, words: str) -> pd.Series:
     """Optuna once wrote `TrialState.COMPLETE`."""
     labels = pd.Series(values.unique())
-    plain = labels.astype("str").str.lower().str.replace(r".*\.", "", regex=True)
+    plain = labels.astype(STR).str.lower().str.replace(r".*\.", "", regex=True)
     return values.isin(labels[plain.str.replace("[ -]", "_", regex=True).isin(words.split())])
 
 

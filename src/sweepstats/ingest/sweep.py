@@ -23,6 +23,7 @@ from sweepstats.ingest.tidying import raise_problems, tidy
 from sweepstats.ingest.values import is_numeric, whole
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.roles import Roles
+from sweepstats.strings import STR
 from sweepstats.tables.inputs import ASSUMPTIONS, COLUMNS
 from sweepstats.wording import count, level, listing
 
@@ -134,7 +135,7 @@ def _with_finite_factors(rows: Rows, roles: Roles) -> Rows:
     for name in roles.factors:
         values = rows.data[name]
         if values.dtype.kind == "f" and np.isinf(values).any():
-            rows = rows.with_columns({name: values.map(level, na_action="ignore").astype("str")})
+            rows = rows.with_columns({name: values.map(level, na_action="ignore").astype(STR)})
             rows = rows.noted(
                 "levels", f'"{name}" has an infinite level, so its levels are compared as labels.'
             )

@@ -18,6 +18,7 @@ from sweepstats.ingest.cells import Mark, Number
 from sweepstats.ingest.files import HOME
 from sweepstats.ingest.rows import Rows, unused
 from sweepstats.ingest.vocabulary import Kind, kind_of, words
+from sweepstats.strings import STR
 
 _EITHER_MARK = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
 _USUAL_BLANKS = ["", "NA", "N/A", "n/a", "None", "null", "-", "?"]
@@ -105,7 +106,7 @@ def type_columns(rows: Rows, decimal: Mark | None, labels: Collection[str]) -> R
             if tidy == levels:
                 typed[name], known[name] = column.text, column.levels
             else:
-                typed[name] = pd.array(tidy, dtype="str").take(codes)
+                typed[name] = pd.array(tidy, dtype=STR).take(codes)
             continue
         typed[name] = whole(np.array([number.value if number else np.nan for number in numbers])[codes])
         if any(number and number.spread is not None for number in numbers):
@@ -142,7 +143,7 @@ def is_numeric(values: pd.Series) -> bool:
 
 def _text(values: pd.Series) -> pd.Series:
     if values.dtype == object:  # numbers from one file and text from another
-        values = values.map(cells.as_text, na_action="ignore").astype("str")
+        values = values.map(cells.as_text, na_action="ignore").astype(STR)
     return values.fillna("")
 
 

@@ -11,8 +11,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sweepstats.roles import Roles
+from sweepstats.strings import STR
 from sweepstats.tables import TABLES
 from sweepstats.tables.results import Results
+
+_TEXT = {pa.string(): STR, pa.large_string(): STR}
 
 
 def write(folder: Path, tables: Mapping[str, pd.DataFrame], facts: Any = None) -> None:
@@ -29,7 +32,7 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 def read_table(folder: Path, name: str) -> pd.DataFrame:
     with pq.ParquetFile(folder / f"{name}.parquet") as file:  # read_table would import pyarrow.dataset
-        return file.read().to_pandas()
+        return file.read().to_pandas(types_mapper=_TEXT.get)
 
 
 def read_facts(folder: Path) -> Any:

@@ -11,6 +11,7 @@ import pandas as pd
 from sweepstats import wording
 from sweepstats.errors import SweepError
 from sweepstats.roles import Roles
+from sweepstats.strings import STR
 from sweepstats.tables import TABLES
 from sweepstats.tables.results import Results
 
@@ -74,7 +75,7 @@ def _table(name: str, frame: pd.DataFrame) -> str:
 
 def _texts(column: pd.Series) -> list[str]:
     if column.dtype.kind != "f":
-        return column.astype("str").fillna("").tolist()
+        return column.astype(STR).fillna("").tolist()
     return [
         wording.p_value(value) if column.name == "p_value" else wording.number(value, 4) for value in column
     ]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
+from sweepstats.strings import STR
 from sweepstats.tables import TABLES
 
 Piece = tuple[tuple[str, ...], Mapping[str, pd.DataFrame]]
@@ -24,6 +25,6 @@ def stack(pieces: Iterable[Piece]) -> dict[str, pd.DataFrame]:
         whole = pd.concat(frames, ignore_index=True)
         for position, column in enumerate(TABLES[name].key):
             labels = np.array([key[position] for key in keys], dtype=object)
-            whole.insert(position, column, pd.array(labels.repeat([len(f) for f in frames]), dtype="str"))
+            whole.insert(position, column, pd.array(labels.repeat([len(f) for f in frames]), dtype=STR))
         stacked[name] = whole
     return stacked

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sweepstats.arrays import Ints
+from sweepstats.strings import STR
 
 
 @dataclass
@@ -41,4 +42,4 @@ class Draft:
 
 
 def categorical(codes: Ints, names: Iterable[str]) -> pd.Categorical:
-    return pd.Categorical.from_codes(np.asarray(codes), categories=pd.Index(list(names), dtype="str"))
+    return pd.Categorical.from_codes(np.asarray(codes), categories=pd.Index(list(names), dtype=STR))

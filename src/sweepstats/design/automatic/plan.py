@@ -26,6 +26,7 @@ from sweepstats.formula.writing import write
 from sweepstats.models.base import Fit
 from sweepstats.models.fitting import fit
 from sweepstats.roles import Roles
+from sweepstats.strings import STR
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ def _usable(data: pd.DataFrame, roles: Roles, spec: Analysis, offset: str) -> pd
     data = data if keep.all() else data[keep]
     for name in roles.factors:
         if runs.is_numeric(data[name]) and np.isinf(data[name].to_numpy(dtype=float, na_value=np.nan)).any():
-            data = data.assign(**{name: data[name].astype("str")})  # No slope can reach a limit of `inf`.
+            data = data.assign(**{name: data[name].astype(STR)})  # No slope can reach a limit of `inf`.
     return data
 
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from sweepstats.arrays import Bools, Ints
 from sweepstats.ingest.rows import Source, sample
+from sweepstats.strings import STR
 
 _BLANKS = " \t\r\n\u00a0\u200b\u2009\u202f\u3000\ufeff\x1a"
 
@@ -33,7 +34,7 @@ class Grid:
             filled = np.asarray(pc.binary_length(column)) > 0
             if filled.any():
                 used |= filled
-                kept[at] = pd.array(column, dtype="str")
+                kept[at] = pd.array(column, dtype=STR)
         grid = cls(
             source, pd.DataFrame(kept, index=range(len(used)), copy=False), np.arange(len(used)) + first
         )

@@ -17,6 +17,7 @@ from sweepstats.ingest.layout.wide import lengthen
 from sweepstats.ingest.measured import is_counter
 from sweepstats.ingest.rows import Rows, count_combinations, unused
 from sweepstats.ingest.vocabulary import Kind, kind_of
+from sweepstats.strings import STR
 
 
 def to_rows(grid: Grid, spec: Reading, recognise: Callable[[list[str]], object]) -> Rows:
@@ -40,7 +41,7 @@ def to_rows(grid: Grid, spec: Reading, recognise: Callable[[list[str]], object])
     rows = _named_columns(header, body, [at for at in header.labels if at not in wide])
     rows = replace(rows, notes=(*rows.notes, *tidied.notes))
     if tidied.sections:
-        rows = rows.with_columns({unused("section", rows.data): pd.array(tidied.sections, dtype="str")})
+        rows = rows.with_columns({unused("section", rows.data): pd.array(tidied.sections, dtype=STR)})
     if not tracker:
         labels = [name for name, (at, _) in rows.sources[0].columns.items() if at not in measured]
         rows = _fill(rows, labels, spec, is_wide=bool(wide))

@@ -15,6 +15,7 @@ from sweepstats.ingest.layout.keys import Key, are_crossed, split_metric, unpack
 from sweepstats.ingest.limits import CELLS
 from sweepstats.ingest.rows import Rows, unused
 from sweepstats.ingest.vocabulary import Kind
+from sweepstats.strings import STR
 from sweepstats.wording import count, listing
 
 
@@ -220,10 +221,10 @@ def _stack_blocks(
     )
     row, block_of = np.repeat(np.arange(height), width), np.tile(np.arange(width), height)
     columns = {
-        str(key.name): pd.array([values[index] for values in blocks], dtype="str").take(block_of)
+        str(key.name): pd.array([values[index] for values in blocks], dtype=STR).take(block_of)
         for index, key in enumerate(keys)
     }
-    blank = pd.Series([""] * height, dtype="str")
+    blank = pd.Series([""] * height, dtype=STR)
     for metric in metrics:
         cells = pd.concat(
             [body.cells[block[metric]] if metric in block else blank for block in blocks.values()]

@@ -6,6 +6,7 @@ import pandas as pd
 from sweepstats.ingest.cells import as_text
 from sweepstats.ingest.limits import CELLS, COLUMNS
 from sweepstats.ingest.rows import Rows, Source, unused
+from sweepstats.strings import STR
 
 
 def rows_of(frame: pd.DataFrame, source: Source) -> Rows:
@@ -28,10 +29,10 @@ def rows_of(frame: pd.DataFrame, source: Source) -> Rows:
 
 def _column(values: pd.Series) -> pd.Series:
     if values.dtype.kind == "f" and values.dtype.itemsize < 8:  # by way of text, so that 0.1 stays 0.1
-        return values.astype("str").astype(float)
+        return values.astype(STR).astype(float)
     if values.dtype.kind in "iuf":
         is_whole = values.dtype.kind != "f" and not values.hasnans
         return values.astype(np.int64) if is_whole else pd.Series(values.to_numpy(float, na_value=np.nan))
     if isinstance(values.dtype, pd.StringDtype):
-        return values.fillna("").astype("str").str.strip()
-    return values.astype(object).map(as_text, na_action="ignore").fillna("").astype("str")
+        return values.fillna("").astype(STR).str.strip()
+    return values.astype(object).map(as_text, na_action="ignore").fillna("").astype(STR)

@@ -16,6 +16,7 @@ from sweepstats.ingest.readers.declared import Table
 from sweepstats.ingest.readers.marking import column, mark_named, mark_prefixed, matching, plain
 from sweepstats.ingest.rows import Rows, Source
 from sweepstats.ingest.vocabulary import Goal, Kind
+from sweepstats.strings import STR
 from sweepstats.wording import listing
 
 NAME = "Optuna trials"
@@ -130,7 +131,7 @@ def _with_direction(rows: Rows) -> Rows:
     name = rows.objectives[0]
     trials = rows.data[[number, name]].apply(pd.to_numeric, errors="coerce")
     if state:
-        trials = trials[rows.data[state].astype("str").str.lower().str.endswith("complete")]
+        trials = trials[rows.data[state].astype(STR).str.lower().str.endswith("complete")]
     trials = trials.dropna().sort_values(number)
     if goal_from_name(name) or not trials[number].is_unique or not (goal := _drift(trials[name])):
         return rows

@@ -13,6 +13,7 @@ from sweepstats.ingest.limits import CELLS, COLUMNS, NESTING, UNPACKED_PARQUET
 from sweepstats.ingest.readers.opening import File
 from sweepstats.ingest.readers.tables import from_named
 from sweepstats.ingest.rows import Rows, Source, unused
+from sweepstats.strings import STR
 
 
 def read(files: Sequence[File], spec: Reading) -> Iterator[Rows]:
@@ -74,5 +75,5 @@ def _column(values: pa.ChunkedArray) -> pd.Series:
     if pa.types.is_float32(values.type):  # by way of text, so that 0.1 stays 0.1
         return pd.Series(values.cast(pa.string()).cast(pa.float64()).to_numpy())
     if values.type in (pa.string(), pa.large_string()):
-        return pd.Series(values, dtype="str").fillna("").str.strip()
-    return pd.Series([as_text(value) for value in values.to_pylist()], dtype="str")
+        return pd.Series(values, dtype=STR).fillna("").str.strip()
+    return pd.Series([as_text(value) for value in values.to_pylist()], dtype=STR)

@@ -10,6 +10,7 @@ from sweepstats.ingest.readers.opening import File
 from sweepstats.ingest.readers.records import parse_json
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.vocabulary import Kind
+from sweepstats.strings import STR
 from sweepstats.wording import count, listing
 
 NAME = "Ray Tune trials"
@@ -68,7 +69,7 @@ def _with_first_settings(rows: Rows) -> Rows:
     trial = column(rows, "trial_id")
     if not trial or rows.data[trial].is_unique:
         return rows
-    ids = rows.data[trial].where(rows.data[trial] != "", pd.Series(rows.source).astype("str"))
+    ids = rows.data[trial].where(rows.data[trial] != "", pd.Series(rows.source).astype(STR))
     settings = [name for name in rows.data if rows.kinds.get(name) is Kind.INPUT]
     changes = rows.data[settings].groupby(ids).nunique() > 1
     changing = [name for name in settings if changes[name].any()]

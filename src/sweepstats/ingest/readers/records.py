@@ -18,6 +18,7 @@ from sweepstats.ingest.limits import CELLS, COLUMNS, NESTING
 from sweepstats.ingest.readers.marking import mark_prefixed
 from sweepstats.ingest.rows import Rows, Source, unused
 from sweepstats.ingest.vocabulary import Kind
+from sweepstats.strings import STR
 
 Record = dict[str, Any]
 _SETTINGS = (
@@ -161,10 +162,7 @@ def to_table(records: Sequence[Record], place: str) -> pd.DataFrame:
     CELLS.check(len(names) * len(records), place)
     try:
         return pd.DataFrame(
-            {
-                name: pd.array([as_text(record.get(name)) for record in records], dtype="str")
-                for name in names
-            },
+            {name: pd.array([as_text(record.get(name)) for record in records], dtype=STR) for name in names},
             index=range(len(records)),
         )
     except RecursionError:
@@ -177,7 +175,7 @@ def expand_dict_cells(rows: Rows) -> Rows:
     """A column whose cells are Python or JSON dicts becomes a column for each key."""
     for name in list(rows.data.columns):
         cells = rows.data[name]
-        if cells.dtype != "str" or not any(
+        if cells.dtype != STR or not any(
             str(cell).startswith(("{'", '{"')) for cell in cells.array[:50].tolist()
         ):
             continue

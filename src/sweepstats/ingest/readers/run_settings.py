@@ -16,6 +16,7 @@ from sweepstats.ingest.readers.opening import File
 from sweepstats.ingest.readers.records import to_table
 from sweepstats.ingest.rows import Rows, stack, unused
 from sweepstats.ingest.vocabulary import Kind
+from sweepstats.strings import STR
 from sweepstats.wording import count
 
 
@@ -77,6 +78,6 @@ def _attach(rows: Rows, owners: list[Path | None], files: dict[Path, File], name
             columns[own], kinds[own] = values.array.take(codes), tool.kind(key)
     folders = [str(file).removesuffix(name).rstrip("/") for file in files.values()]
     run = unused("run_folder", rows.data)
-    columns[run], kinds[run] = pd.array([*folders, ""], dtype="str").take(codes), Kind.NAME
+    columns[run], kinds[run] = pd.array([*folders, ""], dtype=STR).take(codes), Kind.NAME
     rows = replace(rows.with_columns(columns).marked(kinds), tracker=rows.tracker or tool.NAME)
     return rows.noted("format", f"The settings were read from each run's {name}.")

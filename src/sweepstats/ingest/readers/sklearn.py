@@ -11,6 +11,7 @@ from sweepstats.ingest.readers.frames import rows_of
 from sweepstats.ingest.readers.marking import mark_named, mark_prefixed, matching, plain
 from sweepstats.ingest.rows import Rows, Source, stack, unused
 from sweepstats.ingest.vocabulary import Kind
+from sweepstats.strings import STR
 
 NAME = "scikit-learn cv_results_"
 _FOLD = re.compile(r"split(\d+)[_ .]((?:test|train)[_ .].+)", re.IGNORECASE)
@@ -48,7 +49,7 @@ def tidy(rows: Rows) -> Rows:
     parts = [
         replace(
             rows.without([name for name in splits if name not in own]).renamed(own), notes=()
-        ).with_columns({column: pd.Series(fold, index=rows.data.index, dtype="str")})
+        ).with_columns({column: pd.Series(fold, index=rows.data.index, dtype=STR)})
         for fold, own in folds.items()
     ]
     tested = matching(metrics, "test_*")

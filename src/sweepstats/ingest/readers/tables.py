@@ -9,6 +9,7 @@ from sweepstats.ingest.readers import recognise
 from sweepstats.ingest.readers.records import expand_dict_cells, shorten_nested_names
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.vocabulary import Kind
+from sweepstats.strings import STR
 
 
 def declare(rows: Rows) -> Rows:
@@ -29,7 +30,7 @@ def from_named(rows: Rows, spec: Reading) -> Rows:
     rows = declare(rows)
     labels = [name for name in spec.labels if name in rows.data]
     rows = rows.with_columns(
-        {name: rows.data[name].map(as_text, na_action="ignore").fillna("").astype("str") for name in labels}
+        {name: rows.data[name].map(as_text, na_action="ignore").fillna("").astype(STR) for name in labels}
     )
     is_long = rows.tracker and not (spec.groups or spec.scores)
     return lengthen_named(rows, spec) if rows.data.size and not is_long else rows
