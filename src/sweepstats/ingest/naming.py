@@ -171,6 +171,8 @@ def _kind(name: str, values: pd.Series, rows: Rows) -> Kind:
     kind = vocab.kind_of(name)
     if kind in IDENTIFYING:
         return kind
+    if name == "version" and rows.tracker:  # Lightning numbers its folders
+        return Kind.NAME
     if is_numeric(values) and (
         kind in (Kind.NAME, Kind.SCORE, Kind.BOOKKEEPING) or name in {"s", "data", "copy", "export"}
     ):

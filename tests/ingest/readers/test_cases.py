@@ -145,14 +145,9 @@ def test_each_tools_own_settings_and_states(sweep, name, keys, columns, n_scores
     assert read.roles[0].goal == "max"
 
 
-RETYPED = {
-    "upper": str.upper,
-    "title and spaces": lambda name: name.replace("_", " ").title(),
-    "dots": lambda name: re.sub("[_/]", ".", name),
-}
+RETYPED = [lambda name: name.replace("_", " ").title(), lambda name: re.sub("[_/]", ".", name).upper()]
 
 
-@pytest.mark.parametrize("style", RETYPED)
 @pytest.mark.parametrize(
     "path",
     [
@@ -164,15 +159,16 @@ RETYPED = {
     ],
     ids=lambda path: path.stem,
 )
-def test_retyped_headers_read_the_same(sweep, tmp_path, path, style):
+def test_retyped_headers_read_the_same(sweep, path):
     header, rest = path.read_text().split("\n", 1)
-    (tmp_path / "retyped.csv").write_text(f"{RETYPED[style](header)}\n{rest}")
-    read, original = sweep(tmp_path / "retyped.csv", goal="max"), sweep(path, goal="max")
-    pd.testing.assert_frame_equal(
-        read.scores[read.roles[0].columns].set_axis(original.roles[0].columns, axis=1),
-        original.scores[original.roles[0].columns],
-    )
-    assert (len(read.failed), len(read.stopped)) == (len(original.failed), len(original.stopped))
+    original = sweep(path, goal="max")
+    for retype in RETYPED:
+        read = sweep(f"{retype(header)}\n{rest}", goal="max")
+        pd.testing.assert_frame_equal(
+            read.scores[read.roles[0].columns].set_axis(original.roles[0].columns, axis=1),
+            original.scores[original.roles[0].columns],
+        )
+        assert (len(read.failed), len(read.stopped)) == (len(original.failed), len(original.stopped))
 
 
 def test_settings_beside_files_named_by_a_glob(sweep, tmp_path):

@@ -77,3 +77,10 @@ def test_a_bad_settings_file(write, text, message):
     write(text, "run/hparams.yaml")
     with pytest.raises(SweepError, match=f"hparams.yaml.*{message}"):
         ss.read(write("step,acc\n1,0.51\n2,0.63", "run/metrics.csv"))
+
+
+def test_a_folders_number_is_no_setting(sweep, write, tmp_path):
+    for at in range(4):
+        write("{}", f"logs/version_{at}/hparams.yaml")
+        write(f"epoch,step,val_acc\n0,9,0.5{at}1\n1,19,0.6{at}3", f"logs/version_{at}/metrics.csv")
+    assert sweep(tmp_path / "logs").roles[0].factors == ("step",)

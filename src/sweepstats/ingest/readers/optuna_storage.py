@@ -1,6 +1,8 @@
 """Optuna's database and journal, through Optuna itself."""
 
 import logging
+import subprocess
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +14,11 @@ from sweepstats.errors import SweepError
 from sweepstats.ingest.readers.opening import File
 from sweepstats.ingest.readers.optuna import Study, of_studies
 from sweepstats.ingest.rows import Rows
+
+_UPGRADE = (
+    "import sys, optuna; optuna.storages.RDBStorage(sys.argv[1], skip_compatibility_check=True).upgrade()"
+)
+"""Run in a process of its own, as the migration replaces the logging configuration."""
 
 
 def read(files: Sequence[File], spec: Reading) -> Iterator[Rows]:
@@ -32,7 +39,9 @@ def in_database(file: File, copy: Path) -> list[Study]:
         )
         try:
             if storage.get_current_version() != storage.get_head_version():
-                storage.upgrade()
+                subprocess.run(
+                    [sys.executable, "-P", "-c", _UPGRADE, storage.url], capture_output=True, check=True
+                )
             return _studies(optuna, storage, file)
         finally:
             storage.remove_session()
