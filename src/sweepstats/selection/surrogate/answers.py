@@ -87,9 +87,10 @@ class Surrogate:
         columns: dict[str, Any] = {"estimate": in_units(self.design, merits)["estimate"]}
         for j, name, prefix in zip(pair, ("factor", "other"), ("", "other_"), strict=True):
             axis = self._space.axes[j]
-            values = axis.decode(points[:, j])
-            columns[name], columns[f"{prefix}value"] = axis.name, amounts_of(values)
-            columns[f"{prefix}level"] = [level_text(axis, value) for value in values]
+            places, which = np.unique(points[:, j], return_inverse=True)
+            values = axis.decode(places)
+            columns[name], columns[f"{prefix}value"] = axis.name, amounts_of(values)[which]
+            columns[f"{prefix}level"] = np.array([level_text(axis, value) for value in values], object)[which]
         return CONTOUR.frame(columns)
 
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -81,10 +81,11 @@ class Kernel:
         """The sum and the product over some axes. x: (points, those axes); z: (others, all axes)."""
         total, product = np.zeros((len(x), len(z))), np.ones((len(x), len(z)))
         for values, j in zip(x.T, columns, strict=True):
-            distinct, which = np.unique(values, return_inverse=True)
-            k = self.axes[j].covariance(distinct, z[:, j], self.tables[j])
-            total += (self.additive[j] * k)[which]
-            product *= (1 + self.mixing[j] * k)[which]
+            k = self.axes[j].covariance(values, z[:, j], self.tables[j])
+            total += self.additive[j] * k
+            k *= self.mixing[j]
+            k += 1
+            product *= k
         return total, product
 
     def __call__(self, x: Floats, z: Floats) -> Floats:

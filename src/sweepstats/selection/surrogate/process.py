@@ -1,4 +1,4 @@
-"""A Gaussian process's posterior: exact, or past `MOST_EXACT` points through that many of them (FITC)."""
+"""A Gaussian process's posterior: exact, or past `MOST_EXACT` points, through some of them (FITC)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from scipy.linalg import cholesky, lapack
 from scipy.special import ndtri, stdtrit
 
 from sweepstats.arrays import Floats, Ints
-from sweepstats.selection.surrogate.axes import Axis
+from sweepstats.selection.surrogate.axes import Axis, LabelAxis
 from sweepstats.selection.surrogate.kernel import JITTER, Kernel, Sample, fit_kernel
 from sweepstats.tables.verdicts import ALPHA
 
@@ -18,7 +18,7 @@ MOST_EXACT = 1200
 TUNING_WORK = 1e6
 """The kernel's parameters are chosen on a random sample of points, whose square times the axes is this."""
 FEWEST_TUNING = 200
-CHUNK = 1000
+CHUNK = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +52,7 @@ class Process:
         if size <= MOST_EXACT:
             root = self._exact_root(sample)
             return sample.points, root.T @ (root @ sample.targets), root
-        best = np.argsort(-sample.targets, kind="stable")[: MOST_EXACT // 6]
-        basis = sample.take(np.union1d(best, _subsample(size, MOST_EXACT - len(best), 0)))
+        basis = sample.take(self._inducing_rows())
         identity = np.eye(len(basis.targets))
         whiten = _inverse_root(self._between(basis, basis) + JITTER * identity)
         precision, projected = identity.copy(), np.zeros(len(identity))
@@ -69,6 +68,16 @@ class Process:
         covariance = left.T @ left
         known = cholesky((1 + 1e-10) * identity - covariance)
         return basis.points, whiten.T @ (covariance @ projected), known @ whiten
+
+    def _inducing_rows(self) -> Ints:
+        """The best points, some at random, and one for each label."""
+        sample, size = self.sample, MOST_EXACT // 2
+        shuffled = np.random.default_rng(0).permutation(len(sample.targets))
+        rows = [np.argsort(-sample.targets, kind="stable")[: size // 3], shuffled[:size]]
+        for axis, column in zip(self.kernel.axes, sample.points[shuffled].T, strict=True):
+            if isinstance(axis, LabelAxis):
+                rows.append(shuffled[np.unique(column, return_index=True)[1]])
+        return np.unique(np.concatenate(rows))
 
     @property
     def basis(self) -> Floats:
