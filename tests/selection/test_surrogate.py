@@ -48,13 +48,15 @@ def fit(search):
 
 def test_the_gradient_is_that_of_the_evidence(fit):
     found = fit.surfaces.ranked.process
-    sample = Sample(found.sample.points, found.sample.targets, np.full(80, 0.02), np.arange(80) // 2)
+    sample = Sample(
+        found.sample.points, found.sample.targets, np.full(80, 0.02), np.arange(80) // 2, grouped=True
+    )
     evidence = Evidence(found.kernel.axes, sample)
     at = np.random.default_rng(0).normal(0, 0.5, evidence.spread.shape[1])
     assert check_grad(lambda x: evidence(x)[0], lambda x: evidence(x)[1], at) < 1e-3
 
     kernel = evidence.kernel(at)[0]
-    noise = kernel.run_noise * evidence.same_run + (kernel.noise + 0.02) * np.eye(80)
+    noise = kernel.run_noise * evidence.same_run + (kernel.noise + 0.02 * kernel.error_scale) * np.eye(80)
     density = multivariate_normal(cov=kernel(sample.points, sample.points) + noise).logpdf(sample.targets)
     assert evidence(at)[0] == pytest.approx(at @ at / 2 - density - 40 * np.log(2 * np.pi))
 
@@ -189,7 +191,9 @@ def test_one_diverged_run_hides_nothing():
 
 def test_aliased_factors_share_one_row():
     data = grid(x=[1, 2, 3, 4], z=[1, 2, 3]).assign(w=lambda d: 2 * d.x)
-    shares = surrogate(scored(data, data.x + data.z)).importance().set_index("term").share
+    found = surrogate(scored(data, data.x + data.z))
+    assert found.good_ranges().set_index("factor").narrowed.to_dict() == {"x": False, "z": True, "w": False}
+    shares = found.importance().set_index("term").share
     assert shares["x and w"] == pytest.approx(1.25 / (1.25 + 2 / 3), abs=0.03)
     assert not {"x", "w"} & set(shares.index)
 

@@ -89,7 +89,7 @@ class Precision:
                     )
                 elif factor.name in columns[1:] and not factor.numeric:
                     between[i] += 2 * size / self.n_levels([c for c in columns if c != factor.name])
-        for i in np.flatnonzero(between > 0):
+        for i in np.flatnonzero(between > 0).tolist():
             factor, at = self.factors[i], np.flatnonzero(self.owner == i) + 1
             own = of_runs * self.covariance.diagonal()[at[:1] if factor.numeric else at].mean()
             shares[i] = own / (own + between[i])

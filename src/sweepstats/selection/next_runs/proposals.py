@@ -56,7 +56,8 @@ def next_runs(
         options.budget or DEFAULT_SHARE * spent.sum(),
         MOST_RUNS if options.budget else MOST_BY_DEFAULT,
     )
-    lists, notes = [], []
+    lists: list[pd.DataFrame] = []
+    notes: list[dict[str, Any]] = []
     for i, search in enumerate(searches):
         # Each has its share of what is left, but at least enough for a run of its own usual cost.
         usual = spent[i] / len(search.precision.settings)

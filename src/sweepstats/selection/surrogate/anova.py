@@ -63,7 +63,7 @@ def shares(process: Process, space: Space, rng: np.random.Generator) -> list[Sha
     coefficients = np.vstack([mean, process.widening * noise])
 
     owner = {j: tuple(tied) for tied in space.aliases for j in tied}
-    pieces = defaultdict(list)
+    pieces: dict[tuple[tuple[int, ...], ...], list[Floats]] = defaultdict(list)
     ends = np.cumsum([len(term.std_devs) for term in terms])
     for term, end in zip(terms, ends, strict=True):
         owners = tuple(sorted({owner.get(j, (j,)) for j in term.axes}))

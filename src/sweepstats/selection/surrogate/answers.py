@@ -12,6 +12,7 @@ from sweepstats.arrays import Floats
 from sweepstats.design.design import Design
 from sweepstats.design.scales import MOST_GRID_LEVELS
 from sweepstats.selection.surrogate.anova import Share, shares
+from sweepstats.selection.surrogate.axes import NumberAxis
 from sweepstats.selection.surrogate.prediction import band, in_units, predict_run
 from sweepstats.selection.surrogate.profiles import Profile, amounts_of, level_text
 from sweepstats.selection.surrogate.space import Space
@@ -53,12 +54,12 @@ class Surrogate:
     def good_ranges(self) -> pd.DataFrame:
         """Where each factor does about as well as at its best, with the others tuned."""
         return GOOD_RANGES.frame(
-            profile.good_range(self.surfaces.clear) for profile in self._profiles.values()
+            profile.good_range(self._is_clear(j)) for j, profile in self._profiles.items()
         )
 
     def optima(self) -> pd.DataFrame:
         """Each factor's best value with the others tuned: overall, then by method or by its main partner."""
-        rows = [profile.optimum(self.surfaces.clear) for profile in self._profiles.values()]
+        rows = [profile.optimum(self._is_clear(j)) for j, profile in self._profiles.items()]
         return OPTIMA.frame([*rows, *self._conditional_optima])
 
     def slices(self) -> pd.DataFrame:
@@ -154,10 +155,16 @@ class Surrogate:
                 )
         return rows
 
+    def _is_clear(self, j: int) -> bool:
+        """Whether a best value may be named. A number that changed only along with another has none."""
+        space = self._space
+        aliased = isinstance(space.axes[j], NumberAxis) and any(j in tied for tied in space.aliases)
+        return self.surfaces.clear and not aliased
+
     def _partner(self, j: int) -> int | None:
         """The method, or else the factor with a few levels that axis j most clearly interacts with."""
         space = self._space
-        if not self.surfaces.clear:
+        if not self._is_clear(j):
             return None
         method = space.column.get(self.design.roles.method or "")
         if method is not None and len(space.levels(method)) <= MOST_METHODS:

@@ -24,6 +24,7 @@ SPREAD = {
     "shared": 0.6,
     "joint": 1.0,
     "noise": 1.2,
+    "errors": 0.5,
     "heredity": 0.8,
 }
 """The prior standard deviations of the logs, and the share of a main effect's that its `mixing` inherits."""
@@ -45,6 +46,8 @@ class Sample:
     """The variance that is expected beyond `errors`."""
     measured: bool = False
     """Whether `errors` are all the noise, so that what else sets a configuration apart is real."""
+    grouped: bool = False
+    """Whether `errors` come from groups. Part of those is smooth, so their scale is estimated."""
 
     def take(self, rows: Ints) -> "Sample":
         return replace(
@@ -72,6 +75,9 @@ class Kernel:
     noise: float
     """The variance of a configuration's own departure from the smooth surface."""
     run_noise: float
+    """The variance that the checkpoints of one trained model share."""
+    error_scale: float
+    """The factor on a sample's errors."""
 
     @cached_property
     def additive(self) -> Floats:
@@ -112,22 +118,29 @@ class Evidence:
             else:
                 self.labels[j] = axis.covariance(x, x)
         self.same_run = (sample.runs[:, None] == sample.runs) & (len(np.unique(sample.runs)) < n)
-        self.centre, self.spread = _prior(d, sample.noise)
+        self.centre, self.spread = _prior(d, sample)
 
     def kernel(self, position: Floats) -> tuple[Kernel, Floats]:
         """The kernel, and its tables' derivatives."""
         values = np.exp(self.centre + self.spread @ position)
-        main, mixing, lengths = values[:-3].reshape(3, -1)
+        main, mixing, lengths = values[:-4].reshape(3, -1)
         tables, slopes = matern_tables(self.measures, lengths)
-        joint, noise, run_noise = values[-3:]
+        joint, noise, run_noise, error_scale = values[-4:]
         return Kernel(
-            self.axes, tables, main, mixing, joint, noise + JITTER, run_noise * self.same_run.any()
+            self.axes,
+            tables,
+            main,
+            mixing,
+            joint,
+            noise + JITTER,
+            run_noise * self.same_run.any(),
+            error_scale,
         ), slopes
 
     def __call__(self, position: Floats) -> tuple[float, Floats]:
         """The negative log posterior and its gradient."""
         kernel, slopes = self.kernel(position)
-        d, targets = len(self.axes), self.sample.targets
+        d, targets, errors = len(self.axes), self.sample.targets, kernel.error_scale * self.sample.errors
         k = self.weights @ kernel.tables @ self.weights.mT
         for j, fixed in self.labels.items():
             k[j] = fixed
@@ -135,7 +148,7 @@ class Evidence:
         for j in range(d):
             product *= 1 + kernel.mixing[j] * k[j]
         covariance = np.tensordot(kernel.additive, k, 1) + kernel.joint * (product - 1) + OFFSET
-        covariance += kernel.run_noise * self.same_run + np.diag(kernel.noise + self.sample.errors)
+        covariance += kernel.run_noise * self.same_run + np.diag(kernel.noise + errors)
         factor, failed = lapack.dpotrf(covariance, lower=True)
         if failed:
             return 1e10 + position @ position, 2 * position
@@ -154,9 +167,11 @@ class Evidence:
             by_length[j] = np.vdot(through @ self.weights[j], self.weights[j] @ slopes[j])
         by_joint = weighted.sum() - kernel.joint * (pull.sum() + kernel.mixing @ alone)
         by_noise = (kernel.noise - JITTER) * pull.trace(), kernel.run_noise * pull[self.same_run].sum()
-        gradient = np.r_[kernel.main * alone, by_mixing, by_length, by_joint, by_noise]
+        gradient = np.r_[
+            kernel.main * alone, by_mixing, by_length, by_joint, by_noise, pull.diagonal() @ errors
+        ]
         value = (targets @ solved + log_det + position @ position) / 2
-        return value, self.spread.T @ gradient + position
+        return float(value), self.spread.T @ gradient + position
 
 
 def fit_kernel(axes: Sequence[Axis], sample: Sample) -> tuple[Kernel, float]:
@@ -191,16 +206,25 @@ def _noise_likelihood(sample: Sample) -> float:
     return -float((squares + log_det).min()) / 2
 
 
-def _prior(d: int, noise: float) -> tuple[Floats, Floats]:
-    """The logs of main, mixing, lengths, joint, noise and run noise are centre + spread @ N(0, I).
+def _prior(d: int, sample: Sample) -> tuple[Floats, Floats]:
+    """The logs of main, mixing, lengths, joint, the two noises and the error scale are normal.
 
-    Factors share part of each, and one with a large main effect is expected to interact more.
+    They are centre + spread @ N(0, I). Factors share part of each, and one with a large main effect is
+    expected to interact more.
     """
     main, mixing, length = (
         np.hstack([SPREAD[name] * np.eye(d), np.full((d, 1), SPREAD["shared"])])
         for name in ("main", "mixing", "length")
     )
-    spread = block_diag(main, mixing, length, SPREAD["joint"], SPREAD["noise"], SPREAD["noise"])
+    spread = block_diag(
+        main,
+        mixing,
+        length,
+        SPREAD["joint"],
+        SPREAD["noise"],
+        SPREAD["noise"],
+        SPREAD["errors"] if sample.grouped else 0.0,
+    )
     spread[d : 2 * d, : d + 1] = SPREAD["heredity"] * main
     by_axis = np.repeat([TYPICAL["main"] / d, TYPICAL["mixing"] / d, TYPICAL["length"]], d)
-    return np.log(np.r_[by_axis, TYPICAL["joint"], noise, noise]), spread
+    return np.log(np.r_[by_axis, TYPICAL["joint"], sample.noise, sample.noise, 1]), spread

@@ -46,7 +46,7 @@ class Observations:
         means = configuration_means(design)
         merits, errors, collapsed = np.full(size, np.nan), np.zeros(size), np.zeros(size)
         merits[scored], errors[scored] = design.direction * means.estimate, np.nan_to_num(means.std_error)
-        collapsed[scored] = runs.means(design.configuration, 1.0 * design.collapsed)
+        collapsed[scored] = runs.means(design.configuration, design.collapsed.astype(float))
         n_lost = np.bincount(tried.configuration[design.n_configurations :], minlength=size)
         n_scored = np.bincount(scored[design.configuration], minlength=size)
         # Means that are equal but for rounding must share a rank.
@@ -90,7 +90,7 @@ class Observations:
 
     def ranked(self) -> tuple[Warp, Sample]:
         """Normal scores, with the configurations that left no score ranked last."""
-        n_lost = np.count_nonzero(~self.scored)
+        n_lost = int(np.count_nonzero(~self.scored))
         warp = Warp.by_rank(self.merits[self.scored], n_lost)
         # A noisy mean could have had other ranks, so it gets the mean and the spread of their scores.
         offsets = ndtri((np.arange(N_OFFSETS) + 0.5) / N_OFFSETS)
@@ -124,6 +124,7 @@ class Observations:
         models = np.unique(np.nan_to_num(space.points[:, settings], nan=-1), axis=0, return_inverse=True)[1]
         variances = (errors[order] ** 2).round(DIGITS)
         sample = Sample(space.points[order], targets[order].round(DIGITS), variances, models[order])
+        sample = replace(sample, grouped=bool(self.design.roles.groups) and not self.design.roles.paired)
         if not (variances.any() and self.differ):
             return sample
         return replace(sample, noise=np.clip(variances.mean(), 1e-4, USUAL_NOISE), measured=True)

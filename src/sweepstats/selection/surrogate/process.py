@@ -1,7 +1,7 @@
 """A Gaussian process's posterior: exact, or past `MOST_EXACT` points, through some of them (FITC)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -19,6 +19,7 @@ TUNING_WORK = 1e6
 """The kernel's parameters are chosen on a random sample of points, whose square times the axes is this."""
 FEWEST_TUNING = 200
 CHUNK = 400
+N_HIGHEST = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class Process:
             len(sample.targets), max(int(np.sqrt(TUNING_WORK / (len(axes) + 2))), FEWEST_TUNING), seed
         )
         kernel, evidence = fit_kernel(axes, sample.take(rows))
-        return cls(kernel, sample, evidence, rows)
+        return cls(kernel, replace(sample, errors=kernel.error_scale * sample.errors), evidence, rows)
 
     def _between(self, first: Sample, second: Sample) -> Floats:
         same_run = first.runs[:, None] == second.runs
@@ -133,6 +134,20 @@ class Process:
         k = self._covariance(points, self.basis)
         known = k @ self.root.T
         return k @ self.weights, self._covariance(points, points) - known @ known.T
+
+    @cached_property
+    def misfit(self) -> float:
+        """The variance by which the surface misses its highest points, where that may be real.
+
+        A mean over groups is steady from run to run, so what sets it apart from the surface need not be luck.
+        """
+        sample = self.sample
+        if not sample.grouped:
+            return 0.0
+        top = sample.take(np.argsort(-sample.targets, kind="stable")[: 4 * N_HIGHEST])
+        means = self.mean(top.points)
+        rows = np.argsort(-means, kind="stable")[:N_HIGHEST]
+        return float(np.mean((top.targets - means)[rows] ** 2))
 
     @cached_property
     def left_out(self) -> tuple[Floats, Floats]:

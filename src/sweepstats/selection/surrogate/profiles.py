@@ -43,6 +43,7 @@ class Profile:
         else:
             mean, variance = process.marginal(points)
             draws = rng.normal(mean, process.widening * np.sqrt(variance), (N_DRAWS, len(mean)))
+        draws += rng.normal(0, np.sqrt(process.misfit), draws.shape)
         gaps = draws.max(axis=1, keepdims=True) - draws
         return cls(process.kernel.axes[j], points[:, j], mean, variance, gaps, margin)
 

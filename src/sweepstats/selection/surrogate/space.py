@@ -165,7 +165,7 @@ def _chosen(inner: Factor, outer: Factor) -> bool:
     """Whether the inner factor's values were chosen for the outer one's, and not just drawn with them."""
     if not inner.numeric or len(inner.levels) <= MOST_GRID_LEVELS:
         return True
-    return np.count_nonzero(np.diff(outer.codes[np.argsort(inner.codes)])) < len(outer.levels)
+    return int(np.count_nonzero(np.diff(outer.codes[np.argsort(inner.codes)]))) < len(outer.levels)
 
 
 def combinations(blocks: Sequence[Block], most: int, rng: np.random.Generator) -> Ints:
