@@ -55,9 +55,20 @@ def test_a_changed_tool_file_gets_a_message(write):
         ss.read(write('{"global_step": 1, "log_history": [3]}', "trainer_state.json"))
 
 
+def two_runs(write, settings):
+    for run in "ab":
+        write(settings, f"{run}/hparams.yaml")
+        path = write("step,acc\n1,0.51\n2,0.63", f"{run}/metrics.csv")
+    return path.parents[1]
+
+
+def test_one_settings_file_beside_a_table_of_runs_is_ignored(sweep, write):
+    write("lr: [1", "args.yaml")
+    assert sweep("lr,acc\n1,70.1\n2,71.3").roles[0].columns == ["lr", "acc"]
+
+
 def test_objects_in_a_settings_file_are_read_as_text(write):
-    write("lr: 1.0e-05\nargs: !!python/object:argparse.Namespace\n  depth: 3", "run/hparams.yaml")
-    data = ss.read(write("step,acc\n1,0.51\n2,0.63", "run/metrics.csv"))
+    data = ss.read(two_runs(write, "lr: 1.0e-05\nargs: !!python/object:argparse.Namespace\n  depth: 3"))
     assert data.loc[0, ["lr", "args.depth"]].tolist() == [1e-5, 3]
 
 
@@ -74,13 +85,12 @@ def test_objects_in_a_settings_file_are_read_as_text(write):
     ids=["broken", "aliases", "large"],
 )
 def test_a_bad_settings_file(write, text, message):
-    write(text, "run/hparams.yaml")
     with pytest.raises(SweepError, match=f"hparams.yaml.*{message}"):
-        ss.read(write("step,acc\n1,0.51\n2,0.63", "run/metrics.csv"))
+        ss.read(two_runs(write, text))
 
 
 def test_a_folders_number_is_no_setting(sweep, write, tmp_path):
     for at in range(4):
         write("{}", f"logs/version_{at}/hparams.yaml")
         write(f"epoch,step,val_acc\n0,9,0.5{at}1\n1,19,0.6{at}3", f"logs/version_{at}/metrics.csv")
-    assert sweep(tmp_path / "logs").roles[0].factors == ("step",)
+    assert sweep(tmp_path / "logs").roles[0].factors == ("epoch",)

@@ -61,7 +61,7 @@ def unnest(rows: Rows) -> Rows:
     if is_helper.any():
         helpers = count(ids[is_helper].nunique(), "nested run")
         kept = kept.noted("summaries", f"Left out, as only their parents have metrics: {helpers}.")
-    return kept.without(emptied)
+    return kept.omitting(dict.fromkeys(emptied, ("derived", "only runs that were left out have it")))
 
 
 def _inherited(values: pd.Series, parent: np.ndarray) -> pd.Series:

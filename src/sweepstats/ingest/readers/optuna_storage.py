@@ -25,7 +25,8 @@ def read(files: Sequence[File], spec: Reading) -> Iterator[Rows]:
     studies = []
     for file in files:
         with _optuna(file, "journal") as optuna, file.copied() as copy:
-            copy.write_bytes(b"".join(filter(bytes.strip, copy.read_bytes().splitlines(keepends=True))))
+            lines = copy.read_bytes().splitlines(keepends=True)
+            copy.write_bytes(b"".join(line for line in lines if line.strip()))
             storage = optuna.storages.JournalStorage(optuna.storages.journal.JournalFileBackend(str(copy)))
             studies += _studies(optuna, storage, file)
     yield of_studies(studies, spec)

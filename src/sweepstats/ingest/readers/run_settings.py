@@ -49,7 +49,7 @@ def attach(rows: Rows, data: Sequence[File], beside: Sequence[File]) -> Rows:
             else None
             for source in rows.sources
         ]
-        if any(owners):
+        if len(set(owners) - {None}) > 1:  # one file beside a table of many runs is not their settings
             rows = _attach(rows, owners, files, name, module(tool))
     return rows
 

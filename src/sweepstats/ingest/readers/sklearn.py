@@ -34,7 +34,13 @@ def tidy(rows: Rows) -> Rows:
             Kind.SETTING: "n_resources",
         },
     )
-    rows = rows.without([name for name in rows.data if rows.kinds.get(name) is Kind.BOOKKEEPING])
+    rows = rows.omitting(
+        {
+            name: ("derived", "it repeats the parameters")
+            for name in rows.data
+            if rows.kinds.get(name) is Kind.BOOKKEEPING
+        }
+    )
     rows = mark_prefixed(rows, Kind.SETTING, "param_", "params.")
     folds: dict[str, dict[str, str]] = {}
     for match in filter(None, map(_FOLD.fullmatch, rows.data)):
@@ -44,7 +50,9 @@ def tidy(rows: Rows) -> Rows:
     splits = [name for fold in folds.values() for name in fold]
     metrics = list(next(iter(folds.values())).values())
     summaries = {plain(f"{kind}_{metric}") for kind in ("mean", "std", "rank") for metric in metrics}
-    rows = rows.without([name for name in rows.data if plain(name) in summaries])
+    rows = rows.omitting(
+        {name: ("derived", "it summarizes the folds") for name in rows.data if plain(name) in summaries}
+    )
     column = unused("fold", rows.data)
     parts = [
         replace(
