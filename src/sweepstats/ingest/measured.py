@@ -18,10 +18,11 @@ def looks_measured(values: Floats | Sequence[float]) -> bool:
 
 
 def looks_typed(values: Floats) -> bool:
-    """Whether the numbers are round, or are few and short."""
+    """Whether the numbers are round, evenly spaced, or few and short."""
     numbers = values[np.isfinite(values)].astype(float)
     levels = np.unique(numbers)
-    if is_counter(levels) or are_round(levels):
+    steps = np.diff(levels)
+    if (len(steps) > 3 and np.ptp(steps) < 1e-6 * steps[0]) or is_counter(levels) or are_round(levels):
         return True
     if looks_measured(numbers):
         return False

@@ -163,6 +163,11 @@ def test_a_duration_is_not_the_score_unasked_beside_a_success_flag(sweep):
     assert asked(sweep, text) == [{"response": "success"}, {"response": "duration"}]
 
 
+def test_the_best_settings_of_each_model_are_no_factors(sweep):
+    text = "model,C,depth,acc\nlogit,10,,67.9\nsvm,1,,90.2\nforest,,8,91.3\nboost,,4,92.4\nknn,,,81.5"
+    assert sweep(text).roles[0].factors == ("model",)
+
+
 def test_a_fractional_factorial_keeps_its_last_factor(sweep):
     data = grid(aa=[0, 1], bb=[0, 1], cc=[0, 1])
     data.insert(3, "dd", (data["aa"] + data["bb"] + data["cc"]) % 2)

@@ -122,12 +122,13 @@ def _bare(names: dict[int, str], profiles: dict[int, Profile], wanted: bool) -> 
     known = {at for at, name in names.items() if _are_groups([split_metric(name)[1]] * 2)}
     unknown = {at for at in names if kinds[at] is None} - known
     has_score = any(kinds[at] is Kind.SCORE for at in names.keys() - known)
+    has_sizes = any(vocab.is_size(names[at]) for at in unknown)
     found = {at for at in known if profiles[at].measured or kinds[at] is None}
     if len(found) < 3 and sum(profiles[at].measured for at in found) < (1 if wanted else 2):
         found = {at for at in found | unknown if profiles[at].measured and at > min(profiles)}
         sizes = sorted(profiles[at].size for at in found)
         is_one_scale = len(found) > 4 or (len(found) > 2 and sizes[-1] <= 10 * sizes[0])
-        if not found or not (wanted or (is_one_scale and not has_score)):
+        if not found or not (wanted or (is_one_scale and not has_score and not has_sizes)):
             return []
     # Scores at a ceiling, or headed by a rarer name, stand among the others or are of their size.
     low, high = min(profiles[at].size for at in found) / 2, max(profiles[at].size for at in found) * 2

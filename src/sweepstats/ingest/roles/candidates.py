@@ -39,7 +39,9 @@ class Candidates:
         outcomes = [name for name in scores if vocab.metrics_in(name)] or scores or costs
         self._first_outcome = self._at[outcomes[0]] if outcomes else len(self._at)
         settings = [name for name in self.of(Kind.SETTING) if vocab.lean(name) > 1 or name not in self.open]
+        sides = [self._at[name] < self._first_outcome for name in self.of(Kind.SETTING) if name in self.typed]
         self._is_ordered = self._first_outcome > max((self._at[name] for name in settings), default=0)
+        self._is_ordered &= 2 * sum(sides) >= len(sides)
         self._likely = sorted((name for name in self.open if name in self.typed), key=self.plausibility)[::-1]
         self._known = [name for name in settled if self.verdicts[name].kind not in (Kind.SCORE, Kind.OUTCOME)]
 

@@ -84,6 +84,9 @@ def _restatement(rows: Rows, name: str, others: list[str], context: list[str]) -
     for other in others if rows.tracker else ():
         if data[name].equals(data[other]):
             return f'it is a copy of "{other}"'
+    for other in others if 2 * data[name].count() < len(data) else ():
+        if not is_numeric(data[other]) and data[other].notna().all() and determine(data, [other], [name]):
+            return f'it follows from "{other}"'  # a table of models, each with its own best settings
     if is_numeric(data[name]) or data[name].nunique() <= _MANY_TASKS or not determine(data, [name], others):
         return None
     is_generic = vocab.kind_of(name) is None or bool({"name", "path"} & set(vocab.words(name)))
