@@ -92,10 +92,7 @@ def _is_same(one: float, other: float) -> bool:
 
 def _cased(data: pd.DataFrame, name: str, counts: pd.Series, key: list[str]) -> dict[str, str]:
     """Two spellings stay two levels if both were run under the same other settings, as tasks POS and pos."""
-    usual: dict[str, str] = {}
-    for label in counts.sort_values(ascending=False, kind="stable").index:
-        usual.setdefault(_plain(label), label)
-    variants = {label: usual[_plain(label)] for label in counts.index if usual[_plain(label)] != label}
+    variants = _variants(counts)
     if not variants:
         return {}
     cell = combinations(data, [other for other in key if other != name])
@@ -107,6 +104,18 @@ def _cased(data: pd.DataFrame, name: str, counts: pd.Series, key: list[str]) -> 
         if np.isin(own, mains).mean() <= 0.5 or (has_replicates and len(own) < 0.75 * len(mains)):
             merged[label] = main
     return merged
+
+
+def usual_spelling(labels: pd.Series) -> pd.Series:
+    return labels.replace(_variants(labels.value_counts(sort=False)))
+
+
+def _variants(counts: pd.Series) -> dict[str, str]:
+    """The commonest spelling of each label that is written otherwise."""
+    usual: dict[str, str] = {}
+    for label in counts.sort_values(ascending=False, kind="stable").index:
+        usual.setdefault(_plain(label), label)
+    return {label: usual[_plain(label)] for label in counts.index if usual[_plain(label)] != label}
 
 
 def _plain(label: str) -> str:

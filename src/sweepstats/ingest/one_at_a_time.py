@@ -9,6 +9,7 @@ import pandas as pd
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.cells import as_text
 from sweepstats.ingest.kinds import varies
+from sweepstats.ingest.levels import usual_spelling
 from sweepstats.ingest.measured import looks_typed
 from sweepstats.ingest.rows import Rows, unused
 from sweepstats.ingest.values import is_numeric, type_columns
@@ -22,20 +23,24 @@ _MOST_SETTINGS = 50
 
 def spread_settings(rows: Rows, named: Collection[str]) -> Rows:
     """A column for each setting, and regressions for each, since their values are not comparable."""
-    pair = next((pair for pair in pairwise(rows.data) if _is_pair(rows, *pair)), None)
+    pairs = (pair for left, right in pairwise(rows.data) for pair in ((left, right), (right, left)))
+    pair = next((pair for pair in pairs if _is_pair(rows, *pair)), None)
     if not pair or pair[1] in named:
         return rows
     label, value = pair
     if all(name in rows.data for name in rows.labels(label)):
         reason = "it follows from the settings' own columns"
         return rows.marked({name: Kind.OUTCOME for name in pair if name not in rows.kinds}, reason)
+    names = usual_spelling(rows.data[label])
     text = rows.data[value].map(as_text, na_action="ignore").astype(STR)
-    columns = {unused(name, rows.data): text.where(rows.data[label] == name) for name in rows.labels(label)}
-    typed = type_columns(Rows.of(pd.DataFrame(columns), rows.sources[0], rows.line), None, ()).data
+    columns = {unused(name, rows.data): text.where(names == name) for name in names.unique()}
+    typed = type_columns(replace(rows, data=pd.DataFrame(columns)), None, ())
+    problems = {name: why for name, why in rows.problems.items() if name != value} | dict(typed.problems)
+    rows = rows.with_columns({label: names})
     at = list(rows.data).index(value)
-    data = pd.concat([rows.data.iloc[:, :at], typed, rows.data.iloc[:, at:]], axis=1)
+    data = pd.concat([rows.data.iloc[:, :at], typed.data, rows.data.iloc[:, at:]], axis=1)
     return (
-        replace(rows, data=data, problems={name: why for name, why in rows.problems.items() if name != value})
+        replace(rows, data=data, problems=problems)
         .omitting({value: ("layout", f'it became a column for each "{label}"')})
         .marked(dict.fromkeys(columns, Kind.SETTING), f'"{label}" names it')
         .marked({label: rows.kinds.get(label, Kind.PER)}, "it names the setting that each row varies")

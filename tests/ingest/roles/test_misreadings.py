@@ -168,6 +168,15 @@ def test_the_best_settings_of_each_model_are_no_factors(sweep):
     assert sweep(text).roles[0].factors == ("model",)
 
 
+def test_the_same_tables_as_people_save_them(sweep):
+    stray_case = (TABLES / "sweep_value.csv").read_text().replace("width", "Width", 1)
+    assert sweep(stray_case).scores["width"].count() == 6
+    with_total = (TABLES / "job_id.csv").read_text() + "Total,280,70,17920,3600.5\n"
+    assert len(sweep(with_total).scores) == 30
+    backwards = pd.read_csv(TABLES / "unknown_setting_names.csv").iloc[:, ::-1]
+    assert list(sweep(backwards.to_csv(index=False)).roles[0].factors) == list(backwards)[1:]
+
+
 def test_a_fractional_factorial_keeps_its_last_factor(sweep):
     data = grid(aa=[0, 1], bb=[0, 1], cc=[0, 1])
     data.insert(3, "dd", (data["aa"] + data["bb"] + data["cc"]) % 2)

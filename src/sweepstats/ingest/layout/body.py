@@ -100,7 +100,7 @@ def _summaries(
 ) -> Bools:
     found = np.zeros(len(grid), dtype=bool)
     some = np.r_[sample(len(grid), 2000), max(len(grid) - 50, 0) : len(grid)]
-    for at in stubs:
+    for at in dict.fromkeys([grid.cells.columns[0], *stubs]):  # the first may hold ids that look measured
         name, cells = header.name(at), grid.cells[at]
         levels = cells.iloc[some].unique()
         labels = [level for level in levels if vocab.is_summary(level)]

@@ -31,6 +31,7 @@ class Vote(NamedTuple):
     reason: str
 
 
+_DRAWN = Vote(1, "its values are spread like random draws")
 _NO_ROOM = Vote(-2, "the other columns already form a grid")
 
 
@@ -158,7 +159,9 @@ class Evidence:
         if self._has_no_room(name) and not is_repeated_draw:
             yield _NO_ROOM
             if not against and table.count(name) >= ENOUGH_DRAWS and self.columns.side(name) > 0:
-                yield Vote(1, "its values are spread like random draws")
+                yield _DRAWN
+        elif not against and table.count(name) >= ENOUGH_DRAWS and self.columns.side(name) == 0:
+            yield _DRAWN
 
     def _against_draws(self, name: str) -> Iterator[Vote]:
         """A random search draws each setting evenly, and without regard to the others."""
