@@ -93,7 +93,7 @@ def test_what_cannot_fit_in_memory_is_refused_before_any_fit(runs, monkeypatch):
     with pytest.raises(ss.SweepError, match=r"analyses\.auto: .* GB of memory.*`where`"):
         require_memory("auto", Analysis(), replace(SHEET, n_scores=10**12))
     monkeypatch.setattr(resource, "getrlimit", lambda _: (10**8, 10**8))
-    with pytest.raises(ss.SweepError, match=r"the limit here is 0\.1 GB"):
+    with pytest.raises(ss.SweepError, match=r"the limit here is 0\.10 GB"):
         ss.analyze(runs, response="y", goal="max")
 
 

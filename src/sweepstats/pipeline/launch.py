@@ -1,5 +1,6 @@
 """Running the workflow for the command line: Snakemake in this process, with its log kept off the screen."""
 
+import logging
 import os
 import signal
 import sys
@@ -40,6 +41,7 @@ def launch(request: Request, extra: Sequence[str]) -> Path | None:
 def _execute(plan: Plan, parser: ArgumentParser, arguments: Namespace) -> Path | None:
     lifecycle.prepare(plan)
     arguments.rerun_triggers = {RerunTrigger.MTIME}  # all else that changed has just been removed
+    logging.raiseExceptions = False  # on a full disk, each line of Snakemake's log would print a traceback
     log = RunLog()
     if not arguments.verbose:
         arguments.logger = [*arguments.logger, log.register()]

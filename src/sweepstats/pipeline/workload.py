@@ -22,6 +22,8 @@ QUICK_SECONDS = 60
 _BASE_MB = 250
 _MB_PER_SCORE = 0.001
 _HEADROOM = 4
+_RESERVED = {resource.RLIMIT_AS: 600, resource.RLIMIT_DATA: 200}
+"""The MB that the libraries map but hardly use, which `ulimit` counts. OpenBLAS hangs without them."""
 
 
 @dataclass(frozen=True)
@@ -81,20 +83,24 @@ class Workload:
 
 def require_memory(name: str, spec: Analysis, shape: Shape) -> None:
     """Refuse an analysis that cannot fit in the memory that this process may use."""
-    needed, limit = Workload.of(spec, shape).least_mb, min(_limits()) / 1e6
-    if needed > limit:
-        raise SweepError(
-            f"analyses.{name}: {shape.n_scores:,} scores need at least {needed / 1000:.1f} GB of memory, and "
-            f"the limit here is {limit / 1000:.1f} GB. {LESS_MEMORY}"
-        )
+    least = Workload.of(spec, shape).least_mb
+    for limit, reserved in _limits():
+        if least + reserved > limit / 1e6:
+            raise SweepError(
+                f"analyses.{name}: {shape.n_scores:,} scores need at least {(least + reserved) / 1e3:.2f} GB "
+                f"of memory, and the limit here is {limit / 1e9:.2f} GB. {LESS_MEMORY}"
+            )
 
 
-def _limits() -> Iterator[int]:
-    """In bytes: the machine's memory, `ulimit`, and the control groups of a container or a cluster's job."""
-    yield os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA):
+def _limits() -> Iterator[tuple[int, int]]:
+    """The machine's memory, `ulimit`, and the control groups of a container or a cluster's job.
+
+    Each is in bytes, and comes with the reserved MB that it also counts.
+    """
+    yield os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), 0
+    for kind, reserved in _RESERVED.items():
         if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
-            yield limit
+            yield limit, reserved
     memberships = Path("/proc/self/cgroup")
     for line in memberships.read_text().splitlines() if memberships.exists() else ():
         _, controllers, group = line.split(":", 2)
@@ -102,4 +108,4 @@ def _limits() -> Iterator[int]:
             name = "memory.limit_in_bytes" if controllers else "memory.max"
             for folder in (Path(group), *Path(group).parents):
                 with suppress(OSError, ValueError):  # none is set, which version 2 spells "max"
-                    yield int(Path(f"/sys/fs/cgroup/{controllers}{folder}", name).read_text())
+                    yield int(Path(f"/sys/fs/cgroup/{controllers}{folder}", name).read_text()), 0
