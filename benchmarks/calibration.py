@@ -14,11 +14,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
+from sweepstats.design.automatic.balance import measure_noise, standardize
+from sweepstats.design.automatic.knots import with_knots
 
 import sweepstats as ss
 from benchmarks.calibration_designs import designs, standard
-from sweepstats.design.automatic.balance import measure_noise, standardize
-from sweepstats.design.automatic.knots import with_knots
 
 LEVEL = 0.05
 HEADINGS = {

@@ -9,7 +9,7 @@ import time
 import numpy as np
 
 import sweepstats as ss
-from tests.checks.sweeps import LINEAR, MIXED, ROLES, sweep
+from tests.diagnostics.sweeps import LINEAR, MIXED, ROLES, sweep
 
 SHAPES = {
     "linear, 360 scores": (LINEAR, {}),

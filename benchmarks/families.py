@@ -12,9 +12,10 @@ import pandas as pd
 from scipy.special import softmax
 
 import sweepstats as ss
-from sweepstats.analysis.families import fit_family
+from sweepstats.analysis.estimators import ESTIMATORS, Fitting
+from sweepstats.analysis.plans import AnalysisPlan
 from sweepstats.config.analysis import Analysis
-from sweepstats.design.scales import choose_scales
+from sweepstats.design.design import Design
 from sweepstats.roles import Roles
 
 FACTORS = ("steps", "vocab", "alpha")
@@ -34,7 +35,10 @@ def luck(rng: np.random.Generator) -> np.ndarray:
 
 def fit(data: pd.DataFrame, **keys: object):
     roles = Roles("y", FACTORS, ("language",), "seed")
-    return fit_family(Analysis(**keys), data, roles, choose_scales(data, FACTORS, "auto"), 0, None)
+    design, spec = Design.of(data, roles), Analysis(**keys)
+    return ESTIMATORS[spec.estimator](Fitting(AnalysisPlan("", spec, design, design.scales), design, 0, {}))[
+        0
+    ]
 
 
 def vocab_is_found(fitted) -> bool:

@@ -11,10 +11,10 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from sweepstats.analysis.proposals import next_runs
 
 import sweepstats as ss
 from sweepstats.analysis.case import Case
-from sweepstats.analysis.proposals import next_runs
 from sweepstats.config.analysis import NextRuns
 
 FACTORS = ["steps", "vocab", "alpha"]

@@ -9,8 +9,8 @@ from sweepstats.version import __version__
 if TYPE_CHECKING:
     from sweepstats.analysis.sweep_fit import fit_sweep
     from sweepstats.api import analyze
-    from sweepstats.checks.diagnose import diagnose
     from sweepstats.design.audit import audit
+    from sweepstats.inference.diagnostics.diagnose import diagnose
     from sweepstats.ingest import read
     from sweepstats.models.bayes.fit import fit_bayes
     from sweepstats.models.comparison import compare
@@ -47,7 +47,7 @@ _HOMES = {
     "audit": "design.audit",
     "check_prediction": "models.prediction.check",
     "compare": "models.comparison",
-    "diagnose": "checks.diagnose",
+    "diagnose": "inference.diagnostics.diagnose",
     "fit": "models.fitting",
     "fit_bayes": "models.bayes.fit",
     "fit_imputed": "models.imputation.fit",

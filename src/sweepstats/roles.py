@@ -25,11 +25,17 @@ class Roles:
     """Where each score is a mean over seeds, the column with their standard deviation."""
     folds: int | None = None
     """Under cross-validation, the k of k-fold: each score was tested on 1/k of the data. None if unknown."""
+    trials: str | None = None
+    """For the binomial family, the column with the number of attempts behind each score."""
 
     @property
     def columns(self) -> list[str]:
         replicate = [self.replicate] if self.replicate else []
         return list(dict.fromkeys([*self.per, *self.factors, *self.groups, *replicate, self.response]))
+
+    def n_folds(self, n_splits: int) -> int:
+        """The k of k-fold. Where it is unknown, more than ten splits count as repeats of five folds."""
+        return max(self.folds or (n_splits if n_splits <= 10 else 5), 2)
 
     @classmethod
     def restore(cls, stored: Mapping[str, Any]) -> Self:

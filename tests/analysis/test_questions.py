@@ -1,22 +1,21 @@
 import numpy as np
 import pytest
 
-from sweepstats.analysis.questions import across_tasks, questions
-from sweepstats.config.analysis import Analysis
-from sweepstats.design.scales import choose_scales
+from sweepstats.design.design import Design
+from sweepstats.inference.questions.tasks import across_tasks
 from sweepstats.roles import Roles
-from tests.design.cases import FACTORS, cases, scored
+from tests.design.cases import FACTORS, analysed, scored, tables
 from tests.design.layouts import grid, ragged
 
 
 def answers(*args, **options):
-    return questions(cases(*args, **options)).set_index("topic").answer
+    return analysed(*args, **options)["questions"].set_index("topic").answer
 
 
 def test_the_study(study_grid):
     data = study_grid.query("task == 'uas' and setting == 'few-shot'").rename(columns={"accuracy": "y"})
     found = answers(data, ["lapt_steps", "vocab_size", "lapt_alpha"], ["language"], "seed", split=True)
-    assert found.index.tolist() == ["split", "scale", "random", "groups", "null"]
+    assert found.index.tolist() == ["split", "scale", "random", "groups"]
     assert "sub-grids A and B" in found["split"]
     assert found["random"].startswith("Random, for language (6 levels)")
     assert "lapt_alpha matters for myv and sme, and is not clear for the other 4" in found["groups"]
@@ -42,7 +41,7 @@ def test_a_full_grid_with_few_groups():
 
 
 def test_a_wide_range_needs_its_log_scale():
-    data = grid(lr=[1e-5, 1e-4, 1e-3, 1e-2], seed=range(3))
+    data = grid(lr=np.logspace(-5, -2, 10), seed=range(3))
     found = answers(scored(data, np.log10(data.lr)), ["lr"], replicate="seed")
     assert "Log or linear does matter" in found["scale"]
 
@@ -56,7 +55,7 @@ def test_a_null_result_says_what_could_have_been_found():
 
 def tasks(data):
     roles = Roles("y", FACTORS, ("g",), per=("task",))
-    return across_tasks(data, roles, choose_scales(data, FACTORS, "auto"), Analysis())
+    return across_tasks(Design.of(data, roles))
 
 
 @pytest.mark.parametrize("n_tasks", [2, 8])
@@ -70,4 +69,5 @@ def test_tasks_are_kept_apart_only_if_an_effect_differs(n_tasks):
 
 
 def test_one_task_raises_no_question():
-    assert tasks(scored(ragged(task=["uas"], g=["a"]), 0)).empty
+    found = tables(scored(ragged(task=["uas"]), 0), Roles("y", FACTORS, per=("task",)))
+    assert "tasks" not in set(found["questions"]["topic"])

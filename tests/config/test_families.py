@@ -22,7 +22,7 @@ def analysis(**keys):
 )
 def test_what_the_keys_ask_for(keys, kind, columns, outcome):
     spec = analysis(**keys)
-    assert (spec.kind, spec.columns, spec.outcome) == (kind, columns, outcome)
+    assert (spec.estimator, spec.columns, spec.outcome) == (kind, columns, outcome)
     assert analysis(**spec.model_dump(mode="json")) == spec
 
 

@@ -1,14 +1,13 @@
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import sweepstats as ss
-from sweepstats.design.audit import audit_stratum, singular_finding
+from sweepstats.design.audit import audit_design
+from sweepstats.design.design import Design
 from sweepstats.design.subgrids import find_subgrids
 from sweepstats.roles import Roles
+from tests.design.cases import tables
 from tests.design.layouts import grid, ragged
 
 LANGUAGES = list("abcdef")
@@ -97,8 +96,8 @@ def test_groups_that_only_some_runs_were_scored_on():
 
 def test_checkpoints_share_a_run():
     data = grid(size=[1, 2, 4], step=range(10))
-    found = audit_stratum(data, Roles("y", ("size", "step"), checkpoint="step"), {}, None, [])["findings"]
-    assert "30 scores come from 3 runs" in only(found, "shared_run").message
+    found = audit_design(Design(data, Roles("y", ("size", "step"), checkpoint="step"), {}), [])["findings"]
+    assert "30 scores come from 3 configurations" in only(found, "shared_run").message
 
 
 @pytest.mark.parametrize(
@@ -159,22 +158,17 @@ def test_a_mistyped_column_is_refused():
 def test_coverage_lists_each_run_with_its_subgrids_and_the_failed_ones():
     data, roles = ragged(seed=[1, 2]), Roles("y", tuple(FACTORS))
     failed = pd.DataFrame({"steps": [400_000, 100_000], "vocab": 16, "alpha": 0.4})
-    table = audit_stratum(data, roles, {}, failed, find_subgrids(data, roles))["coverage"]
+    table = audit_design(Design(data, roles, {}, failed), find_subgrids(data, roles))["coverage"]
     runs = table[table.factor == "steps"]
     assert runs.subsets.value_counts().to_dict() == {"A": 12, "A,B": 6, "B": 6, "": 1}
     assert runs[runs.failed].level.tolist() == ["400k"]
     assert runs.n_scores.sum() == len(data)
 
 
-def test_a_singular_fit_names_its_empty_terms():
-    variance = pd.DataFrame(
-        {"group": ["g", "g", "Residual"], "term": ["Intercept", "x", ""], "std_dev": [2, 0, 1]}
-    )
-    assert "left for x by g." in singular_finding(variance).message[0]
-
-
-def test_the_audit_loads_no_model_library():
-    code = (
-        "import sys, sweepstats.design.audit; print({'scipy', 'formulaic', 'statsmodels'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+@pytest.mark.parametrize("step", [1, 100_000])
+def test_a_singular_fit_names_its_empty_terms_in_any_units(step):
+    data = grid(x=[0, step, 2 * step], z=[-1, 1], g=range(8))
+    # Each group has its own slope in x, and all have the same in z.
+    data["y"] = data.g * (1 + 1.5 * data.x / step) + data.z * (1 + 0.1 * (data.x / step - 1) * (-1) ** data.g)
+    found = tables(data, Roles("y", ("x", "z"), ("g",)), formula="y ~ x + z + (1 + x + z || g)")["findings"]
+    assert "left for z by g." in only(found, "singular").message

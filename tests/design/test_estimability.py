@@ -5,7 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sweepstats.design.audit import audit_stratum
+from sweepstats.design.audit import audit_design
+from sweepstats.design.design import Design
 from sweepstats.design.estimability import alias_sets
 from sweepstats.design.scales import choose_scales
 from sweepstats.roles import Roles
@@ -14,7 +15,7 @@ from tests.design.layouts import grid, ragged
 
 def estimable(data):
     scales = choose_scales(data, data.columns, "auto")
-    return audit_stratum(data, Roles("y", tuple(data)), scales, None, [])["estimable"].set_index("effect")
+    return audit_design(Design(data, Roles("y", tuple(data)), scales), [])["estimable"].set_index("effect")
 
 
 def test_gvif_equals_cars():
@@ -64,7 +65,7 @@ def test_one_at_a_time_gives_no_interaction_and_two_levels_no_curve():
 )
 def test_aliases_name_exactly_those_involved(derive, expected):
     data = grid(a=[1, 2, 5], b=[10, 20, 30], c=[1, 2]).assign(w=derive)
-    sets = alias_sets(data, list(data), choose_scales(data, data.columns, "auto"))
+    sets = alias_sets(Design.of(data, Roles("y", tuple(data))))
     assert ["".join(sorted(names)) for names in sets] == [expected]
     assert estimable(data).estimable[list("abcw")].tolist() == [name not in expected for name in "abcw"]
 

@@ -1,10 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import hypergeom
 
 import sweepstats as ss
-from sweepstats.design.audit.failures import _hypergeometric_tail
 from tests.design.layouts import grid
 
 RATES = [1e-5, 1e-4, 1e-3, 1e-2, 1e-1]
@@ -25,7 +23,7 @@ def test_failed_runs_at_high_lr_in_a_search():
     data = search(0).sort_values("lr")
     (found,) = clusters(ss.audit(data[:-4], list(data), failed=data[-4:])).itertuples()
     assert found.variables == "lr"
-    assert found.message.startswith("4 of 40 runs failed or gave no score, and they cluster at high lr")
+    assert found.message.startswith("Of 40 runs, 4 left no score, and their share depends on lr")
 
 
 def test_blank_scores_at_the_highest_level_of_a_small_grid():
@@ -63,8 +61,3 @@ def test_the_ppo_sweep_lost_its_runs_at_high_actor_lr(shared_data):
     found = ss.audit(data, ["alg_type", "gae_lambda", "ent_coef", "actor_lr", "critic_lr"], ["env_name"])
     assert found.kind[0] == "failures_cluster"
     assert "cluster at high actor_lr" in found.message[0]
-
-
-@pytest.mark.parametrize("case", [(20, 2, 2, 2), (5000, 900, 1000, 210), (10, 8, 7, 5)])
-def test_the_tail_equals_scipys(case):
-    assert _hypergeometric_tail(*case) == pytest.approx(hypergeom.sf(case[3] - 1, *case[:3]), rel=1e-8)

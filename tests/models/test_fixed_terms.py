@@ -6,6 +6,9 @@ import pytest
 from pytest import approx
 
 import sweepstats as ss
+from sweepstats.formula.parse import parse
+from sweepstats.models.fitting import fit_written
+from sweepstats.models.options import Options
 from tests.models.small_inputs import SHEET, by_term
 from tests.reference.model_cases import sweep
 
@@ -96,7 +99,9 @@ def test_an_exact_fit_has_estimates_and_no_tests():
 
 
 def test_every_coefficient_says_its_unit():
-    fit = ss.fit("y ~ x * half + log2(hours) + opt:z + w:n", sweep(7)).with_units({"x": "per 100k"})
+    fit = fit_written(
+        parse("y ~ x * half + log2(hours) + opt:z + w:n"), sweep(7), Options(units={"x": "per 100k"})
+    )
     units = by_term(fit).unit
     assert units["x"] == "per 100k, where half is early"
     assert units["half[late]"] == "late vs early, where scaled x is 0"

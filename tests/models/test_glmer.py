@@ -6,7 +6,8 @@ from scipy import optimize, special, stats
 import sweepstats as ss
 from sweepstats.models.mixed.laplace import Laplace
 from sweepstats.models.mixed.structure import find_structure
-from sweepstats.models.problem import Options, prepare
+from sweepstats.models.options import Options
+from sweepstats.models.problem import prepare
 from tests.models.small_inputs import by_term
 from tests.reference.model_cases import sweep
 

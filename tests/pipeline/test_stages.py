@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 import sweepstats as ss
+from sweepstats.analysis.loop import analyze_share
 from sweepstats.config.loading import write_yaml
 from sweepstats.pipeline import bundles, plan
 from sweepstats.pipeline.request import Request
 from sweepstats.pipeline.stages import dispatch, ingest
-from sweepstats.pipeline.stages.fit import analyze_share
 
 ROLES = {"response": "y", "goal": "max", "factors": ["x"], "replicate": "seed", "per": ["task"]}
 

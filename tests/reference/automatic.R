@@ -6,9 +6,11 @@ set.seed(4)
 runs <- expand.grid(lr = 10^(-5:-2), opt = c("adam", "lion", "sgd"), layers = c(2, 3))[-c(4, 8, 21), ]
 runs$run <- factor(seq_len(nrow(runs)))
 runs$u <- log10(runs$lr) - mean(log10(runs$lr))
-basis <- poly(runs$u, 2)
+basis <- poly(runs$u, 3)
 bend <- function(u) predict(basis, u)[, 2] * sqrt(nrow(runs))
+cubic <- function(u) predict(basis, u)[, 3] * sqrt(nrow(runs))
 runs$q <- bend(runs$u)
+runs$k <- cubic(runs$u)
 runs$w <- runs$layers - mean(runs$layers)
 d <- merge(runs, expand.grid(language = c("et", "fi", "hu", "myv", "ru", "sme"), seed = 1:2))
 d <- d[-sample(nrow(d), 14), ]
@@ -34,33 +36,46 @@ margins <- function(grid, factor) {
 }
 levels_of_lr <- list(u = sort(unique(runs$u)), w = 0)
 
-slopes <- "(1 + u + q + w || language) + (1 | language:opt)"
-model <- mixed(paste("score ~ u + q + opt + w +", slopes))
-curved <- mixed(paste("score ~ u + bend(u) + opt + w +", slopes))
+slopes <- "(1 + u + q + k + w || language) + (1 | language:opt)"
+model <- mixed(paste("score ~ u + q + k + opt + w +", slopes))
+curved <- mixed(paste("score ~ u + bend(u) + cubic(u) + opt + w +", slopes))
 random <- list(
   loglik = c(logLik(model)),
   coefficients = numbers(coef(summary(model)), c("Estimate", "Std. Error", "df")),
-  tests = rbind(f_test(model, 2:3), f_test(model, 4:5), f_test(model, 6)),
-  opt = margins(ref_grid(model, at = list(u = 0, q = 0, w = 0)), "opt"),
+  tests = rbind(f_test(model, 2:4), f_test(model, 5:6), f_test(model, 7)),
+  opt = margins(ref_grid(model, at = list(u = 0, q = 0, k = 0, w = 0)), "opt"),
   lr = margins(ref_grid(curved, at = levels_of_lr), "u"),
   shrunken_lr = coef(model)$language$u,
   shrunken_lion = with(list(cells = ranef(model)$`language:opt`), fixef(model)[["optlion"]] +
     cells[paste0(levels(d$language), ":lion"), 1] - cells[paste0(levels(d$language), ":adam"), 1])
 )
-product <- mixed(paste("score ~ u + q + opt + w + u:w + (0 + u:w | language) +", slopes))
-random$lr_by_layers <- f_test(product, 7)
+product <- mixed(paste("score ~ u + q + k + opt + w + u:w + (0 + u:w | language) +", slopes))
+random$lr_by_layers <- f_test(product, 8)
 
-own <- mixed("score ~ language * (u + q + opt + w)")
+own <- mixed("score ~ language * (u + q + k + opt + w)")
 random$own_layers <- numbers(suppressMessages(emtrends(own, "language", "w")), c("w.trend", "SE", "df"))
 random$layers_differ <- f_test(own, grep(":w$", names(fixef(own))))
 
 three <- droplevels(subset(d, language %in% c("et", "fi", "hu")))
-few <- mixed("score ~ language * (u + q + opt + w)", three)
+few <- mixed("score ~ language * (u + q + k + opt + w)", three)
 fixed <- list(
-  opt = margins(ref_grid(few, at = list(u = 0, q = 0, w = 0), data = three), "opt"),
+  opt = margins(ref_grid(few, at = list(u = 0, q = 0, k = 0, w = 0), data = three), "opt"),
   layers = numbers(suppressMessages(emtrends(few, ~1, "w", data = three)), c("w.trend", "SE", "df")),
   own_layers = numbers(suppressMessages(emtrends(few, "language", "w", data = three)), c("w.trend", "SE", "df"))
 )
+
+# Just the languages that were scored: the change from 2 to 3 layers, on each trained model's mean.
+whole <- subset(d, ave(score, run, seed, FUN = length) == 6)
+means <- aggregate(score ~ run + seed + u + q + k + opt + w, whole, mean)
+scored <- lmer(score ~ factor(u) + opt + w + (1 | run), means, control = tight)
+random$scored_layers <- unname(unlist(contest1D(scored, c(rep(0, 6), 1), confint = TRUE)[c("Estimate", "lower", "upper", "Pr(>|t|)")]))
+random$own_change <- numbers(suppressMessages(emtrends(own, "language", "w", adjust = "bonferroni")), c("w.trend", "lower.CL", "upper.CL"))
+
+# The max-t adjustment of the largest difference between the optimizers, from multcomp's multivariate t.
+set.seed(1)
+pairs <- contrast(suppressMessages(emmeans(ref_grid(model, at = list(u = 0, q = 0, k = 0, w = 0)), "opt")), "revpairwise")
+largest <- summary(pairs, adjust = "mvt", infer = TRUE)
+random$max_t <- numbers(largest[which.max(abs(largest$estimate)), ], c("estimate", "lower.CL", "upper.CL", "p.value"))
 
 # A user's formula, `score ~ layers + opt + (1 | language)`, with the design's random terms.
 written <- mixed("score ~ layers + opt + (1 + c || language) + (1 | language:opt)", transform(d, c = layers - mean(layers)))

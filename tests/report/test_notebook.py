@@ -3,7 +3,7 @@
 import pytest
 
 import sweepstats as ss
-from tests.checks.sweeps import sweep
+from tests.diagnostics.sweeps import sweep
 
 DATA = sweep(mixed=True).rename(columns={"a": "<script>"})
 

@@ -6,9 +6,9 @@ import subprocess
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 
+from sweepstats.analysis import steps
 from sweepstats.report.paper import write_paper
 from tests.report.sweeps import grid
 
@@ -56,8 +56,9 @@ def paper(analyse, tmp_path_factory):
     folder = tmp_path_factory.mktemp("paper") / "Ana's runs (v2)"
     roles = {"response": "acc", "factors": ["lr", "opt name"], "groups": "язык", "replicate": "seed"}
     with pytest.MonkeyPatch.context() as patch:  # their many refits are no part of the export
-        for stage in ("questions", "robustness", "next_runs"):
-            patch.setattr(f"sweepstats.analysis.stratum.{stage}", lambda *_: pd.DataFrame())
+        patch.setattr(steps, "STEPS", [step for step in steps.STEPS if step.subgrids])
+        patch.setattr("sweepstats.analysis.loop._select", lambda *_: ())
+        patch.setattr("sweepstats.analysis.across.next_runs", lambda *_: {})
         results = analyse(data, **roles, analyses=ANALYSES)
     # The design's model beside each formula would only take R time: one such is enough.
     exports = results.tables["exports"].loc[lambda rows: rows.reported | (rows.analysis == "slopes")]

@@ -1,1 +1,1 @@
-"""One stratum's rows -> its models and tables."""
+"""The one loop: each analysis of a sweep, on each stratum, through each step."""

@@ -1,20 +1,14 @@
-"""The unit of work: one analysis of one subset of one stratum."""
+"""The unit of work: one analysis of one subset of one stratum, fitted."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from sweepstats.config.analysis import Analysis
-from sweepstats.roles import Roles
-
-if TYPE_CHECKING:
-    from sweepstats.analysis.sweep_fit import SweepFit
-    from sweepstats.design.scales import Scale
-    from sweepstats.models.base import Fit
+from sweepstats.analysis.plans import AnalysisPlan
+from sweepstats.analysis.sweep_fit import SweepFit
+from sweepstats.design.design import Design
+from sweepstats.errors import FitError, SweepError
+from sweepstats.models.base import Fit
 
 Tables = dict[str, pd.DataFrame]
 """Tables by name, without their keys."""
@@ -22,15 +16,22 @@ Tables = dict[str, pd.DataFrame]
 
 @dataclass(frozen=True)
 class Case:
-    stratum: str
+    plan: AnalysisPlan
     subset: str
-    data: pd.DataFrame
-    """The subset's rows in their original units."""
-    roles: Roles
-    scales: Mapping[str, Scale]
-    spec: Analysis
+    design: Design
     seed: int
     fit: Fit
-    """The model that the tables report: the user's formula, or else the automatic model."""
-    design: SweepFit | None
-    """The automatic model, which conclusions follow. It is `fit` itself when there is no formula."""
+    """The model that the tables report: the user's formula, or else the one from the design."""
+    automatic: SweepFit | SweepError
+    """The model from the design, which conclusions follow; or why there is none."""
+    subgrids: tuple["Case", ...] = ()
+
+    @property
+    def conclusions(self) -> SweepFit:
+        if isinstance(self.automatic, SweepError):
+            raise FitError(str(self.automatic))
+        return self.automatic
+
+    @property
+    def is_automatic(self) -> bool:
+        return isinstance(self.automatic, SweepFit) and self.automatic.fit is self.fit

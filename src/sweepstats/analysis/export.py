@@ -1,10 +1,9 @@
 """A case's models as R sees them: the call, the scores, and the contrasts behind each reported number."""
 
-from __future__ import annotations
-
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,15 +11,16 @@ import pyarrow as pa
 import pyarrow.csv
 from scipy.linalg import lu
 
+from sweepstats.analysis.case import Case, Tables
+from sweepstats.analysis.sweep_fit import SweepFit
 from sweepstats.arrays import Floats
+from sweepstats.formula.parse import parse
+from sweepstats.inference.answers import Answers
 from sweepstats.models.base import Fit
-from sweepstats.models.fixed_tables import hypothesis
+from sweepstats.models.estimated import Capability
 from sweepstats.report.formats import r_text
 from sweepstats.report.spreadsheet import would_run
 from sweepstats.tables.exports import EXPORTS
-
-if TYPE_CHECKING:
-    from sweepstats.analysis.case import Case, Tables
 
 _RESERVED = ["if", "else", "repeat", "while", "function", "for", "in", "next", "break"]
 _RESERVED += ["TRUE", "FALSE", "NULL", "Inf", "NaN", "NA"]
@@ -31,19 +31,29 @@ Contrast = tuple[str, str, Floats]
 
 
 def export(case: Case) -> Tables:
-    fits = [case.fit] if case.design is None or case.design is case.fit else [case.fit, case.design]
-    return {EXPORTS.name: EXPORTS.frame(_export(case, fit) for fit in fits)}
+    """R can refit the ordinary models: the reported one, and the design's when that is another."""
+    automatic = case.automatic.fit if isinstance(case.automatic, SweepFit) else None
+    fits = [
+        fit
+        for fit in dict.fromkeys([case.fit, automatic])
+        if fit and Capability.LIKELIHOOD in fit.capabilities
+    ]
+    return {EXPORTS.name: EXPORTS.frame(_export(case, fit, fit is automatic) for fit in fits)}
 
 
-def _export(case: Case, fit: Fit) -> dict[str, Any]:
-    data = fit.problem.matrices.data
-    added = _added_columns(fit)
-    safe = _safe_names([*fit.formula.columns, *added])
-    rename = dict(zip(fit.formula.columns, safe, strict=False))
+def _export(case: Case, fit: Fit, automatic: bool) -> dict[str, Any]:
+    formula, data = (
+        (fit.spec.formula, fit.data) if fit.spec.formula else (parse(fit.plan.formula), fit.plan.frame)
+    )
+    added, effects = _added_columns(fit), _effects(case.conclusions.answers) if automatic else {}
+    safe = _safe_names([*formula.columns, *added])
+    rename = dict(zip(formula.columns, safe, strict=False))
     own = dict(zip(added, safe[len(rename) :], strict=True))
-    columns = {rename[name]: data[name] for name in rename} | {own[k]: pd.Series(v) for k, v in added.items()}
+    columns = {rename[name]: data[name] for name in rename} | {
+        own[k]: pd.Series(np.asarray(v)) for k, v in added.items()
+    }
     classes = ", ".join(f'{name} = "{_class(column)}"' for name, column in columns.items())
-    corrected = fit is case.design and fit.model == "glmer"
+    corrected = automatic and fit.model == "glmer"
     arguments = [
         *(
             f"# {short} is the column {r_text.string(name)}"
@@ -51,27 +61,28 @@ def _export(case: Case, fit: Fit) -> dict[str, Any]:
             if short != name
         ),
         f"columns = c({classes}),",
-        f"fit = function(data, control) {r_text.ascii_only(_call(fit, rename, own))},",
+        f"fit = function(data, control) {r_text.ascii_only(_call(fit, formula.to_r(rename), own))},",
         *([f'errors = "{fit.errors}",'] if fit.errors != "model" else []),
         *([f'cluster = "{own["cluster"]}",'] if "cluster" in own else []),
         *(
             ['ddf = "Kenward-Roger",']
-            if fit.random and (case.spec.df == "kenward-roger" or corrected)
+            if fit.random and (case.plan.spec.df == "kenward-roger" or corrected)
             else []
         ),
     ]
-    kinds, names, weights = zip(*_anchors(fit), *_contrasts(case, fit), strict=True)
+    kinds, names, weights = zip(*_anchors(fit), *_contrasts(fit, fit is case.fit, effects), strict=True)
     contrasts = {"kind": pd.Series(kinds), "name": pd.Series(names)}
     contrasts |= {f"term{at + 1}": pd.Series(column) for at, column in enumerate(np.array(weights).T)}
     return {
         "reported": fit is case.fit,
-        "design": fit is case.design,
+        "design": automatic,
         "arguments": "\n".join(arguments),
         "scores": _csv(columns),
         "contrasts": _csv(contrasts),
         "loglik": fit.loglik,
-        "plain_slopes": all(_class(data[name]) == "numeric" for name in fit.formula.slope_columns)
-        and not any(part.level for b in fit.random for column in b.layout.columns for part in column.parts),
+        "effects": json.dumps(list(effects)),
+        "plain_slopes": all(_class(data[name]) == "numeric" for name in formula.slope_columns)
+        and not any(part.level for b in fit.random for column in b.term.columns for part in column.parts),
     }
 
 
@@ -85,8 +96,7 @@ def _added_columns(fit: Fit) -> dict[str, Any]:
     return {name: values for name, values in added.items() if values is not None}
 
 
-def _call(fit: Fit, rename: Mapping[str, str], own: Mapping[str, str]) -> str:
-    formula = fit.formula.to_r(rename)
+def _call(fit: Fit, formula: str, own: Mapping[str, str]) -> str:
     if fit.family == "binomial":
         left = own.get("success") or f"cbind({own['successes']}, {own['failures']})"
         formula = f"{left} ~ {formula.partition(' ~ ')[2]}"
@@ -112,18 +122,23 @@ def _anchors(fit: Fit) -> Iterator[Contrast]:
         yield "row", str(row + 1), x[row]
 
 
-def _contrasts(case: Case, fit: Fit) -> Iterator[Contrast]:
-    if fit is case.fit:
+def _effects(answers: Answers) -> dict[str, Floats]:
+    """The headlines that are contrasts of the coefficients, and not means of each group's own changes."""
+    lines = answers.headlines.items()
+    return {
+        name: line.row
+        for name, line in lines
+        if np.isclose(line.row @ answers.fit.beta, line.general.estimate)
+    }
+
+
+def _contrasts(fit: Fit, reported: bool, effects: Mapping[str, Floats]) -> Iterator[Contrast]:
+    if reported:
         yield from (
             ("coefficient", fit.terms[at], row) for at, row in zip(fit.kept, np.eye(fit.rank), strict=True)
         )
-    if case.design is not None and fit is case.design:
-        for factor, row in case.design.headline_contrasts().items():
-            yield "effect", factor, row[fit.kept]
-        hypotheses = case.design.hypotheses()
-    else:
-        hypotheses = {factor: hypothesis(fit, factor) for factor in fit.formula.fixed_columns}
-    for factor, rows in hypotheses.items():
+    yield from (("effect", factor, row[fit.kept]) for factor, row in effects.items())
+    for factor, rows in fit.hypotheses().items():
         yield from (("test", factor, row) for row in fit.problem.aliasing.testable(rows))
 
 

@@ -1,31 +1,37 @@
 """`ss.fit_sweep`: the model that the design calls for, answering in the user's own terms."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 
-from sweepstats.analysis.automatic import by_group, margins
-from sweepstats.analysis.automatic.coefficients import coefficients, factor_tests
-from sweepstats.analysis.automatic.curves import curve_tables, leftovers
-from sweepstats.analysis.automatic.effects import effects_table
-from sweepstats.analysis.automatic.headlines import Headline, headline, hypothesis
-from sweepstats.analysis.automatic.interactions import interaction_tables
-from sweepstats.arrays import Bools, Floats
-from sweepstats.config.analysis import Analysis, ScaleName
-from sweepstats.design.automatic.new_rows import matching_rows, prepare_rows
-from sweepstats.design.automatic.plan import Plan, fit_frame, plan_model
-from sweepstats.design.scales import Scale, choose_scales, scales_table
-from sweepstats.errors import SweepError, suggest
-from sweepstats.models.base import DEFAULT_DF, Fit, Progress
-from sweepstats.models.estimates import Refits
-from sweepstats.models.inference import Test
-from sweepstats.models.problem import Problem
+from sweepstats import wording
+from sweepstats.analysis.plans import split_baselines
+from sweepstats.arrays import Floats
+from sweepstats.config.analysis import ScaleName
+from sweepstats.design.design import Design
+from sweepstats.design.failures import Outcomes
+from sweepstats.design.scales import choose_scales, scales_table
+from sweepstats.errors import FitError, SweepError, suggest
+from sweepstats.inference import effects, model_tables
+from sweepstats.inference.answers import Answers
+from sweepstats.inference.automatic import Automatic, fit_automatic
+from sweepstats.inference.curves import curve_tables
+from sweepstats.inference.groups import ByGroupAnswers
+from sweepstats.inference.interactions import interaction_tables
+from sweepstats.ingest.goals import goal_from_name
+from sweepstats.models.base import Fit
+from sweepstats.models.estimated import DEFAULT_DF
+from sweepstats.models.options import Options
+from sweepstats.models.tests import Test
 from sweepstats.roles import Roles
-from sweepstats.tables.answers import MODEL_TERMS
+from sweepstats.selection.ranking import Ranking
+from sweepstats.selection.surrogate import Surrogate
+from sweepstats.tables.answers import INTERACTIONS
 
 
 def fit_sweep(
@@ -42,18 +48,22 @@ def fit_sweep(
     link: str | None = None,
     checkpoint: str | None = None,
     paired: bool = False,
-    goal: Literal["max", "min"] = "max",
+    goal: Literal["max", "min"] | None = None,
+    method: str | None = None,
+    baseline: str | Mapping[str, str] | None = None,
     reml: bool = True,
     df: str = DEFAULT_DF,
 ) -> "SweepFit":
-    """Fit the automatic model to one task's scores.
+    """Fit the automatic model to one task's scores. A run whose score is blank counts as failed.
 
     factors: the swept settings. groups: what each model was scored on. replicate: the seed.
     trials: for the binomial, the attempts behind each score: a column's name, or one number.
     weights: the column with each score's precision.
     checkpoint: the factor along which one trained model was scored repeatedly.
-    paired: whether a replicate means the same in every run, as a cross-validation fold does.
-    goal: whether the best score is the largest or the smallest.
+    paired: whether the replicates are cross-validation folds.
+    goal: whether the best score is the largest or the smallest. By default the response's name decides.
+    method: the label whose levels are compared, each one tuned.
+    baseline: an expression for the rows to compare the best with, or one for each of several names.
     df: the small-sample method of `effects`, `marginal_means` and `contrasts`.
     """
     if not isinstance(data, pd.DataFrame):
@@ -63,162 +73,244 @@ def fit_sweep(
     factors, groups = (
         (names,) if isinstance(names, str) else tuple(names) for names in (factors, groups or ())
     )
-    if checkpoint and checkpoint not in factors:
-        factors += (checkpoint,)
-    roles = Roles(response, factors, groups, replicate, checkpoint=checkpoint, paired=paired, goal=goal)
-    _check(data, roles, [trials, weights])
-    spec = Analysis.model_construct(
-        family=family, link=link, trials=trials, weights=weights, reml=reml, df=df
+    factors += tuple(name for name in (checkpoint, method) if name and name not in factors)
+    roles = Roles(response, factors, groups, replicate, checkpoint=checkpoint, paired=paired, method=method)
+    _check(data, roles, [trials, weights], goal)
+    options = Options(family, reml, weights, trials, link)
+    known = goal or goal_from_name(response)
+    roles = replace(roles, goal=known or "max", trials=options.trials)
+    data, baselines = split_baselines(
+        data, {"baseline": baseline} if isinstance(baseline, str) else baseline or {}
     )
-    return fit_design(data, roles, choose_scales(data, factors, scale), spec)
+    design = Design.with_failed(data, roles, choose_scales(data, factors, scale), baselines)
+    automatic = fit_automatic(design.trained, options, df)
+    return SweepFit(design, automatic.answers, automatic, goal_known=bool(known))
 
 
-def fit_design(data: pd.DataFrame, roles: Roles, scales: Mapping[str, Scale], spec: Analysis) -> "SweepFit":
-    """data: in original units."""
-    plan = plan_model(data, roles, scales, spec)
-    return SweepFit(plan, fit_frame(plan.formula, plan.frame, plan.weights, spec), scales, spec)
+@dataclass(frozen=True, eq=False, repr=False)
+class SweepFit:
+    """The answers of one design. Every member of `fit`, such as `predict` and `loglik`, is offered too."""
 
+    design: Design
+    """With the runs that collapsed, failed or were stopped, which `fit` leaves out."""
+    answers: Answers
+    automatic: Automatic | None
+    """None where another estimator has fitted the automatic model's terms."""
+    seed: int = 0
+    goal_known: bool = True
 
-class SweepFit(Fit):
-    """`data`, `matrix`, `predict` and `refit` are in original units. `inner` is the plain fit."""
+    @property
+    def fit(self) -> Fit:
+        return self.answers.fit
 
-    def __init__(self, plan: Plan, inner: Fit, scales: Mapping[str, Scale], spec: Analysis) -> None:
-        super().__init__(inner.problem, inner.estimates)
-        self.plan, self.inner, self.scales, self.spec = plan, inner, scales, spec
-        self.model, self.method, self.data = inner.model, inner.method, plan.data
-        self.hidden, self.notes, self.term_notes = inner.hidden, inner.notes, inner.term_notes
-        self.pair_tests: dict[frozenset[str], Test] = {}
-        self.margins = margins.Margins(plan, inner, margins.honest_method(inner, spec.df))
-        self.response_unit = "standard deviations" if plan.standardized else inner.problem.link.scale
+    @property
+    def roles(self) -> Roles:
+        return self.design.roles
 
-    def uncertainty(self, rows: Floats, method: str) -> tuple[Floats, Floats]:
-        return self.inner.uncertainty(rows, margins.honest_method(self, method))
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "answers" or hasattr(type(self), name):
+            raise AttributeError(name)
+        return getattr(self.fit, name)
 
-    def joint(self, rows: Floats, method: str) -> Test:
-        return self.inner.joint(rows, margins.honest_method(self, method))
-
-    def finite(self, rows: Floats) -> Bools:
-        return self.inner.finite(rows)
-
-    def extra_tables(self) -> dict[str, pd.DataFrame]:
-        return self.inner.extra_tables()
-
-    def solve(self, problem: Problem) -> Fit:
-        return self.inner.solve(problem)
-
-    def refits(self, n: int, seed: int, first: int = 0, progress: Progress = None) -> Refits:
-        return self.inner.refits(n, seed, first, progress)
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *(name for name in dir(self.fit) if not name.startswith("_"))})
 
     def refit(self, data: pd.DataFrame) -> "SweepFit":
         """The automatic model of other rows, on the same scales."""
-        return fit_design(data, self.plan.roles, self.scales, self.spec)
+        main, design = (
+            self.ordinary.main,
+            Design.with_failed(data, self.roles, self.design.scales, self.design.baselines),
+        )
+        automatic = fit_automatic(design.trained, main.options, self.answers.df, main.offset)
+        return replace(self, design=design, answers=automatic.answers, automatic=automatic)
 
-    # Answers
+    @property
+    def ordinary(self) -> Automatic:
+        if self.automatic is None:
+            raise FitError(f"it would take several refits of the {self.fit.model} model.")
+        return self.automatic
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = list(self.fit.notes)
+        if count := int(self.design.collapsed.sum()):
+            notes.append(
+                f"{wording.count(count, 'score lies', 'scores lie')} far below the rest. The fit is to the "
+                "others."
+            )
+        if not self.goal_known:
+            notes.append(f'A higher "{self.roles.response}" is taken to be better. Give `goal` to be sure.')
+        return tuple(notes)
+
+    # The model
 
     def model_terms(self) -> pd.DataFrame:
         """Why each term is in the model, or was left out."""
-        return MODEL_TERMS.frame(self.plan.reasons)
-
-    def hypotheses(self) -> dict[str, Floats]:
-        return {name: hypothesis(self.margins, name) for name in self.margins.effects}
+        return model_tables.model_terms(self.fit)
 
     def coefficients(self, df: str = DEFAULT_DF) -> pd.DataFrame:
-        return coefficients(self.margins, super().coefficients(df), self._bent, self.response_unit)
+        return model_tables.coefficients(self.answers, df)
 
     def factor_tests(self, df: str = DEFAULT_DF) -> pd.DataFrame:
-        return factor_tests(self.margins, super().factor_tests(df))
+        return model_tables.factor_tests(self.answers, df)
+
+    def contrast(self, rows: Floats, df: str = DEFAULT_DF) -> dict[str, Floats]:
+        return self.fit.contrast(rows, replace(self.answers.general, df=df).method)
+
+    def joint_test(self, rows: Floats, df: str = DEFAULT_DF) -> Test:
+        return self.fit.joint_test(rows, replace(self.answers.general, df=df).method)
+
+    # What each setting did
 
     def effects(self) -> pd.DataFrame:
-        """Each factor's shape, its effect between two levels, and any optimum inside the range."""
-        return effects_table(self.margins, self.headlines, self.response_unit)
-
-    def headline_contrasts(self) -> dict[str, Floats]:
-        """For each factor, the row that gives its estimate in `effects` when multiplied by `beta`."""
-        return {name: line.row for name, line in self.headlines.items()}
+        """Each factor's shape, its change between two levels, the verdict, and any inner optimum."""
+        table = effects.effects_table(self.answers, self.by_group)
+        if peaked := [name for name, line in self.answers.headlines.items() if line.peaks]:
+            with suppress(FitError):  # The step that writes the surrogate's tables says why.
+                optima = self.surface.optima()
+                optima = optima[optima["given"].isna() & optima["factor"].isin(peaked)].set_index("factor")
+                for ours, its in (
+                    ("optimum", "value"),
+                    ("optimum_low", "conf_low"),
+                    ("optimum_high", "conf_high"),
+                ):
+                    table[ours] = table["factor"].map(optima[its]).astype(float)
+        return table
 
     def marginal_means(self) -> pd.DataFrame:
-        return margins.marginal_means(self.margins)
+        return effects.marginal_means(self.answers)
 
     def contrasts(self) -> pd.DataFrame:
         """The differences between marginal means, Holm-adjusted within each factor."""
-        return margins.contrasts(self.margins)
+        return effects.contrasts(self.answers)
+
+    def interactions(self) -> pd.DataFrame:
+        """For every pair of factors, whether one's effect depends on the other."""
+        return interaction_tables(self.ordinary)[INTERACTIONS.name]
 
     def group_effects(self, groups: Collection[str] | None = None, own: bool = True) -> pd.DataFrame:
         """Each group's shrunken coefficients beside its own."""
-        wanted = [g for g in by_group.reported_groups(self.plan) if groups is None or g.name in groups]
-        return by_group.group_effects(self.margins, wanted, self._owns if own else {})
+        return self.by_group.group_effects(groups, own)
 
     def group_tests(self) -> pd.DataFrame:
         """Whether each factor's effect differs between the groups."""
-        return by_group.group_tests(self.margins, self._owns)
+        return self.by_group.tests.copy()
 
-    def answer_tables(self, figures: bool = False) -> dict[str, pd.DataFrame]:
-        """The tables above by name; with `figures`, also the interactions and what the figures draw."""
-        names = ("model_terms", "effects", "marginal_means", "contrasts", "group_tests")
-        tables = {name: getattr(self, name)() for name in names}
-        if figures:
-            left = leftovers(self.margins)
-            tables |= curve_tables(self.margins, left) | interaction_tables(self, left)
-        return tables
+    def group_changes(self) -> pd.DataFrame:
+        """Each factor's headline change in each group."""
+        return self.by_group.changes.copy()
+
+    def failures(self) -> pd.DataFrame:
+        """The share of runs that failed, were stopped or collapsed, by each factor's level."""
+        return Outcomes(self.design).failures
+
+    # What to use
+
+    def leaderboard(self) -> pd.DataFrame:
+        return self.ranking.leaderboard()
+
+    def best(self) -> pd.DataFrame:
+        return self.ranking.best()
+
+    def baselines(self) -> pd.DataFrame:
+        return self.ranking.baselines()
+
+    def methods(self) -> pd.DataFrame:
+        return self.ranking.methods()
+
+    def method_pairs(self) -> pd.DataFrame:
+        return self.ranking.method_pairs()
+
+    def tuning_curves(self) -> pd.DataFrame:
+        return self.ranking.tuning_curves()
+
+    def importance(self) -> pd.DataFrame:
+        return self.surface.importance()
+
+    def good_ranges(self) -> pd.DataFrame:
+        self._require_goal()
+        return self.surface.good_ranges()
+
+    def optima(self) -> pd.DataFrame:
+        self._require_goal()
+        return self.surface.optima()
+
+    def surrogate(self, new: pd.DataFrame) -> pd.DataFrame:
+        """`estimate, conf_low, conf_high` of one new run at each row, in original units."""
+        return self.surface.predict(new)
+
+    @cached_property
+    def by_group(self) -> ByGroupAnswers:
+        return ByGroupAnswers(self.answers)
+
+    @cached_property
+    def surface(self) -> Surrogate:
+        return Surrogate(self.design.scored, self.seed)
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        self._require_goal()
+        return Ranking(self.design.scored, self.seed)
+
+    def _require_goal(self) -> None:
+        if not self.goal_known:
+            raise SweepError(
+                f'Is a higher or a lower "{self.roles.response}" better? Give goal="max" or goal="min".'
+            )
+
+    # Display
+
+    def answer_tables(self) -> dict[str, pd.DataFrame]:
+        names = ("model_terms", "effects", "marginal_means", "contrasts", "group_tests", "group_changes")
+        return {name: getattr(self, name)() for name in names}
 
     def tables(self, groups: bool = True) -> dict[str, pd.DataFrame]:
-        return super().tables(groups) | (self.answer_tables() if groups else {"effects": self.effects()})
+        """The model's tables by name. `groups` adds those that take longest."""
+        tables = self.fit.tables(False) | {
+            "coefficients": self.coefficients(),
+            "factor_tests": self.factor_tests(),
+        }
+        if not groups:
+            return tables | {"effects": self.effects()}
+        return tables | {"group_effects": self.group_effects()} | self.answer_tables()
 
     def plot(self, kind: str | None = None) -> Any:
         """A matplotlib figure: by default, each factor's curve over the scores."""
         from sweepstats.report.notebook import plot
 
-        tables = super().tables() | self.answer_tables(figures=True) | {"scales": scales_table(self.scales)}
-        return plot(tables, self.plan.roles.response, kind)
-
-    @cached_property
-    def headlines(self) -> dict[str, Headline]:
-        return {name: headline(self.margins, name) for name in self.margins.effects}
-
-    @property
-    def _bent(self) -> list[str]:
-        return [name for name, line in self.headlines.items() if line.needs_bends]
-
-    @cached_property
-    def _owns(self) -> dict[str, by_group.Own]:
-        return {
-            g.name: by_group.fit_own(self.margins, g, self._bent) for g in by_group.reported_groups(self.plan)
-        }
-
-    # Predictions
-
-    def matrix(self, new: pd.DataFrame) -> Floats:
-        """(rows, terms). A fixed group that was not fitted, or is not given, counts as their average."""
-        return self._fixed_columns(prepare_rows(self.plan, new), groups=True)[1]
-
-    def predict(self, new: pd.DataFrame | None = None, groups: bool = True) -> Floats:
-        new = self.data if new is None else new
-        frame, x = self._fixed_columns(prepare_rows(self.plan, new), groups)
-        link = self.problem.link
-        predicted = self.inner.predict(frame, groups)
-        if self.plan.groups.fixed:
-            predicted = link.mean(link.apply(predicted) + (x - self.inner.matrix(frame)) @ self.beta)
-        if not (standardized := self.plan.standardized):
-            return predicted
-        rows = matching_rows(self.data, new, tuple(group.name for group in self.plan.groups.given))
-        codes, known = self.plan.groups.finest.codes[rows], (rows >= 0) & groups
-        centres, spreads = (
-            np.where(known, v[codes], v.mean()) for v in (standardized.centres, standardized.spreads)
+        tables = (
+            self.tables()
+            | curve_tables(self.answers, self.by_group)
+            | {"scales": scales_table(self.design.scales)}
         )
-        return centres + spreads * predicted
+        if kind not in (None, "effects"):
+            tables |= interaction_tables(self.ordinary) | Outcomes(self.design).tables()
+            with suppress(SweepError):  # The figures that remain are offered.
+                tables |= self.ranking.tables() | self.surface.tables()
+        return plot(tables, self.roles, kind)
 
-    def _fixed_columns(self, frame: pd.DataFrame, groups: bool) -> tuple[pd.DataFrame, Floats]:
-        """The frame with a valid fixed group in every row, and its columns with unknown groups averaged."""
-        if not (group := self.plan.groups.fixed):
-            return frame, self.inner.matrix(frame)
-        averaged = frame[group.name].isna().to_numpy() | (not groups)
-        frame = frame.fillna({group.name: group.labels[0]})
-        x = self.inner.matrix(frame)
-        x[np.ix_(averaged, self.margins.involving(group.name))] = 0
-        return frame, x
+    def __repr__(self) -> str:
+        shown = [
+            "factor",
+            "from_level",
+            "to_level",
+            "estimate",
+            "conf_low",
+            "conf_high",
+            "p_value",
+            "verdict",
+        ]
+        table = self.effects()[shown].to_string(index=False, na_rep="", float_format="{:.4g}".format)
+        return "\n".join([f"{self.fit.model}: {self.fit.formula}", table, *self.notes])
+
+    def _repr_html_(self) -> str:
+        from sweepstats.report.notebook import to_html
+
+        notes = {"notes": " ".join(self.notes)} if self.notes else {}
+        return to_html(self.fit.facts() | notes, self.tables(groups=False))
 
 
-def _check(data: pd.DataFrame, roles: Roles, others: Sequence[object]) -> None:
+def _check(data: pd.DataFrame, roles: Roles, others: Sequence[object], goal: object) -> None:
     named = [roles.response, *roles.factors, *roles.groups, *filter(None, [roles.replicate])]
     for name in (*named, *(name for name in others if name is not None)):
         if not isinstance(name, str):
@@ -229,5 +321,5 @@ def _check(data: pd.DataFrame, roles: Roles, others: Sequence[object]) -> None:
             raise SweepError(f'"{name}" appears twice. Give each column one name and one role.')
     if not roles.factors:
         raise SweepError("Name at least one factor: a column with a setting that was swept.")
-    if roles.goal not in ("max", "min"):
+    if goal not in (None, "max", "min"):
         raise SweepError('`goal` must be "max" or "min".')

@@ -51,7 +51,7 @@ class Analysis(Families):
 
     @property
     def splits(self) -> bool:
-        return not (self.formula or self.kind) if self.split is None else self.split
+        return not (self.formula or self.estimator) if self.split is None else self.split
 
 
 class NextRuns(Section):

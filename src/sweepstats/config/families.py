@@ -18,8 +18,8 @@ _EXTRAS = {
     "penalized": ("glum", "The elastic net"),
     "sem": ("semopy", "A path model with latent factors or correlated errors"),
 }
-_KINDS = {"responses": "multivariate", "penalty": "penalized", "bayes": "bayes", "impute": "imputed"}
-_KINDS |= {"paths": "paths"}
+_ESTIMATORS = {"responses": "multivariate", "penalty": "penalized", "bayes": "bayes", "impute": "imputed"}
+_ESTIMATORS |= {"paths": "paths"}
 # The other keys of an analysis that each family can honour. Any key in `_MODEL_KEYS` but not here is refused.
 _ACCEPTS = {
     "responses": {"weights", "reml"},
@@ -41,7 +41,7 @@ _ACCEPTS = {
     "paths": {"response", "cluster", "bootstrap"},
     "family: multinomial": {"formula", "response", "family", "errors", "cluster", "prediction_check"},
 }
-_MODEL_KEYS = sorted({"compare", *_KINDS}.union(*_ACCEPTS.values()))
+_MODEL_KEYS = sorted({"compare", *_ESTIMATORS}.union(*_ACCEPTS.values()))
 
 Folds = Annotated[int, Field(ge=2, le=1000)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -124,7 +124,7 @@ class Families(Section):
             check_noise(self.bayes, getattr(self, "family", "gaussian"))
         fields = type(self).model_fields
         given = [key for key in _MODEL_KEYS if key in fields and getattr(self, key) != fields[key].default]
-        asked = [key for key in given if key in _KINDS]
+        asked = [key for key in given if key in _ESTIMATORS]
         if getattr(self, "family", None) == "multinomial":
             asked.append("family: multinomial")
         if self._binds_responses:
@@ -139,13 +139,13 @@ class Families(Section):
         return self
 
     @property
-    def kind(self) -> str | None:
-        """The family that replaces the ordinary model, if any."""
+    def estimator(self) -> str | None:
+        """The estimator that replaces the ordinary model, if any."""
         if getattr(self, "family", None) == "multinomial":
             return "multinomial"
         if self._binds_responses:
             return "multivariate"
-        return next((kind for key, kind in _KINDS.items() if getattr(self, key)), None)
+        return next((kind for key, kind in _ESTIMATORS.items() if getattr(self, key)), None)
 
     @property
     def _binds_responses(self) -> bool:

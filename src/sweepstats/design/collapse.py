@@ -1,21 +1,105 @@
-"""Runs that collapsed: those whose score lies far below the rest of their group."""
+"""Runs that collapsed: those whose score lies far below the rest of their group.
+
+The scores propose the cuts: below a pile at the floor, or where everything further down is far out. The
+settings only veto a cut that would pass off an ordinary large effect of one factor as a failure.
+"""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.design import runs
 
-FEWEST_TRAINED = 6
-WIDE_GAP = 3.0
+FEWEST_TRAINED = 5
+FAR = 2.0
+"""Far out is this many interdecile ranges below the lowest decile of those that trained: 6.4 sd if normal."""
+PILE_WIDTHS = (0.05, 0.025, 0.01)
+"""As shares of the distance from the floor to the upper quartile."""
+LEAST_LOSS = 0.1
+"""The share of the score that the worst run must lose. Less is an outlier, however precise the rest are."""
+LARGE_LOSS = 0.25
+"""The share of the score that a whole level must lose to count as collapsed."""
+UNLIKE = 5.0
+"""The ratio of spreads past which two sets of scores are not one set and its shifted copy."""
 
 
-def find_collapsed(merit: Floats, group: Ints) -> Bools:
-    """merit: (rows,), the score with higher as better."""
-    collapsed = np.zeros(len(merit), dtype=bool)
-    for rows in runs.members(group):
-        ordered = np.sort(merit[rows])
-        above = ordered[-1] - ordered[1:]
-        apart = (np.diff(ordered) > WIDE_GAP * above) & (above > 0)
-        if len(cuts := np.flatnonzero(apart[: max(len(rows) - max(FEWEST_TRAINED, len(rows) // 4), 0)])):
-            collapsed[rows] = merit[rows] <= ordered[cuts[-1]]
-    return collapsed
+def find_collapsed(merit: Floats, group: Ints, run: Ints, factors: Sequence[Ints]) -> Bools:
+    """All are (scores,). merit: the score, with higher as better. factors: each one's level numbers."""
+    collapsed, low = np.zeros((2, len(merit)), dtype=bool)
+    if len(np.unique(merit)) <= FEWEST_TRAINED:
+        return collapsed
+    ranked = [rows[np.argsort(-merit[rows], kind="stable")] for rows in runs.members(group)]
+    ranked = [rows for rows in ranked if len(rows) > FEWEST_TRAINED]
+    for rows, least in zip(ranked, _least_spreads([merit[rows] for rows in ranked]), strict=True):
+        scores = merit[rows]
+        for size in sorted({*_far_cuts(scores, least), *_pile_cuts(scores)}):
+            if not _is_an_effect(scores, size, [codes[rows] for codes in factors]):
+                collapsed[rows[size:]] = True
+                break
+        trained = rows[~collapsed[rows]]
+        low[rows] = scores < np.quantile(merit[trained], 0.1)
+    # A model that collapsed on most groups has also collapsed wherever else it is among the worst.
+    return collapsed | (low & (runs.means(run, collapsed.astype(float)) > 0.5)[run])
+
+
+def _least_spreads(groups: Sequence[Floats]) -> Floats:
+    """What each group's interdecile range would be if it varied as the typical group does, for its size.
+
+    One group's scores may lie close together by chance, or at a ceiling.
+    """
+    if len(groups) < 2:
+        return np.zeros(len(groups))
+    top, upper, middle = np.array(
+        [_quantile(scores, np.array([0.1, 0.25, 0.5]), len(scores)) for scores in groups]
+    ).T
+    sizes = np.maximum(np.abs(upper), np.finfo(float).tiny)
+    return np.median(np.minimum(2 * (top - middle), 1e6 * sizes) / sizes) * sizes
+
+
+def _far_cuts(scores: Floats, least: float) -> Ints:
+    """The numbers of best scores from which the next one is far out. scores: best first."""
+    sizes = np.arange(max(FEWEST_TRAINED, len(scores) // 4), len(scores))
+    lowest = _quantile(scores, 0.9, sizes)
+    spread = _quantile(scores, 0.1, sizes) - lowest
+    # The spread of a few scores is uncertain, and the best few of any sample may lie close together.
+    fence = FAR * (1 + (12 / sizes) ** 2) * np.maximum(spread, least)
+    typical = _quantile(scores, 0.5, sizes)
+    is_loss = typical - scores[-1] > LEAST_LOSS * np.abs(typical)
+    return sizes[(lowest - scores[sizes] > fence) & (spread > 0) & is_loss]
+
+
+def _pile_cuts(scores: Floats) -> Iterator[int]:
+    """The number of scores above a pile at the floor that is three times as dense as any other range."""
+    reach, rising = _quantile(scores, 0.25, len(scores)) - scores[-1], scores[::-1]
+    for width in reach * np.array(PILE_WIDTHS if reach > 0 else ()):
+        pile = int(np.searchsorted(rising, rising[0] + width, side="right"))
+        rest = rising[pile:]
+        if pile >= max(8, len(scores) / 10) and len(np.unique(rest)) > 2 * FEWEST_TRAINED:
+            densest = (np.searchsorted(rest, rest + width, side="right") - np.arange(len(rest))).max()
+            if pile >= 3 * densest:
+                yield len(rest)
+                return
+
+
+def _is_an_effect(scores: Floats, size: int, factors: Sequence[Ints]) -> bool:
+    """Whether the scores past `size` are just the lower levels of a factor, which a regression can follow."""
+    trained, lost = scores[:size], scores[size:]
+    typical, lone = np.median(trained), 0
+    for codes in factors:
+        left = np.unique(codes[:size])
+        whole = ~np.isin(codes[size:], left)
+        by_level = whole.mean() >= 0.8 and len(np.unique(codes)) <= len(codes) / 2
+        if by_level and typical - lost[0] < LARGE_LOSS * abs(typical):
+            return True
+        if len(left) == 1 and whole.any():
+            lone += 1
+            spreads = sorted(np.ptp(np.quantile(part, [0.1, 0.9])) for part in (trained, lost))
+            if len(np.unique(codes)) > 2 or not whole.all() or spreads[1] <= UNLIKE * spreads[0]:
+                return True
+    return lone > 1 or lone == sum(np.ptp(codes) > 0 for codes in factors) > 0
+
+
+def _quantile(scores: Floats, share: float | Floats, size: int | Ints) -> Floats:
+    """The score that this share of the best `size` scores exceed. scores: best first."""
+    return np.interp(share * (np.asarray(size) - 1), np.arange(len(scores)), scores)

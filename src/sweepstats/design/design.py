@@ -1,6 +1,6 @@
 """What was run, numbered once for every question that is asked of it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import permutations
@@ -10,8 +10,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from sweepstats import wording
 from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.design import runs
+from sweepstats.design.bounds import shares
 from sweepstats.design.collapse import find_collapsed
 from sweepstats.design.scales import MOST_GRID_LEVELS, Scale, choose_scales
 from sweepstats.design.subgrids import grid_axes, n_directions
@@ -48,6 +50,10 @@ class Factor:
         """The number of levels, a blank aside."""
         return len(self.levels) - bool(pd.isna(self.levels[-1]))
 
+    def pairs_with(self, other: "Factor") -> bool:
+        """Whether each of its levels was run with one level of the other, and the reverse."""
+        return len(self.levels) == len(other.levels) and runs.determines(self.codes, other.codes)
+
 
 @dataclass(frozen=True, eq=False)
 class Design:
@@ -72,15 +78,76 @@ class Design:
         """With automatic scales."""
         return cls(data, roles, choose_scales(data, roles.factors, "auto"), **others)
 
+    @classmethod
+    def with_failed(
+        cls,
+        data: pd.DataFrame,
+        roles: Roles,
+        scales: Mapping[str, Scale],
+        baselines: Mapping[str, pd.DataFrame],
+    ) -> Self:
+        """From rows whose score may be blank or infinite. A run with no other score has failed."""
+        whole, column = cls(data, roles, scales, baselines=baselines), data[roles.response]
+        scored = np.isfinite(whole.score) if column.dtype.kind == "f" else column.notna().to_numpy()
+        if scored.all():
+            return whole
+        first = runs.first_rows(whole.run)
+        return replace(whole, data=data[scored], failed=data.iloc[first[np.bincount(whole.run, scored) == 0]])
+
     def take(self, rows: Bools | Ints) -> Self:
-        return replace(self, data=self.data.iloc[rows])
+        """Some of the rows. Those that are known to have collapsed stay so, and no others join them."""
+        part = replace(self, data=self.data.iloc[rows])
+        if "collapsed" in vars(self):
+            vars(part)["collapsed"] = self.collapsed[rows]
+        return part
+
+    def strata(self) -> Iterator[tuple[str, Self]]:
+        """Each combination of the `per` columns with its name, in the order of the data."""
+        if not (per := self.roles.per):
+            yield "all", self
+            return
+        names: set[str] = set()
+        for _, rows in self.data.groupby(runs.codes(self.data, per), sort=False):
+            key = rows[list(per)].iloc[:1]
+            name = " / ".join(wording.level(key[column].iloc[0]) for column in per)
+            while name in names:  # ("a / b", "c") and ("a", "b / c") are two strata
+                name += "′"
+            names.add(name)
+            failed, stopped = _within(self.failed, key), _within(self.stopped, key)
+            baselines = {
+                label: own for label, all_ in self.baselines.items() if len(own := _within(all_, key))
+            }
+            yield name, replace(self, data=rows, failed=failed, stopped=stopped, baselines=baselines)
 
     # Scores
 
     @cached_property
     def score(self) -> Floats:
-        """(rows,): the response as numbers."""
-        return self.data[self.roles.response].to_numpy(dtype=float, na_value=np.nan)
+        """(rows,): the response as numbers. Counts out of trials are shares, and two labels are 0 and 1."""
+        if (name := self.roles.response) not in self.data:  # A plan has no scores yet.
+            return np.full(len(self.data), np.nan)
+        column = self.data[name]
+        if column.dtype.kind not in "iufb":
+            codes, labels = pd.factorize(column.astype("string").str.lower(), sort=True)
+            return np.where((codes < 0) | (len(labels) > 2), np.nan, codes)
+        scores = column.to_numpy(dtype=float, na_value=np.nan)
+        if self.roles.trials and np.isfinite(scores).any():
+            return shares(name, scores, self.data[self.roles.trials].to_numpy(dtype=float, na_value=np.nan))[
+                0
+            ]
+        return scores
+
+    @cached_property
+    def scored(self) -> Self:
+        """The rows that have a score, with `score` as their response."""
+        if self.data[self.roles.response].dtype.kind == "f" and not self.roles.trials:
+            return self if (known := np.isfinite(self.score)).all() else self.take(known)
+
+        def numbers(design: Design) -> pd.DataFrame:
+            return design.data.assign(**{self.roles.response: design.score})[np.isfinite(design.score)]
+
+        baselines = {name: numbers(replace(self, data=rows)) for name, rows in self.baselines.items()}
+        return replace(self, data=numbers(self), roles=replace(self.roles, trials=None), baselines=baselines)
 
     @property
     def direction(self) -> int:
@@ -90,7 +157,22 @@ class Design:
     @cached_property
     def collapsed(self) -> Bools:
         """(rows,): the scores that lie far below the rest of their group, as at chance level."""
-        return find_collapsed(self.score * self.direction, self.group)
+        known = np.flatnonzero(np.isfinite(self.score))
+        cell = runs.combine([self.run, self.group], len(self.data))
+        judged = known
+        if self.roles.checkpoint in self.factors:  # Every run starts badly, so its last score counts.
+            ordered = known[
+                np.argsort(
+                    -self.factors[self.roles.checkpoint].codes[self.configuration[known]], kind="stable"
+                )
+            ]
+            judged = ordered[np.unique(cell[ordered], return_index=True)[1]]
+        factors = [
+            f.codes[self.configuration[judged]] for f in self.varying if f.name != self.roles.checkpoint
+        ]
+        group, run = (runs.combine([codes[judged]], len(judged)) for codes in (self.group, self.run))
+        found = judged[find_collapsed(self.score[judged] * self.direction, group, run, factors)]
+        return np.isin(cell, cell[found]) if judged is not known else np.isin(np.arange(len(cell)), found)
 
     @cached_property
     def trained(self) -> Self:
@@ -123,6 +205,14 @@ class Design:
         settings = [name for name in self.roles.factors if name != self.roles.checkpoint]
         return runs.combine([runs.codes(self.data, settings), self.replicate], len(self.data))
 
+    @cached_property
+    def seeded(self) -> bool:
+        """Whether enough runs repeat a configuration on a group to measure the noise."""
+        return (
+            len(self.data) - runs.n_levels(runs.combine([self.configuration, self.group], len(self.data)))
+            >= 3
+        )
+
     # Configurations
 
     @cached_property
@@ -151,6 +241,19 @@ class Design:
         return runs.conditions(self.settings, list(self.factors))
 
     @cached_property
+    def drawn(self) -> list[str]:
+        """The numeric factors that were drawn at random: with many values, or only ever in the same sets."""
+        numeric = [
+            factor for factor in self.varying if factor.numeric and factor.name != self.roles.checkpoint
+        ]
+        return [
+            factor.name
+            for factor in numeric
+            if factor.n_given > MOST_GRID_LEVELS
+            or any(other is not factor and factor.pairs_with(other) for other in numeric)
+        ]
+
+    @cached_property
     def axes(self) -> list[Factor]:
         """The factors that span the grid."""
         return [self.factors[name] for name in grid_axes({f.name: f.codes for f in self.varying})]
@@ -176,6 +279,16 @@ class Design:
         """The pairs (inner, outer) where each level of the inner factor has only one level of the outer."""
         plain = [factor for factor in self.varying if factor.name not in self.conditions]
         return [pair for pair in permutations(plain, 2) if _is_nested(*pair)]
+
+
+def _within(rows: pd.DataFrame, key: pd.DataFrame) -> pd.DataFrame:
+    """The rows of one stratum. A run that failed before it had a task counts in every task."""
+    if rows.empty:
+        return rows
+    own = np.ones(len(rows), dtype=bool)
+    for column in key.columns.intersection(rows.columns):
+        own &= (rows[column].isin(key[column]) | rows[column].isna()).to_numpy()
+    return rows[own]
 
 
 def _is_nested(inner: Factor, outer: Factor) -> bool:

@@ -10,16 +10,17 @@ import numpy as np
 import pandas as pd
 
 from sweepstats import wording
-from sweepstats.arrays import Floats
+from sweepstats.arrays import Floats, Ints
 from sweepstats.design import runs
-from sweepstats.design.layout import Factor, Layout
-from sweepstats.design.scales import Scale
+from sweepstats.design.design import Design, Factor
 from sweepstats.tables.design import ESTIMABLE
 
 MOST_COLUMNS = 200
 """Effects with more terms than this are not checked."""
 MOST_PAIRS = 28
 _SPARSE = "too few combinations of their levels were run"
+_FEWEST_DRAWS = 5
+"""Up to this many paired values, two numeric factors are one choice among a few, and not random draws."""
 _ZERO = 1e-11
 
 
@@ -27,6 +28,8 @@ _ZERO = 1e-11
 class Alias:
     factors: tuple[str, ...]
     why: str
+    partial: str | None = None
+    """The factor of which only a few stray levels are confounded, if that is all."""
 
 
 @dataclass(frozen=True)
@@ -72,51 +75,86 @@ class Span:
         return joined((a, b) for (a, rows), (b, columns) in pairs if null[rows, columns].any())
 
 
-def span(layout: Layout, numbers: str = "scaled") -> Span:
+def span(design: Design, numbers: str = "scaled") -> Span:
     """The main effects, with numbers taken `scaled`, `raw`, or by their `log` where they have one."""
-    narrow = (f for f in layout.varying if f.numeric or len(f.levels) <= MOST_COLUMNS)
-    blocks = {f.name: _orthonormal(_columns(f, numbers, f.name in layout.conditions)) for f in narrow}
+    narrow = (f for f in design.varying if f.numeric or len(f.levels) <= MOST_COLUMNS)
+    blocks = {f.name: _orthonormal(_columns(f, numbers, f.name in design.conditions)) for f in narrow}
     return Span({name: block for name, block in blocks.items() if block.shape[1]})
 
 
-def aliases(layout: Layout, main: Span) -> list[Alias]:
-    """The sets of factors none of which can be credited alone."""
+def aliases(design: Design, main: Span) -> list[Alias]:
+    """The sets of factors none of which can be credited alone, or only at some of its levels."""
+    return [_narrowed(alias, design, main) for alias in _aliases(design, main)]
+
+
+def _narrowed(alias: Alias, design: Design, main: Span) -> Alias:
+    """One stray level must not make a whole factor inseparable."""
+    for factor in (design.factors[name] for name in alias.factors if name in main.blocks):
+        others = [block for name, block in main.blocks.items() if name != factor.name]
+        if not factor.numeric and others:
+            kept = comparable_levels(factor.codes, np.hstack(others))
+            if len(kept) > max(1, len(factor.levels) / 2) and len(kept) < len(factor.levels):
+                stray = wording.listing(level for at, level in enumerate(factor.levels) if at not in kept)
+                rest = wording.listing(name for name in alias.factors if name != factor.name)
+                why = f"{factor.name} {stray} was run at its own {rest}, so their effects cannot be separated"
+                return Alias(alias.factors, why, factor.name)
+    return alias
+
+
+def _aliases(design: Design, main: Span) -> list[Alias]:
     found = [
         Alias(names, "they always change together")
-        for names in joined((a.name, b.name) for a, b in combinations(layout.varying, 2) if _in_step(a, b))
+        for names in joined((a.name, b.name) for a, b in combinations(design.varying, 2) if _in_step(a, b))
     ]
-    nested = [(inner.name, outer.name) for inner, outer in layout.nestings if not inner.numeric]
+    nested = [(inner.name, outer.name) for inner, outer in design.nestings if not inner.numeric]
     found += [Alias(names, "the first fixes the second") for names in nested]
     if main.overfull:
         return found
     for numbers, how in (("raw", "sum"), ("log", "product"), ("scaled", "sum")):
-        for names in (main if numbers == "scaled" else span(layout, numbers)).ties():
+        for names in (main if numbers == "scaled" else span(design, numbers)).ties():
             if not any(set(names) <= set(alias.factors) for alias in found):
-                numeric = all(layout.factors[name].numeric for name in names)
+                numeric = all(design.factors[name].numeric for name in names)
                 why = f"one is a {how} of the others, up to constants" if numeric else "some fix the others"
                 found = [alias for alias in found if not set(alias.factors) <= set(names)]
                 found.append(Alias(names, why))
     return found
 
 
-def alias_sets(
-    data: pd.DataFrame, factors: Sequence[str], scales: Mapping[str, Scale]
-) -> list[tuple[str, ...]]:
+def alias_sets(design: Design) -> list[tuple[str, ...]]:
     """The sets of factors that the runs cannot separate."""
-    layout = Layout.of(data, factors, scales)
-    return joined(alias.factors for alias in aliases(layout, span(layout)))
+    return joined(alias.factors for alias in aliases(design, span(design)))
 
 
-def estimable_table(layout: Layout, main: Span, tied: Sequence[Alias]) -> pd.DataFrame:
+def comparable_levels(codes: Ints, others: Floats) -> Ints:
+    """The largest set of a factor's levels whose differences can be estimated beside the other columns.
+
+    codes: (rows,), each row's level, or -1. others: (rows, p).
+    """
+    codes = np.where(codes < 0, (size := runs.n_levels(codes)), codes)
+    others = others / np.maximum(np.linalg.norm(others, axis=0), 1e-300)
+    means = np.column_stack([runs.means(codes, column) for column in others.T])
+    within = others - means[codes]
+    sizes, axes = np.linalg.eigh(within.T @ within)
+    # Along these directions the other columns are constant within each level, so they mimic level effects.
+    mimicked = (means @ axes[:, sizes < _ZERO])[:size].round(8) + 0.0
+    if not mimicked.size:
+        return np.arange(size)
+    classes = np.unique(mimicked, axis=0, return_inverse=True)[1].ravel()
+    return np.flatnonzero(classes == np.bincount(classes).argmax())
+
+
+def estimable_table(design: Design, main: Span, tied: Sequence[Alias]) -> pd.DataFrame:
     """Each factor's effect and curvature, then the interactions of two."""
-    rows = [_main_effect(factor, main, tied) for factor in layout.factors.values()]
-    free = [layout.factors[row["effect"]] for row in rows if row["estimable"]]
+    rows = [_main_effect(factor, main, tied) for factor in design.factors.values()]
+    free = [design.factors[row["effect"]] for row in rows if row["estimable"]]
     curved = [factor for factor in free if factor.numeric]
     return ESTIMABLE.frame([*rows, *(_curvature(f, main) for f in curved), *_interactions(free, main)])
 
 
 def _main_effect(factor: Factor, main: Span, tied: Sequence[Alias]) -> dict[str, Any]:
     name = factor.name
+    if stray := next((alias for alias in tied if alias.partial == name), None):
+        return _row(name, True, f"in part: {stray.why}")
     if partners := [other for alias in tied if name in alias.factors for other in alias.factors]:
         others = wording.listing(other for other in dict.fromkeys(partners) if other != name)
         return _row(name, False, f"cannot be separated from {others}")
@@ -207,13 +245,12 @@ def _orthonormal(columns: Floats) -> Floats:
 
 
 def _in_step(first: Factor, second: Factor) -> bool:
-    """Whether two factors' levels pair off, and not just because every run has new values of both."""
-    n_runs = len(first.codes)
-    if len(first.levels) != len(second.levels) or not runs.determines(first.codes, second.codes):
+    """Whether two factors' levels pair off, and not just because both were drawn anew each time."""
+    if not first.pairs_with(second) or min(first.n_given, second.n_given) < 2:
         return False
-    if min(first.n_given, second.n_given) < 2:
-        return False
-    if len(first.levels) <= n_runs / 2 or not (first.numeric and second.numeric):
+    if len(first.levels) <= min(_FEWEST_DRAWS, len(first.codes) / 2) or not (
+        first.numeric and second.numeric
+    ):
         return True
     return bool(np.ptp(first.codes - second.codes) == 0 or np.ptp(first.codes + second.codes) == 0)
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sweepstats import wording
 from sweepstats.arrays import Bools, Floats, Ints
 
 
@@ -125,3 +126,34 @@ def _renumber(numbers: Ints, bound: int) -> Ints:
     used = np.zeros(bound, dtype=bool)
     used[numbers] = True
     return (np.cumsum(used) - 1)[numbers]
+
+
+def label(value: object) -> str:
+    """A level as text, such that distinct numbers stay distinct."""
+    if isinstance(value, str | bool | np.bool_):
+        return str(value)
+    if pd.isna(value):
+        return "blank"
+    is_exact = not isinstance(value, float) or value.is_integer() or float(f"{value:.6g}") == value
+    return wording.level(value) if is_exact else str(value)
+
+
+def matching_rows(data: pd.DataFrame, new: pd.DataFrame, columns: Sequence[str]) -> Ints:
+    """For each new row, the position of a row of `data` with the same values in these columns, or -1."""
+    if not columns or not set(columns) <= set(new.columns):
+        return np.full(len(new), -1)
+    parts = []
+    for name in columns:
+        (old, known), (asked, values) = levels(data[name]), levels(new[name])
+        places = {label(value): place for place, value in enumerate(known)}
+        moved = np.array([places.get(label(value), len(known)) for value in values], dtype=np.intp)
+        parts.append(np.concatenate([old, moved[asked]]))
+    joint = combine(parts, len(data) + len(new))
+    first = first_rows(joint)[joint[len(data) :]]
+    return np.where(first < len(data), first, -1)
+
+
+def cross(first: Ints, second: Ints) -> Ints:
+    """The number of rows at each pair of levels: (levels of `first`, levels of `second`)."""
+    rows, columns = n_levels(first), n_levels(second)
+    return np.bincount(first * columns + second, minlength=rows * columns).reshape(rows, columns)

@@ -13,10 +13,10 @@ import pandas as pd
 from sweepstats.arrays import Floats, Ints
 from sweepstats.errors import FitError
 from sweepstats.formula.algebra import Term
-from sweepstats.formula.coding import Coding, Labels, Part, factorize, find, shown, spell
+from sweepstats.formula.coding import Coding, Labels, Part, find, shown, spell
 from sweepstats.formula.parse import Sum, columns_of
 from sweepstats.formula.syntax import Node
-from sweepstats.formula.values import Value, of_column
+from sweepstats.formula.values import Value
 from sweepstats.formula.variables import variable
 
 INTERCEPT = "Intercept"
@@ -116,7 +116,7 @@ def numbered(names: list[str]) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Grouping:
+class GroupingLevels:
     variables: Term
     codes: Ints
     """(rows,)"""
@@ -153,15 +153,10 @@ class Grouping:
         return fitted.get_indexer(pd.MultiIndex.from_arrays(places))
 
 
-def group(variables: Term, factorized: list[tuple[Ints, Value]]) -> Grouping:
+def group(variables: Term, factorized: list[tuple[Ints, Value]]) -> GroupingLevels:
     """The combinations that occur of some variables, each given as `factorize` returns it."""
     codes, members = factorized[0][0], np.arange(len(factorized[0][1]))[:, None]
     for inner, levels in factorized[1:]:
         codes, present = pd.factorize(codes * len(levels) + inner, sort=True)
         members = np.column_stack([members[present // len(levels)], present % len(levels)])
-    return Grouping(variables, codes, members, tuple(levels for _, levels in factorized))
-
-
-def group_columns(data: pd.DataFrame, names: list[str]) -> Grouping:
-    nodes = tuple(Node("name", name) for name in names)
-    return group(nodes, [factorize(of_column(data[name])) for name in names])
+    return GroupingLevels(variables, codes, members, tuple(levels for _, levels in factorized))

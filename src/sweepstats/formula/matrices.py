@@ -12,7 +12,7 @@ from sweepstats.errors import FitError
 from sweepstats.formula import values
 from sweepstats.formula.coding import as_numbers, factorize, learn, shown
 from sweepstats.formula.evaluation import Evaluator
-from sweepstats.formula.layout import Grouping, Layout, Values, group, lay_out
+from sweepstats.formula.layout import GroupingLevels, Layout, Values, group, lay_out
 from sweepstats.formula.parse import Formula, columns_of
 from sweepstats.formula.syntax import Node
 from sweepstats.formula.values import Value
@@ -27,7 +27,7 @@ _LARGEST = 1e50
 class RandomBlock:
     """Effects that vary together between the levels of a grouping."""
 
-    grouping: Grouping
+    grouping: GroupingLevels
     layout: Layout
     values: Floats
     """(rows, effects)"""
@@ -75,7 +75,7 @@ def build(formula: Formula, data: pd.DataFrame, usable: Bools | None = None) -> 
     coded = [*formula.effects.variables, *(node for bar in formula.random for node in bar.effects.variables)]
     codings = {node: learn(node, found[node]) for node in dict.fromkeys(coded)}
     labels = {node: factorize(found[node]) for node in {n for bar in formula.random for n in bar.grouping}}
-    groupings: dict[frozenset[Node], Grouping] = {}
+    groupings: dict[frozenset[Node], GroupingLevels] = {}
     blocks = []
     for bar in formula.random:
         if (key := frozenset(bar.grouping)) not in groupings:

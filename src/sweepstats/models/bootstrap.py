@@ -8,12 +8,11 @@ import pandas as pd
 
 from sweepstats.arrays import Floats
 from sweepstats.formula.layout import INTERCEPT, numbered
-from sweepstats.models.base import Fit, Progress
+from sweepstats.models.estimated import Capability, Estimated, Progress, check_draws
 from sweepstats.models.estimates import Estimates, Refits
-from sweepstats.models.inference import LEVEL
 from sweepstats.models.random_tables import departures, deviations
-from sweepstats.models.simulation import check_draws
 from sweepstats.tables.models import INTERVALS
+from sweepstats.tables.verdicts import CONFIDENCE
 
 _EFFECTS_AT_ONCE = 5_000_000
 
@@ -33,7 +32,7 @@ class _Quantity:
 
 
 def draws(
-    fit: Fit, n: int, seed: int, first: int = 0, progress: Progress = None, slopes: bool = False
+    fit: Estimated, n: int, seed: int, first: int = 0, progress: Progress = None, slopes: bool = False
 ) -> pd.DataFrame:
     """A row per refit, empty if it failed, and a column per coefficient and standard deviation.
 
@@ -41,6 +40,7 @@ def draws(
     fitted slope less the error with which the refit recovered the slope that was drawn.
     """
     check_draws(n, seed)
+    fit.require(Capability.LIKELIHOOD)
     quantities, estimate = _point(fit, slopes)
     chunk = max(1, _EFFECTS_AT_ONCE // (sum(mode.size for mode in fit.estimates.modes) + fit.rank))
     parts = []
@@ -56,12 +56,12 @@ def draws(
     return pd.DataFrame(np.vstack(parts), columns=names, index=pd.RangeIndex(first, first + n))
 
 
-def intervals(fit: Fit, table: pd.DataFrame) -> pd.DataFrame:
+def intervals(fit: Estimated, table: pd.DataFrame) -> pd.DataFrame:
     """Percentile intervals from `draws`, or from several of its tables stacked. Failed refits are counted."""
     quantities, estimate = _point(fit, slopes=True)
     values = table.to_numpy(dtype=float)
     worked = values[~np.isnan(values).all(axis=1)]
-    tails = [(1 - LEVEL) / 2, (1 + LEVEL) / 2]
+    tails = [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]
     low, high = np.quantile(worked, tails, axis=0) if len(worked) else np.full((2, values.shape[1]), np.nan)
     return INTERVALS.frame(
         vars(quantity)
@@ -71,7 +71,7 @@ def intervals(fit: Fit, table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _point(fit: Fit, slopes: bool) -> tuple[list[_Quantity], Floats]:
+def _point(fit: Estimated, slopes: bool) -> tuple[list[_Quantity], Floats]:
     own = fit.estimates
     found = list(_parameters(fit, own))
     for quantities, values in _slopes(fit, own.beta, own.modes) if slopes else ():
@@ -79,14 +79,16 @@ def _point(fit: Fit, slopes: bool) -> tuple[list[_Quantity], Floats]:
     return [quantity for quantity, _ in found], np.array([value for _, value in found], dtype=float)
 
 
-def _parameters(fit: Fit, found: Estimates | Refits) -> Iterator[tuple[_Quantity, Floats]]:
+def _parameters(fit: Estimated, found: Estimates | Refits) -> Iterator[tuple[_Quantity, Floats]]:
     for term, values in _fixed(fit, found.beta).items():
         yield _Quantity("coefficient", term), values
     for group, effect, values in deviations(fit, found.covariances, found.dispersion):
         yield _Quantity("std_dev", effect, group), values
 
 
-def _slopes(fit: Fit, beta: Floats, modes: tuple[Floats, ...]) -> Iterator[tuple[list[_Quantity], Floats]]:
+def _slopes(
+    fit: Estimated, beta: Floats, modes: tuple[Floats, ...]
+) -> Iterator[tuple[list[_Quantity], Floats]]:
     fixed = _fixed(fit, beta)
     for grouping, term, departure in departures(fit, modes):
         if term != INTERCEPT:
@@ -94,7 +96,7 @@ def _slopes(fit: Fit, beta: Floats, modes: tuple[Floats, ...]) -> Iterator[tuple
             yield quantities, departure + np.asarray(fixed.get(term, 0))[..., None]
 
 
-def _fixed(fit: Fit, beta: Floats) -> dict[str, Floats]:
+def _fixed(fit: Estimated, beta: Floats) -> dict[str, Floats]:
     full = np.full((len(fit.terms), *beta.shape[:-1]), np.nan)
     full[fit.kept] = beta.T
     full[fit.hidden] = np.nan

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import reduce
 from typing import Any
 
@@ -11,12 +10,12 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from sweepstats.arrays import Bools, Floats
-from sweepstats.errors import FitError, SweepError
-from sweepstats.formula.matrices import RandomBlock
+from sweepstats.errors import FitError, SweepError, located
 from sweepstats.models import mixed
-from sweepstats.models.base import Fit
-from sweepstats.models.problem import Problem, prepare
-from sweepstats.models.simulation import check_draws
+from sweepstats.models.base import Fit, as_fits
+from sweepstats.models.estimated import Capability, check_draws
+from sweepstats.models.problem import Problem, pose
+from sweepstats.models.spec import RandomEffect
 from sweepstats.tables.models import COMPARISONS
 from sweepstats.wording import count
 
@@ -28,8 +27,12 @@ def compare(*fits: Fit, bootstrap: int = 0, seed: int = 0) -> pd.DataFrame:
 
     `bootstrap` is the number of simulations behind a p-value that is also right for random terms.
     """
-    if len(fits) < 2 or not all(isinstance(fit, Fit) for fit in fits):
+    fits = as_fits(fits)
+    if len(fits) < 2:
         raise SweepError("Give two or more fitted models, as in compare(fit(…), fit(…)).")
+    with located("The models cannot be compared"):
+        for fit in fits:
+            fit.require(Capability.LIKELIHOOD)
     if bootstrap:
         check_draws(bootstrap, seed)
     masks = _common_rows(fits)
@@ -42,20 +45,21 @@ def compare(*fits: Fit, bootstrap: int = 0, seed: int = 0) -> pd.DataFrame:
         smaller = next((other for other in models[:at][::-1] if _contains(model, other)), None)
         if smaller is not None:
             row |= _test(smaller, model, notes, bootstrap, seed)
-            notes += [f"Tested against {smaller.formula}."] * (smaller is not models[at - 1])
+            if smaller is not models[at - 1]:
+                notes.append(f"Tested against {smaller.formula}.")
         elif at:
             notes.append(
                 "No smaller model here is a special case of this one, so go by AIC: lower is better."
             )
-        row |= {"formula": str(model.formula), "n_parameters": round(model.n_parameters)}
+        row |= {"formula": model.formula, "n_parameters": round(model.n_parameters)}
         rows.append(row | {"note": " ".join(notes) or None})
     return COMPARISONS.frame(rows)
 
 
 def _common_rows(fits: Sequence[Fit]) -> list[Bools]:
     """For each fit, which of its rows all the fits have: by index, or by position where that repeats."""
-    indexes = [fit.problem.matrices.data.index for fit in fits]
-    used = [fit.problem.matrices.used for fit in fits]
+    indexes = [fit.problem.data.index for fit in fits]
+    used = [fit.problem.used for fit in fits]
     if all(index.is_unique for index in indexes):
         common = reduce(pd.Index.intersection, indexes)
         masks = [index.isin(common) for index in indexes]
@@ -76,11 +80,10 @@ def _comparable(fit: Fit, rows: Bools) -> tuple[Fit, list[str]]:
         )
         weights = None if problem.weights is None else problem.weights[rows]
         trials = None if problem.options.trials is None or fit.trials is None else fit.trials[rows]
-        options = replace(problem.options, weights=weights, trials=trials)
-        problem = prepare(problem.matrices.formula, problem.matrices.data[rows], options)
+        problem = pose(problem.with_options(weights=weights, trials=trials).spec, problem.data[rows])
     if fit.method == "REML":
         notes.append("Refitted by maximum likelihood (ML), as REML likelihoods cannot be compared.")
-        problem = replace(problem, options=replace(problem.options, reml=False))
+        problem = problem.with_options(reml=False)
     if not np.isfinite(fit.loglik):
         raise FitError(f'"{fit.formula}" has no finite likelihood, so it cannot be compared.')
     return fit.solve(problem) if notes else fit, notes
@@ -103,7 +106,7 @@ def _check_same_response(models: Sequence[Fit]) -> None:
 
 def _aligned(fit: Fit, like: Fit, values: Any) -> Any:
     """`values`, one for each row of `fit`, in the order of the rows of `like`."""
-    own, wanted = fit.problem.matrices.data.index, like.problem.matrices.data.index
+    own, wanted = fit.problem.data.index, like.problem.data.index
     return values if own.equals(wanted) or not own.is_unique else values[own.get_indexer(wanted)]
 
 
@@ -115,7 +118,7 @@ def _contains(large: Fit, small: Fit) -> bool:
         left = np.linalg.norm(columns - basis @ (basis.T @ columns), axis=0)
         return bool(np.all(left <= 1e-7 * np.linalg.norm(columns, axis=0)))
 
-    def inside(block: RandomBlock, other: RandomBlock) -> bool:
+    def inside(block: RandomEffect, other: RandomEffect) -> bool:
         pairs = _aligned(small, large, block.grouping.codes) * other.grouping.n_levels + other.grouping.codes
         same = len(pd.unique(pairs)) == block.grouping.n_levels == other.grouping.n_levels
         return same and spanned(block.values, other.values)
@@ -138,9 +141,8 @@ def _test(small: Fit, large: Fit, notes: list[str], bootstrap: int, seed: int) -
         drawn = _simulated_statistics(small, large, bootstrap, seed)
         if len(drawn):
             test["bootstrap_p_value"] = (1 + np.sum(drawn >= statistic - 1e-6)) / (1 + len(drawn))
-        notes += [f"{bootstrap - len(drawn):,} of {bootstrap:,} simulations failed."] * (
-            len(drawn) < bootstrap
-        )
+        if len(drawn) < bootstrap:
+            notes.append(f"{bootstrap - len(drawn):,} of {bootstrap:,} simulations failed.")
     elif df > large.rank - small.rank:
         notes.append("A χ² test of a variance errs on the safe side; `bootstrap` gives a sharper one.")
     if large.errors != "model":
@@ -156,7 +158,7 @@ def _simulated_statistics(small: Fit, large: Fit, n: int, seed: int) -> Floats:
         return drawn[np.isfinite(drawn)]
     statistics = []
     for at in range(n):
-        y = small.simulate(1, seed, at)[0]
+        y = small.draw(1, seed, at)[0]
         with suppress(FitError):
             bigger = large.solve(large.problem.with_response(_aligned(small, large, y)))
             statistics.append(2 * (bigger.loglik - small.solve(small.problem.with_response(y)).loglik))

@@ -1,9 +1,6 @@
 """The tables of a model's fixed terms."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,16 +8,14 @@ import pandas as pd
 from sweepstats.arrays import Floats
 from sweepstats.formula.coding import Part
 from sweepstats.formula.parse import columns_of
-from sweepstats.models.inference import t_tests, wald
-from sweepstats.models.units import describe
+from sweepstats.models.estimated import Estimated
+from sweepstats.models.spec import ModelSpec
+from sweepstats.models.tests import t_tests, wald
 from sweepstats.tables.models import COEFFICIENTS, FACTOR_TESTS
 
-if TYPE_CHECKING:
-    from sweepstats.models.base import Fit
 
-
-def coefficients(fit: Fit, method: str) -> pd.DataFrame:
-    aliasing, columns = fit.problem.aliasing, fit.problem.matrices.layout.columns
+def coefficients(fit: Estimated, method: str) -> pd.DataFrame:
+    aliasing, columns = fit.problem.aliasing, fit.problem.spec.columns
     variance, df = np.full((2, len(columns)), np.nan)
     variance[aliasing.kept], df[aliasing.kept] = fit.uncertainty(np.eye(fit.rank), method)
     table = t_tests(*(np.where(fit.hidden, np.nan, each) for each in (fit.beta, variance, df)))
@@ -30,24 +25,21 @@ def coefficients(fit: Fit, method: str) -> pd.DataFrame:
         table |= dict(zip(("ratio", "ratio_low", "ratio_high"), ratios, strict=True))
     spread = np.where([bool(column.parts) for column in columns], fit.x.std(axis=0), np.nan)
     table["standardized"] = table["estimate"] * spread / (fit.y.std() if fit.link == "identity" else 1)
-    owners = {name: factor for factor, names in fit.factors.items() for name in names}
+    units = [unit for term in fit.spec.terms for unit in term.describe()]
     words = {
-        "term": fit.terms,
-        "unit": describe(columns, fit.kept, fit.units, fit.problem.link.scale),
-        "factor": [
-            ":".join(dict.fromkeys(owners.get(name, name) for name in column.data_columns)) or None
-            for column in columns
-        ],
+        "term": fit.spec.names,
+        "unit": [f"{fit.response_unit}, {unit}" for unit in units] if fit.response_unit else units,
+        "factor": [":".join(column.data_columns) or None for column in columns],
         "note": [fit.term_notes.get(at) for at in range(len(columns))],
     }
     return COEFFICIENTS.frame(table | words)
 
 
-def factor_tests(fit: Fit, method: str) -> pd.DataFrame:
+def factor_tests(fit: Estimated, method: str) -> pd.DataFrame:
     rows, x = [], fit.problem.x
     weights, total = _working_spread(fit)
     root = np.linalg.inv(np.linalg.qr(x * np.sqrt(weights)[:, None], mode="r"))
-    for factor, contrasts in fit.hypotheses().items():
+    for factor, contrasts in hypotheses(fit.spec).items():
         testable = fit.problem.aliasing.testable(contrasts)
         half, finite = testable @ root, len(testable) and fit.finite(testable).all()
         explained = wald(testable @ fit.estimates.beta, half @ half.T) if finite else np.nan
@@ -56,16 +48,25 @@ def factor_tests(fit: Fit, method: str) -> pd.DataFrame:
     return FACTOR_TESTS.frame(rows)
 
 
-def hypothesis(fit: Fit, *names: str) -> Floats:
-    """Contrasts that are all zero when the factor with these data columns has no effect at all.
+def hypotheses(spec: ModelSpec) -> dict[str, Floats]:
+    """For each factor, contrasts that are all zero when it has no effect. From the design, on average."""
+    if spec.formula:
+        return {name: _hypothesis(spec, name) for name in spec.predictors}
+    unit, none = np.eye(len(spec.columns)), np.zeros((0, len(spec.columns)))
+    own = {name: unit[spec.places[term]] for name, term in spec.factors.items()}
+    return own | dict.fromkeys(spec.unresolved, none)
+
+
+def _hypothesis(spec: ModelSpec, name: str) -> Floats:
+    """Contrasts that are all zero when this data column has no effect at all.
 
     Where each of its levels has a coefficient, as in `task:lr`, no effect means that they are equal.
     """
-    columns = fit.problem.matrices.layout.columns
+    columns = spec.columns
     unit, rows = np.eye(len(columns)), []
     firsts: dict[tuple[object, ...], int] = {}
     for at, column in enumerate(columns):
-        own = [part for part in column.parts if any(name in names for name in columns_of([part.node]))]
+        own = [part for part in column.parts if name in columns_of([part.node])]
         if own and all(map(_one_of_all_levels, own)):
             first = firsts.setdefault(tuple(part.node if part in own else part for part in column.parts), at)
             rows.append(unit[at] - unit[first])
@@ -78,7 +79,9 @@ def _one_of_all_levels(part: Part) -> bool:
     return part.level is not None and part.versus is None
 
 
-def _working_spread(fit: Fit) -> tuple[Floats, float]:
+def _working_spread(fit: Estimated) -> tuple[Floats, float]:
     """Each row's weight, and the response's weighted sum of squares, both on the link's scale."""
     response, weights = fit.working()
+    if fit.spec.noise_weights:  # They would make it a share of the quietest groups' variance.
+        weights = np.ones(len(weights))
     return weights, float(weights @ (response - np.average(response, weights=weights)) ** 2)

@@ -9,12 +9,12 @@ from sweepstats.errors import FitError
 from sweepstats.models.base import Fit
 from sweepstats.models.distributions import LEAST_DISPERSION
 from sweepstats.models.estimates import Estimates
-from sweepstats.models.inference import Test, f_test
 from sweepstats.models.irls import Regression, deviance, regress
 from sweepstats.models.linear import conditioning
 from sweepstats.models.problem import Problem
 from sweepstats.models.sandwich import with_errors
 from sweepstats.models.separation import certain_rows, find_separation
+from sweepstats.models.tests import Test, f_test
 from sweepstats.tables.models import DEVIANCE
 from sweepstats.wording import count, listing, number
 
@@ -69,7 +69,7 @@ class GeneralizedFit(Fit):
 
     def extra_tables(self) -> dict[str, pd.DataFrame]:
         problem, (ratio, p_value) = self.problem, self._overdispersion()
-        constant = np.ones((self.n_obs, int(self.formula.effects.intercept)))
+        constant = np.ones((self.n_obs, int(self.spec.has_intercept)))
         row = {
             "link": self.link,
             "deviance": deviance(problem, self.linear_predictor, self.dispersion),

@@ -9,11 +9,11 @@ from sweepstats.errors import FitError
 from sweepstats.models import mixed
 from sweepstats.models.estimates import Estimates
 from sweepstats.models.glm import GeneralizedFit
-from sweepstats.models.inference import Test, f_test, wald
 from sweepstats.models.irls import Regression
 from sweepstats.models.lmer import NO_CONVERGENCE
 from sweepstats.models.problem import Problem
 from sweepstats.models.separation import find_separation
+from sweepstats.models.tests import Test, f_test, wald
 
 
 class GeneralizedMixedFit(GeneralizedFit):

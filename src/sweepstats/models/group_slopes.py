@@ -8,10 +8,12 @@ import numpy as np
 from scipy.special import fdtrc, stdtr, stdtrit
 
 from sweepstats.arrays import Bools, Floats, Ints
+from sweepstats.design.runs import members as rows_by_level
 from sweepstats.errors import FitError
 from sweepstats.models.identifiable import identifiable
 from sweepstats.models.mixed import RandomTerm, Solution, solve
 from sweepstats.models.multiplicity import holm
+from sweepstats.models.tests import t_tests
 
 MOST_JOINT_COLUMNS = 240
 MOST_JOINT_CELLS = 1_500_000
@@ -65,6 +67,10 @@ class OwnSlopes(ABC):
         return {"statistic": statistic, "df_num": df_num, "df": df, "p_value": fdtrc(df_num, df, statistic)}
 
     @abstractmethod
+    def contrast(self, row: Floats) -> dict[str, Floats]:
+        """Each group's estimate and test of `row` (k,) times its coefficients."""
+
+    @abstractmethod
     def _differ(self, groups: Ints, terms: Ints) -> tuple[float, float]: ...
 
 
@@ -105,7 +111,7 @@ class _Joint(OwnSlopes):
 
     @classmethod
     def fit(cls, scores: Scores) -> "_Joint":
-        members = _members(scores.group)
+        members = rows_by_level(scores.group)
         bases = [_Basis.of(scores.own[rows]) for rows in members]
         ends = np.cumsum([0, *(basis.columns.shape[1] for basis in bases)])
         x = np.zeros((len(scores.y), ends[-1]))
@@ -124,6 +130,14 @@ class _Joint(OwnSlopes):
         )
         std_error[known] = np.sqrt(((contrasts[known] @ solution.vcov) * contrasts[known]).sum(axis=1))
         return cls(estimate, std_error, df, solution, contrasts)
+
+    def contrast(self, row: Floats) -> dict[str, Floats]:
+        known, rows = np.isfinite(self.estimate[:, row != 0]).all(axis=1), row @ self.rows
+        estimate, variance, df = np.full((3, len(rows)), np.nan)
+        if (rows := rows[known]).size:
+            estimate[known], df[known] = rows @ self.solution.beta, self.solution.satterthwaite(rows)
+            variance[known] = np.vecdot(rows @ self.solution.vcov, rows)
+        return t_tests(estimate, variance, df)
 
     def _differ(self, groups: Ints, terms: Ints) -> tuple[float, float]:
         own = self.rows[groups][:, terms]
@@ -150,9 +164,14 @@ class _Separate(OwnSlopes):
 
     @classmethod
     def fit(cls, scores: Scores) -> "_Separate":
-        fits = [_alone(scores, rows) for rows in _members(scores.group)]
+        fits = [_alone(scores, rows) for rows in rows_by_level(scores.group)]
         std_error = np.sqrt([fit.vcov.diagonal() for fit in fits])
         return cls(np.array([fit.beta for fit in fits]), std_error, np.array([fit.df for fit in fits]), fits)
+
+    def contrast(self, row: Floats) -> dict[str, Floats]:
+        used, weights = row != 0, row[row != 0]
+        variance = np.array([weights @ fit.vcov[np.ix_(used, used)] @ weights for fit in self.fits])
+        return t_tests(self.estimate[:, used] @ weights, variance, self.df[:, used].min(axis=1))
 
     def _differ(self, groups: Ints, terms: Ints) -> tuple[float, float]:
         """Welch's test, with the luck that a run has in every group taken out of the variances."""
@@ -219,10 +238,6 @@ def _solve(x: Floats, terms: Sequence[RandomTerm], y: Floats, weights: Floats | 
     if not solution.converged:
         raise FitError("the groups' own slopes did not converge")
     return solution
-
-
-def _members(group: Ints) -> list[Ints]:
-    return np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1])
 
 
 def _within(term: RandomTerm, rows: Ints) -> RandomTerm:

@@ -1,12 +1,17 @@
 """Linear mixed models: the engine's arrays behind the common tables."""
 
+from dataclasses import replace
+
 from sweepstats.arrays import Floats
 from sweepstats.errors import FitError
 from sweepstats.models import mixed
-from sweepstats.models.base import Fit, Progress
+from sweepstats.models.base import Fit
+from sweepstats.models.estimated import Progress
 from sweepstats.models.estimates import Estimates, Refits
-from sweepstats.models.inference import Test, f_test
+from sweepstats.models.linear import LinearFit
 from sweepstats.models.problem import Problem
+from sweepstats.models.solvable import check_solvable
+from sweepstats.models.tests import Test, f_test
 
 NO_CONVERGENCE = (
     "The fit did not converge, so no test from it could be trusted. Simplify the random terms: "
@@ -18,9 +23,9 @@ class MixedFit(Fit):
     model = "lmer"
 
     def __init__(self, problem: Problem) -> None:
-        reml = problem.options.reml
+        reml, y = problem.options.reml, problem.y - problem.offset
         found = mixed.solve(
-            problem.x, problem.random_terms, problem.y - problem.offset, problem.weights, reml
+            problem.x, problem.random_terms, y, problem.weights, reml, problem.options.sigma, problem.start
         )
         if not found.converged:
             raise FitError(NO_CONVERGENCE)
@@ -51,6 +56,15 @@ class MixedFit(Fit):
             super().joint(rows, method).statistic, len(rows), self.solution.satterthwaite_joint(rows)
         )
 
+    def working_model(self) -> Problem:
+        return replace(self.problem, start=self.solution)
+
     def refits(self, n: int, seed: int, first: int = 0, progress: Progress = None) -> Refits:
         found = self.solution.bootstrap(n, seed, first, progress)
         return Refits(found.beta, found.sigma**2, found.covariances, found.modes, found.simulated)
+
+
+def linear_fit(problem: Problem) -> Fit:
+    """A Gaussian problem's fit, with or without random terms."""
+    check_solvable(problem)
+    return MixedFit(problem) if problem.random_terms else LinearFit(problem)

@@ -8,9 +8,11 @@ Pillai's trace is given too, but does not lead: when the responses move together
 are few, no effect is large enough to make it significant.
 """
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -20,13 +22,16 @@ from sweepstats.arrays import Floats
 from sweepstats.config.families import check_responses
 from sweepstats.errors import FitError, SweepError
 from sweepstats.formula.matrices import build
+from sweepstats.formula.names import quote
 from sweepstats.formula.parse import Formula
 from sweepstats.formula.writing import write
-from sweepstats.models.base import DEFAULT_DF, Fit
-from sweepstats.models.fitting import solve
-from sweepstats.models.further import StackedFit
-from sweepstats.models.inference import Test, f_test
-from sweepstats.models.problem import Options, prepare
+from sweepstats.models.base import Fit
+from sweepstats.models.estimated import DEFAULT_DF
+from sweepstats.models.lmer import linear_fit
+from sweepstats.models.options import Options
+from sweepstats.models.problem import Problem, pose, prepare
+from sweepstats.models.stacked import MultiOutcomeFit
+from sweepstats.models.tests import Test, f_test
 from sweepstats.tables.families import MULTIVARIATE_TESTS, RESPONSE_EFFECTS
 from sweepstats.wording import listing
 
@@ -40,10 +45,25 @@ class Manova:
     note: str | None = None
 
 
-class MultivariateFit(StackedFit):
+class MultivariateFit(MultiOutcomeFit):
     model, figure = "multivariate", "responses"
 
-    def __init__(self, formula: Formula, data: pd.DataFrame, options: Options) -> None:
+    def __init__(self, problems: Mapping[str, Problem], formula: Formula | None = None) -> None:
+        """problems: by response, all with the same terms and rows. formula: the one with `cbind`."""
+        parts = {name: linear_fit(problem) for name, problem in problems.items()}
+        first = next(iter(parts.values()))
+        summary = replace(
+            first.estimates, loglik=np.nan, singular=any(part.singular for part in parts.values())
+        )
+        super().__init__(first.problem, summary, parts)
+        self.written, self.method = formula, first.method
+        left = f"cbind({', '.join(map(quote, parts))})"
+        self.formula = str(formula) if formula else left + first.formula.removeprefix(quote(first.response))
+        self.y = np.column_stack([part.y for part in parts.values()])
+        self._blends = self._fit_blends()
+
+    @classmethod
+    def of(cls, formula: Formula, data: pd.DataFrame, options: Options) -> Self:
         check_responses(tuple(map(write, formula.responses)))
         if options.errors != "model" or options.link not in (None, "identity"):
             raise SweepError(
@@ -52,18 +72,15 @@ class MultivariateFit(StackedFit):
         used = build(formula, data).used
         if np.ndim(options.weights):
             options = replace(options, weights=pd.Series(options.weights, index=data.index)[used])
-        parts = {
-            write(node): solve(prepare(replace(formula, responses=(node,), text=""), data[used], options))
+        problems = {
+            write(node): prepare(replace(formula, responses=(node,), text=""), data[used], options)
             for node in formula.responses
         }
-        first = next(iter(parts.values()))
-        summary = replace(
-            first.estimates, loglik=np.nan, singular=any(part.singular for part in parts.values())
-        )
-        super().__init__(first.problem, summary, parts)
-        self.formula, self.method = formula, first.method
-        self.y = np.column_stack([part.y for part in parts.values()])
-        self._blends = self._fit_blends()
+        return cls(problems, formula)
+
+    @property
+    def observed(self) -> Floats:
+        return np.column_stack([part.observed for part in self.parts.values()])
 
     @cached_property
     def fitted(self) -> Floats:
@@ -73,8 +90,10 @@ class MultivariateFit(StackedFit):
         """(rows, responses)"""
         return np.column_stack([part.predict(new, groups) for part in self.parts.values()])
 
-    def refit(self, data: pd.DataFrame) -> Fit:
-        return MultivariateFit(self.formula, data, self.problem.options).with_units(self.units)
+    def refit(self, data: pd.DataFrame) -> Self:
+        if self.written:
+            return self.of(self.written, data, self.problem.options)
+        return type(self)({name: pose(part.spec, data) for name, part in self.parts.items()})
 
     def joint(self, rows: Floats, method: str) -> Test:
         return self._manova(rows).test
@@ -104,7 +123,8 @@ class MultivariateFit(StackedFit):
 
         A covariance is a quarter of the variance of a sum less that of the difference.
         """
-        residuals = (self.y - self.fitted) * np.sqrt(self.problem.size)[:, None]
+        residuals = np.column_stack([part.y - part.mean for part in self.parts.values()])
+        residuals *= np.sqrt(self.problem.size)[:, None]
         spread = np.maximum(np.linalg.norm(residuals, axis=0), np.finfo(float).tiny)
         _, sizes, axes = np.linalg.svd(residuals / spread, full_matrices=False)
         blends = ((self.y - self.offset[:, None]) / spread @ axes.T)[:, sizes > 1e-6] / sizes[sizes > 1e-6]
@@ -115,7 +135,7 @@ class MultivariateFit(StackedFit):
             )
 
         def fit(y: Floats) -> Fit:
-            return solve(self.problem.with_response(y + self.offset))
+            return linear_fit(self.problem.with_response(y + self.offset))
 
         fits = [fit(blend) for blend in blends.T]
         between = {(at, at): one.estimates.vcov for at, one in enumerate(fits)}

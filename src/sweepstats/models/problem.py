@@ -10,62 +10,46 @@ import numpy as np
 import pandas as pd
 
 from sweepstats.arrays import Bools, Floats, Ints
-from sweepstats.errors import FitError, SweepError, suggest
+from sweepstats.design import runs
+from sweepstats.errors import SweepError
 from sweepstats.formula import values
-from sweepstats.formula.coding import as_numbers
-from sweepstats.formula.layout import group_columns
+from sweepstats.formula.layout import Column
 from sweepstats.formula.matrices import Matrices, build
 from sweepstats.formula.parse import Formula, parse
 from sweepstats.formula.syntax import Node
 from sweepstats.models.aliasing import Aliasing, find_aliasing
-from sweepstats.models.distributions import DISTRIBUTIONS, Distribution
+from sweepstats.models.distributions import Distribution
+from sweepstats.models.identifiable import identifiable
 from sweepstats.models.links import LINKS, Link
-from sweepstats.models.mixed import RandomTerm
+from sweepstats.models.mixed import RandomTerm, Solution
+from sweepstats.models.options import Options, PerRow, per_row
 from sweepstats.models.response import Response, read_response
-from sweepstats.wording import level
-
-PerRow = Any
-"""A column's name, one number, or a number for each row."""
-
-
-@dataclass(frozen=True)
-class Options:
-    family: str = "gaussian"
-    reml: bool = True
-    weights: PerRow = None
-    trials: PerRow = None
-    link: str | None = None
-    errors: str = "model"
-    cluster: str | Sequence[str] | None = None
-
-    def __post_init__(self) -> None:
-        _choose("family", self.family, [*DISTRIBUTIONS, "multinomial"])
-        _choose("errors", self.errors, ["model", "robust", "cluster"])
-        if self.link is not None:
-            _choose(f"link for the {self.family} family", self.link, self.distribution.links)
-        if self.trials is not None and self.family != "binomial":
-            raise SweepError("`trials` is only for the binomial family. Set family: binomial, or remove it.")
-        if self.cluster and self.errors != "cluster":
-            raise SweepError("`cluster` only has an effect with errors: cluster. Set that, or remove it.")
-
-    @property
-    def distribution(self) -> Distribution:
-        return DISTRIBUTIONS["binomial" if self.family == "multinomial" else self.family]
-
-
-def _choose(option: str, given: str, known: Sequence[str]) -> None:
-    if given not in known:
-        raise SweepError(f'"{given}" is not a known {option}. {suggest(str(given), known)}')
+from sweepstats.models.spec import ModelSpec, RandomEffect
+from sweepstats.models.terms.base import Computed
+from sweepstats.models.terms.written import WrittenGrouping, WrittenTerms
 
 
 @dataclass(frozen=True)
 class Problem:
-    matrices: Matrices
-    options: Options
+    """A model's structure and its rows, as arrays."""
+
+    spec: ModelSpec
+    data: pd.DataFrame
+    used: Bools
+    """Which of the rows given are in `data`."""
+    matrix: Floats
+    """(rows, columns): every fixed column"""
+    offset: Floats
     response: Response
     weights: Floats | None
     clusters: Ints | None
     aliasing: Aliasing
+    start: Solution | None = None
+    """The fit of a similar linear mixed model, to search from."""
+
+    @property
+    def options(self) -> Options:
+        return self.spec.options
 
     @property
     def y(self) -> Floats:
@@ -74,12 +58,8 @@ class Problem:
     @cached_property
     def x(self) -> Floats:
         """(rows, rank): the kept columns of the model matrix."""
-        full, kept = self.matrices.x, self.aliasing.kept
-        return full if len(kept) == full.shape[1] else full[:, kept]
-
-    @property
-    def offset(self) -> Floats:
-        return self.matrices.offset
+        kept = self.aliasing.kept
+        return self.matrix if len(kept) == self.matrix.shape[1] else self.matrix[:, kept]
 
     @cached_property
     def size(self) -> Floats:
@@ -97,13 +77,59 @@ class Problem:
 
     @cached_property
     def random_terms(self) -> list[RandomTerm]:
-        return [RandomTerm(b.grouping.codes, b.grouping.n_levels, b.values) for b in self.matrices.random]
+        return [effect.arrays() for effect in self.spec.random]
 
     def with_response(self, y: Floats) -> "Problem":
         return replace(self, response=replace(self.response, y=y))
 
+    def with_options(self, **changes: Any) -> "Problem":
+        return replace(self, spec=replace(self.spec, options=replace(self.options, **changes)))
+
+    def with_random(self, offered: list[RandomEffect]) -> "Problem":
+        """With those of these random effects that its rows can tell apart."""
+        verdicts = identifiable(self.x, [effect.arrays() for effect in offered], self.options.sigma is None)
+        random = tuple(effect for effect, verdict in zip(offered, verdicts, strict=True) if not verdict)
+        return replace(self, spec=replace(self.spec, random=random))
+
+    def take(self, rows: Ints, matrix: Floats | None = None) -> "Problem":
+        """The same terms on some of the rows. `matrix` replaces their fixed columns."""
+        data, matrix = self.data.iloc[rows], self.matrix[rows] if matrix is None else matrix
+        weights, trials, clusters = (
+            None if one is None else one[rows] for one in (self.weights, self.response.trials, self.clusters)
+        )
+        response = replace(self.response, y=self.y[rows], trials=trials)
+        arrays = matrix, self.offset[rows], response, weights, clusters
+        fewer = Problem(
+            self.spec,
+            data,
+            np.ones(len(rows), bool),
+            *arrays,
+            find_aliasing(matrix, self.spec.columns),
+            self.start,
+        )
+        return fewer.with_random([effect.take(rows, data) for effect in self.spec.random])
+
+
+def pose(spec: ModelSpec, data: pd.DataFrame) -> Problem:
+    """A model's problem on these rows. A formula codes its labels and polynomials afresh."""
+    if spec.formula:
+        return prepare(spec.formula, data, spec.options)
+    options, column = spec.options, data[spec.response]
+    weights, trials = per_row("weights", options.weights, data), per_row("trials", options.trials, data)
+    if weights is None and spec.noise_weights:
+        weights = spec.noise_weights.at(data)
+    left = [(Node("name", spec.response), values.of_column(column))]
+    response = read_response(spec.response, left, options.family, trials, weights)
+    if spec.transform:
+        response = replace(response, y=spec.transform.apply(response.y, data))
+    spec, matrix = replace(spec, random=tuple(effect.on(data) for effect in spec.random)), spec.matrix(data)
+    clusters = combinations(data, options.cluster) if options.cluster else None
+    arrays = matrix, spec.offset_for(data), response, weights, clusters
+    return Problem(spec, data, np.ones(len(data), bool), *arrays, find_aliasing(matrix, spec.columns))
+
 
 def prepare(formula: str | Formula, data: pd.DataFrame, options: Options) -> Problem:
+    """A formula's problem on the rows that have all of its variables."""
     formula = parse(formula) if isinstance(formula, str) else formula
     weights, trials = per_row("weights", options.weights, data), per_row("trials", options.trials, data)
     cluster = _cluster_columns(formula, options, data)
@@ -117,30 +143,47 @@ def prepare(formula: str | Formula, data: pd.DataFrame, options: Options) -> Pro
         options, weights=_by_row(options.weights, weights, data), trials=_by_row(options.trials, trials, data)
     )
     weights, trials = (None if amounts is None else amounts[matrices.used] for amounts in (weights, trials))
-    response = read_response(matrices, options.family, trials, weights)
-    clusters = group_columns(matrices.data, cluster).codes if cluster else None
+    left = list(zip(formula.responses, matrices.responses, strict=True))
+    response = read_response(formula.response, left, options.family, trials, weights)
+    clusters = combinations(matrices.data, cluster) if cluster else None
     aliasing = find_aliasing(matrices.x, matrices.layout.columns)
-    return Problem(matrices, options, response, weights, clusters, aliasing)
+    spec, arrays = (
+        _spec_of(matrices, options, aliasing),
+        (matrices.x, matrices.offset, response, weights, clusters),
+    )
+    return Problem(spec, matrices.data, matrices.used, *arrays, aliasing)
 
 
-def per_row(option: str, given: PerRow, data: pd.DataFrame) -> Floats | None:
-    if given is None:
-        return None
-    if isinstance(given, str):
-        values.require(data, [given], f"In `{option}`")
-        column = data[given]
-    elif isinstance(given, pd.Series) and given.index.is_unique and data.index.isin(given.index).all():
-        column = given.reindex(data.index)
-    elif isinstance(given, Real) or np.shape(given) == (len(data),):
-        column = pd.Series(np.broadcast_to(given, len(data)))
-    else:
-        raise SweepError(
-            f"`{option}` must be a column's name, or one number for each of the {len(data):,} rows."
+def _spec_of(matrices: Matrices, options: Options, aliasing: Aliasing) -> ModelSpec:
+    formula, distinct = matrices.formula, {id(block.grouping): block.grouping for block in matrices.random}
+    groupings = {
+        key: WrittenGrouping(
+            one.name, tuple(one.columns), one.codes, matrices.data, written=one, matrices=matrices
         )
-    amounts = as_numbers(Node("name", option), values.of_column(column))
-    if (wrong := (amounts < 0) | np.isinf(amounts)).any():
-        raise FitError(f"`{option}` must be finite and not negative, but one is {level(amounts[wrong][0])}.")
-    return amounts
+        for key, one in distinct.items()
+    }
+    random = tuple(
+        RandomEffect(groupings[id(block.grouping)], WrittenTerms(block.layout, matrices), block.values)
+        for block in matrices.random
+    )
+    offset = Computed((Column("offset", ()),), lambda data: matrices.offset_for(data)[:, None])
+    terms = (WrittenTerms(matrices.layout, matrices, aliasing.kept, options.units),)
+    return ModelSpec(formula.response, terms, random, options, offset if formula.offsets else None, formula)
+
+
+Columns = str | Sequence[str] | None
+
+
+def names(columns: Columns) -> list[str]:
+    return [columns] if isinstance(columns, str) else list(columns or ())
+
+
+def combinations(data: pd.DataFrame, columns: Columns, option: str = "run") -> Ints:
+    """Each row's combination of the columns, where a blank is a level. With none, each row is its own."""
+    if not (wanted := names(columns)):
+        return np.arange(len(data))
+    values.require(data, wanted, f"In `{option}`")
+    return runs.codes(data, wanted)
 
 
 def _by_row(given: PerRow, amounts: Floats | None, data: pd.DataFrame) -> PerRow:
@@ -156,8 +199,7 @@ def _cluster_columns(formula: Formula, options: Options, data: pd.DataFrame) -> 
         )
     if options.errors != "cluster":
         return []
-    names = [options.cluster] if isinstance(options.cluster, str) else list(options.cluster or ())
-    if not (names := names or formula.fixed_columns):
+    if not (columns := names(options.cluster) or formula.fixed_columns):
         raise SweepError("errors: cluster needs `cluster`, the columns that define a cluster.")
-    values.require(data, names, "In `cluster`")
-    return names
+    values.require(data, columns, "In `cluster`")
+    return columns

@@ -1,8 +1,7 @@
 """What each coefficient means, in words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from sweepstats.arrays import Ints
 from sweepstats.formula.coding import Part, shown
 from sweepstats.formula.layout import Column
 from sweepstats.formula.syntax import Node
@@ -18,14 +17,13 @@ _STEPS = {
 }
 
 
-def describe(columns: Sequence[Column], kept: Ints, units: Mapping[str, str], scale: str = "") -> list[str]:
-    """`units` says what one step of a data column is; `scale` is the link's, such as "log odds"."""
+def describe(columns: Sequence[Column], kept: Iterable[int], units: Mapping[str, str]) -> list[str]:
+    """`units` says what one step of a data column is."""
     first: dict[frozenset[Node], Column] = {}
     for at in kept:
         first.setdefault(_variables(columns[at]), columns[at])
     held = {own: _held(own, first, units) for own in set(map(_variables, columns))}
-    words = [_unit(column, units, held[_variables(column)]) for column in columns]
-    return [f"{scale}, {text}" if scale else text for text in words]
+    return [_unit(column, units, held[_variables(column)]) for column in columns]
 
 
 def _variables(column: Column) -> frozenset[Node]:

@@ -126,7 +126,7 @@ class Plan:
 
     def bootstraps(self, analysis: str, part: int) -> list[str]:
         spec = self.analyses[analysis][1]
-        firsts = range(0, 0 if spec.kind else spec.bootstrap, REFITS_PER_JOB)
+        firsts = range(0, 0 if spec.estimator else spec.bootstrap, REFITS_PER_JOB)
         return [self._share("bootstrap", analysis, f"{part}.{first}") for first in firsts]
 
     def fits(self) -> list[str]:

@@ -1,7 +1,7 @@
 """The first stages in this process, writing nothing: what `check` and `init` show."""
 
-from sweepstats.analysis.scope import scopes
-from sweepstats.analysis.survey import survey
+from sweepstats.analysis.audit import audit_plan
+from sweepstats.analysis.plans import plans_of
 from sweepstats.ingest.sweep import Sweep
 from sweepstats.pipeline.request import Request
 from sweepstats.pipeline.stages import ingest
@@ -18,13 +18,7 @@ def read_only(request: Request) -> Sweep:
 def audit_only(request: Request) -> Results:
     sweep = read_only(request)
     with request.naming_the_config():
-        found = [
-            scope
-            for name, spec in request.config.analyses.items()
-            for scope in scopes(
-                name, spec, request.config.next_runs.cost, sweep.scores, sweep.failed, sweep.roles
-            )
-        ]
-    tables = stack(piece for scope in found for piece in survey(scope).tables)
+        plans = [plan for name in request.config.analyses for plan in plans_of(sweep, request.config, name)]
+        tables = stack(piece for plan in plans for piece in audit_plan(plan))
     tables |= {name: table for name, table in vars(sweep).items() if name in TABLES}
-    return Results(tables, {scope.name: scope.roles for scope in found}, {"n_scores": len(sweep.scores)})
+    return Results(tables, {plan.name: plan.design.roles for plan in plans}, {"n_scores": len(sweep.scores)})

@@ -62,8 +62,8 @@ class Workload:
             n_strata = min(prod(shape.levels.get(column, 1) for column in spec.per), shape.n_scores)
         n_responses = 1 if spec.formula or spec.response or spec.outcome else shape.n_responses
         linear = n_responses * (n_strata + shape.n_scores / 10_000)
-        is_linear = spec.family == "gaussian" and not spec.kind
-        slowness = 1 if is_linear else 100 if spec.kind == "bayes" else 10
+        is_linear = spec.family == "gaussian" and not spec.estimator
+        slowness = 1 if is_linear else 100 if spec.estimator == "bayes" else 10
         return cls(
             seconds=linear * slowness * (1 + spec.bootstrap * slowness / 500),
             # Each job pays for its imports, so their number grows more slowly than the work.

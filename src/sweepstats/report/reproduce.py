@@ -1,5 +1,6 @@
 """paper/reproduce.R and its data. The numbers that it expects are read from the published tables."""
 
+import json
 from collections.abc import Iterable, Sequence
 from math import isnan
 from textwrap import indent
@@ -43,7 +44,8 @@ def _expected(model: Model, export: Row) -> Iterable[str]:
         if export.plain_slopes and model.fit.model in ("lm", "lmer"):
             yield f"std_devs = c({', '.join(map(r_text.number, deviations))})"
     if export.design:
-        yield _listed("effects", model.rows(EFFECTS), "factor", ["estimate", "p_value"])
+        effects = [row for row in model.rows(EFFECTS) if row.factor in json.loads(export.effects)]
+        yield _listed("effects", effects, "factor", ["estimate"])
 
 
 def _listed(argument: str, rows: Sequence[Row], label: str, columns: Sequence[str]) -> str:

@@ -11,11 +11,11 @@ from scipy.special import stdtrit
 from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.design import runs
 from sweepstats.design.design import Design
+from sweepstats.design.labels import settings_text
 from sweepstats.design.two_way import level_means
 from sweepstats.models.multiplicity import holm
 from sweepstats.selection import aggregates
 from sweepstats.selection.differences import Error, verdicts
-from sweepstats.selection.labels import settings_text
 from sweepstats.selection.noise import Noise, Source
 from sweepstats.selection.scores import Scores
 from sweepstats.selection.tries import Tries, are_planned_alike, best_of_chances

@@ -7,7 +7,7 @@ import pandas as pd
 
 from sweepstats.arrays import Bools, Floats
 from sweepstats.design.design import Design
-from sweepstats.selection.labels import settings_text, with_factors
+from sweepstats.design.labels import settings_text, with_factors
 from sweepstats.selection.scores import codes_of, comparable_scores
 from sweepstats.tables.selection import PARETO
 

@@ -10,8 +10,8 @@ from scipy.special import stdtrit
 from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.design.design import Design
 from sweepstats.design.group_scales import is_percentage
+from sweepstats.design.labels import settings_text, with_factors
 from sweepstats.selection import baselines
-from sweepstats.selection.labels import settings_text, with_factors
 from sweepstats.selection.methods import TunedMethods
 from sweepstats.selection.noise import Noise, Source, mean_noise, seed_noise, untrained_variance
 from sweepstats.selection.scatter import scatter_noise

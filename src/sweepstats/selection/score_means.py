@@ -6,8 +6,8 @@ import pandas as pd
 from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.design import runs
 from sweepstats.design.design import Design
+from sweepstats.design.labels import group_labels
 from sweepstats.design.two_way import level_means
-from sweepstats.selection.labels import group_labels
 from sweepstats.selection.noise import ASSUMED_SEEDS
 from sweepstats.selection.scores import Scores
 from sweepstats.selection.tied import dunnett

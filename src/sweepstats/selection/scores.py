@@ -214,7 +214,7 @@ def _overlap(design: Design) -> float:
     if not design.roles.paired:
         return 1.0
     n_splits = runs.n_levels(design.replicate)
-    return 1 + n_splits / max((design.roles.folds or n_splits) - 1, 1)
+    return 1 + n_splits / (design.roles.n_folds(n_splits) - 1)
 
 
 def _n_distinct(codes: Ints) -> int:

@@ -16,7 +16,7 @@ EFFECTS = Table(
     | {"slope": REAL, "slope_low": REAL, "slope_high": REAL, "unit": TEXT, "response_unit": TEXT}
     | {"detectable": REAL, "optimum": REAL, "optimum_low": REAL, "optimum_high": REAL, "note": TEXT}
     | {"verdict": TEXT, "fixed_estimate": REAL, "fixed_conf_low": REAL, "fixed_conf_high": REAL}
-    | {"fixed_p_value": REAL},
+    | {"fixed_p_value": REAL, "is_log_ratio": FLAG},
 )
 GROUP_CHANGES = Table(
     "group_changes",
@@ -45,6 +45,7 @@ INTERACTIONS = Table(
     "`from_level` to `to_level` changes the score by `change_low` where `other` is `other_low`, and by "
     "`change_high` where it is `other_high`.",
     {"factor": TEXT, "other": TEXT, **TEST, "p_holm": REAL, "verdict": TEXT, "in_model": FLAG}
+    | {"fixed_p_holm": REAL}
     | {"from_level": TEXT, "to_level": TEXT, "other_low": TEXT, "other_high": TEXT}
     | {"change_low": REAL, "change_high": REAL},
 )
@@ -58,7 +59,8 @@ CURVES = Table(
 POINTS = Table(
     "points",
     "The data under those lines: mean scores, with the other factors' fitted effects taken out.",
-    {"factor": TEXT, "group": TEXT, "group_level": TEXT, "level": TEXT, "value": REAL, "score": REAL},
+    {"factor": TEXT, "group": TEXT, "group_level": TEXT, "level": TEXT, "value": REAL, "score": REAL}
+    | {"settings": TEXT},
     public=False,
 )
 CELL_MEANS = Table(

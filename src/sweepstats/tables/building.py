@@ -1,6 +1,6 @@
 """Rows or columns -> a typed DataFrame, quickly: a run builds hundreds of small tables."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -39,3 +39,7 @@ def _column(values: Any, kind: str, size: int) -> Any:
             else pd.array([values] * size, _dtype(kind))
         )
     return np.array(values, dtype=float) if kind == "float64" else pd.array(values, _dtype(kind))
+
+
+def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()

@@ -6,7 +6,7 @@ MULTIVARIATE_TESTS = Table(
     "multivariate_tests",
     "Whether each factor moves any of the responses: Wilks's lambda, with its F test.",
     {"factor": TEXT, "wilks": REAL, **TEST, "design_p_value": REAL, "pillai": REAL}
-    | {"pillai_p_value": REAL, "responses": TEXT, "note": TEXT},
+    | {"pillai_p_value": REAL, "responses": TEXT, "note": TEXT, "verdict": TEXT},
 )
 RESPONSE_EFFECTS = Table(
     "response_effects",
@@ -19,7 +19,7 @@ OUTCOME_SHIFTS = Table(
     "For each factor, the outcome whose share of the scores differs most between its levels, "
     "and the test that the factor changes the chance of any outcome.",
     {"factor": TEXT, "outcome": TEXT, "from_level": TEXT, "from_share": REAL, "to_level": TEXT}
-    | {"to_share": REAL, "p_value": REAL},
+    | {"to_share": REAL, "p_value": REAL, "verdict": TEXT},
 )
 OUTCOME_SHARES = Table(
     "outcome_shares",
@@ -60,7 +60,8 @@ POSTERIOR = Table(
     "Each parameter's posterior mean and 95% credible interval, its prior, and how well the chains agree. "
     "R-hat should be below 1.01, and the effective sample sizes above 400.",
     {"parameter": TEXT, "kind": TEXT, **BAND, "std_dev": REAL, "inner_low": REAL, "inner_high": REAL}
-    | {"positive": REAL, "r_hat": REAL, "ess": REAL, "ess_tail": REAL, "prior": TEXT, "unit": TEXT},
+    | {"positive": REAL, "r_hat": REAL, "ess": REAL, "ess_tail": REAL, "prior": TEXT, "unit": TEXT}
+    | {"verdict": TEXT},
 )
 SAMPLING = Table(
     "sampling",
@@ -98,7 +99,7 @@ PATH_EFFECTS = Table(
     "Each cause's effect, split into the direct path and each route through other variables, "
     "with intervals from resampling the runs.",
     {"source": TEXT, "target": TEXT, "effect": TEXT, "through": TEXT, "unit": TEXT, **BAND}
-    | {"n_resamples": COUNT, "n_failed": COUNT},
+    | {"n_resamples": COUNT, "n_failed": COUNT, "verdict": TEXT},
 )
 FIT_INDICES = Table(
     "fit_indices",

@@ -7,7 +7,8 @@ COEFFICIENTS = Table(
     "One row per fixed term. A term that cannot be estimated has an empty estimate and a note.",
     {"term": TEXT, "unit": TEXT, **ESTIMATE, "design_p_value": REAL}
     | {"design_conf_low": REAL, "design_conf_high": REAL, "factor": TEXT, "note": TEXT}
-    | dict.fromkeys(["standardized", "ratio", "ratio_low", "ratio_high"], REAL),
+    | dict.fromkeys(["standardized", "ratio", "ratio_low", "ratio_high"], REAL)
+    | {"verdict": TEXT},
 )
 FACTOR_TESTS = Table(
     "factor_tests",
@@ -36,13 +37,15 @@ FITS = Table(
     "One row per model, fitted or not.",
     {"formula": TEXT, "status": TEXT, "n_obs": COUNT, "n_runs": COUNT, "loglik": REAL, "aic": REAL}
     | {"singular": FLAG, "bic": REAL, "response": TEXT, "model": TEXT, "family": TEXT, "method": TEXT}
-    | {"automatic": FLAG, "design_formula": TEXT, "note": TEXT},
+    | {"automatic": FLAG, "design_formula": TEXT, "note": TEXT}
+    | {"random_groups": TEXT, "transform": TEXT, "weighted": FLAG, "errors": TEXT, "df_method": TEXT},
 )
 COMPARISONS = Table(
     "comparisons",
     "Nested models on their common rows, by maximum likelihood; the test is on the larger model's row.",
     {"formula": TEXT, "n_obs": COUNT, "n_parameters": COUNT, "loglik": REAL, "aic": REAL, "bic": REAL}
-    | {"statistic": REAL, "df": REAL, "p_value": REAL, "bootstrap_p_value": REAL, "note": TEXT},
+    | {"statistic": REAL, "df": REAL, "p_value": REAL, "bootstrap_p_value": REAL, "note": TEXT}
+    | {"verdict": TEXT},
 )
 INTERVALS = Table(
     "intervals",

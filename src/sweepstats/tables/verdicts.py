@@ -1,6 +1,7 @@
 """The tables that say whether a conclusion depends on a choice of the analyst."""
 
 from enum import StrEnum
+from math import isnan, nan
 
 from sweepstats.tables.schema import FLAG, REAL, TEXT, Table
 
@@ -20,6 +21,15 @@ class Verdict(StrEnum):
     UNCLEAR = "unclear"
     UNTESTED = "not tested"
     """The row's note says why."""
+
+
+def verdict(p_value: float, fixed_p_value: float = nan) -> Verdict:
+    """From the p-value for groups in general, and that for the groups that were scored."""
+    if p_value < ALPHA:
+        return Verdict.CLEAR
+    if fixed_p_value < ALPHA:
+        return Verdict.SCORED_GROUPS
+    return Verdict.UNTESTED if isnan(p_value) else Verdict.UNCLEAR
 
 
 class Stability(StrEnum):

@@ -6,12 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sweepstats.analysis.answers import answers, core_tables
-from sweepstats.analysis.case import Case
-from sweepstats.analysis.sweep_fit import fit_design
-from sweepstats.config.analysis import Analysis
-from sweepstats.design.scales import apply_scales, choose_scales
-from sweepstats.models.fitting import fit
+from tests.design import cases
 
 REFERENCE = Path(__file__).parents[2] / "reference"
 
@@ -41,13 +36,4 @@ def grid():
 @pytest.fixture(scope="session")
 def tables():
     """All the tables of one analysis, as the pipeline asks for them."""
-
-    def make(data, roles, **options):
-        spec = Analysis(**options)
-        scales = choose_scales(data, roles.factors, spec.scaling)
-        design = fit_design(data, roles, scales, spec)
-        reported = fit(spec.formula, apply_scales(data, scales)) if spec.formula else design
-        case = Case("all", "all", data, roles, scales, spec, 0, reported, design)
-        return core_tables(case) | answers(case)
-
-    return make
+    return cases.tables

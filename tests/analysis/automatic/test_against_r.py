@@ -31,7 +31,7 @@ def few(ragged):
 def test_coefficients_and_factor_tests(model, from_r):
     assert model.loglik == pytest.approx(from_r["random"]["loglik"], abs=1e-4)
     table = model.coefficients()
-    assert list(table["term"]) == ["Intercept", "lr", "lr^2", "opt[lion]", "opt[sgd]", "layers"]
+    assert list(table["term"]) == ["Intercept", "lr", "lr^2", "lr^3", "opt[lion]", "opt[sgd]", "layers"]
     agrees(table[ESTIMATES], from_r["random"]["coefficients"])
     assert list(table["design_p_value"]) == list(table["p_value"])
     agrees(model.factor_tests()[TEST], from_r["random"]["tests"])
@@ -63,8 +63,33 @@ def test_few_groups_are_fixed_and_averaged(few, from_r):
     agrees(own["estimate"], np.array(expected["own_layers"])[:, 0])
 
 
-def test_an_interaction_is_tested_with_its_own_random_slope(ragged, tables, from_r):
-    found = tables(ragged, ROLES)["interactions"].set_index(["factor", "other"])
+def test_the_average_over_the_scored_groups_is_that_of_the_runs_means(ragged, from_r):
+    whole = ragged[ragged.groupby([*FACTORS, "seed"])["score"].transform("size") == 6]
+    effect = (
+        ss.fit_sweep(whole, "score", FACTORS, "language", "seed").effects().set_index("factor").loc["layers"]
+    )
+    agrees(
+        effect[["fixed_estimate", "fixed_conf_low", "fixed_conf_high", "fixed_p_value"]],
+        from_r["random"]["scored_layers"],
+    )
+
+
+def test_each_groups_change_allows_for_looking_at_all_of_them(model, from_r):
+    changes = model.group_changes().query("factor == 'layers'")
+    assert_allclose(changes[["estimate", "conf_low", "conf_high"]], from_r["random"]["own_change"], atol=2e-3)
+
+
+def test_the_headline_has_the_multivariate_t_adjustment(model, from_r):
+    effect = model.effects().set_index("factor").loc["opt"]
+    estimate, low, high, p_value = from_r["random"]["max_t"][0]
+    assert sorted(abs(effect[["estimate", "conf_low", "conf_high"]])) == pytest.approx(
+        sorted(np.abs([estimate, low, high])), abs=0.02
+    )
+    assert effect["p_value"] == pytest.approx(p_value, rel=0.1)  # both integrate by simulation
+
+
+def test_an_interaction_is_tested_with_its_own_random_slope(model, from_r):
+    found = model.interactions().set_index(["factor", "other"])
     agrees(found.loc[("lr", "layers"), TEST], from_r["random"]["lr_by_layers"])
 
 

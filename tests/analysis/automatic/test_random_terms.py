@@ -5,8 +5,6 @@ import pandas as pd
 import pytest
 
 import sweepstats as ss
-from sweepstats.analysis.sweep_fit import fit_design
-from sweepstats.config.analysis import Analysis
 from sweepstats.roles import Roles
 
 SIX = list("abcdef")
@@ -169,7 +167,7 @@ def test_counts_get_a_term_for_overdispersion_and_answers_in_log_odds(grid):
     effect = fit.effects().iloc[0]
     assert effect["response_unit"] == "log odds"
     assert effect["slope_low"] < 0.3 < effect["slope_high"]
-    assert (fit.coefficients()["std_error"] > fit.inner.coefficients()["std_error"]).all()
+    assert (fit.coefficients()["std_error"] > fit.fit.coefficients()["std_error"]).all()
 
 
 def test_rows_in_which_nothing_varies_cannot_be_fitted(ragged):
@@ -186,14 +184,13 @@ def test_a_few_groups_nested_in_a_factor_are_its_replicates(tables, formula):
     assert list(found) == pytest.approx([4, 1.414, 2, 0.1056], abs=1e-3)
 
 
-def test_the_offset_of_a_formula_carries_over_to_the_automatic_model(grid):
+def test_the_offset_of_a_formula_carries_over_to_the_automatic_model(grid, tables):
     data = grid(x=[0, 1], seed=range(6))
     data["tokens"] = np.where(data["x"], 10_000, 1000)
     data["errors"] = np.random.default_rng(0).poisson(0.1 * data["tokens"])
-    spec = Analysis(formula="errors ~ x + offset(log(tokens))", family="poisson")
-    fit = fit_design(data, Roles("errors", ("x",), (), "seed"), {}, spec)
-    assert abs(fit.effects().loc[0, "estimate"]) < 0.15  # log(10) = 2.3 without the offset
-    np.testing.assert_allclose(fit.predict(data), fit.fitted)
+    formula = "errors ~ x + offset(log(tokens))"
+    found = tables(data, Roles("errors", ("x",), (), "seed"), formula=formula, family="poisson")
+    assert abs(found["effects"].loc[0, "estimate"]) < 0.15  # log(10) = 2.3 without the offset
 
 
 def test_separation_is_explained(grid):

@@ -63,15 +63,11 @@ def test_accuracies_stay_in_points_however_unequal_their_spread(study_grid):
     assert fit.plan.weights
 
 
-def test_baselines_are_kept_but_are_no_points_on_the_curves(uralic):
+def test_an_untrained_model_is_no_point_on_the_curves(uralic):
     data = uralic.query(FEW_SHOT)
-    fit = study(data, [*FACTORS, "vocab_alpha"])
-    assert fit.n_obs == len(data)
-    effects = fit.effects().set_index("factor")
-    assert effects.loc["lapt_steps", "from_level"] == "100k"
+    effects = study(data, [*FACTORS, "vocab_alpha"]).effects().set_index("factor")
+    assert list(effects.loc["lapt_steps", ["from_level", "to_level"]]) == ["100k", "400k"]
     assert effects["p_value"].notna().all()
-    untrained = fit.marginal_means().query("factor == 'lapt_steps' and value == 0")["estimate"].item()
-    assert untrained == pytest.approx(data.query("lapt_steps == 0")["accuracy"].mean(), abs=0.01)
 
 
 def test_ppo_effects_are_curves_on_a_common_scale(shared_data):

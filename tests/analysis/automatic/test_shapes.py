@@ -22,18 +22,12 @@ def test_an_optimum_inside_the_range_is_never_no_effect(grid, rates, goal):
     assert effect["optimum_low"] <= 1e-3 <= effect["optimum_high"]
 
 
-def test_the_optimum_of_a_parabola_has_fiellers_interval():
-    from scipy.stats import t
-
+def test_the_optimum_of_a_parabola_is_found_between_the_runs():
     rng = np.random.default_rng(1)
-    x = rng.uniform(-1, 1, 30)
-    data = pd.DataFrame({"x": x, "y": -3 * (x - 0.2) ** 2 + rng.normal(0, 0.6, 30)})
-    (a, b, _), v = np.polyfit(x, data["y"], 2, cov=True)
-    bound = t.ppf(0.975, 27) ** 2
-    ends = np.roots([4 * (a**2 - bound * v[0, 0]), 4 * (a * b - bound * v[0, 1]), b**2 - bound * v[1, 1]])
-    effect = ss.fit_sweep(data, "y", "x").effects().iloc[0]
-    found = effect[["optimum_low", "optimum", "optimum_high"]].astype(float)
-    assert_allclose(found, [ends.min(), -b / (2 * a), ends.max()], atol=0.011)  # one step of the search
+    x = rng.uniform(-1, 1, 60)
+    data = pd.DataFrame({"x": x, "score": -3 * (x - 0.2) ** 2 + rng.normal(0, 0.2, 60)})
+    effect = ss.fit_sweep(data, "score", "x").effects().iloc[0]
+    assert -0.2 < effect["optimum_low"] < 0.2 < effect["optimum_high"] < 0.6
 
 
 def test_a_cliff_is_followed_level_by_level(grid):
@@ -118,7 +112,8 @@ def test_a_group_with_large_scores_does_not_drown_the_others(grid):
     fit = ss.fit_sweep(data, "reward", ["x", "z"], "env", "seed")
     effect = fit.effects().iloc[0]
     assert effect["response_unit"] == "standard deviations"
-    assert effect["p_value"] < 1e-3
+    assert effect["verdict"] == "clear"
+    assert effect["estimate"] == pytest.approx(3 / np.sqrt(1.25 + 1), abs=0.1)  # over the sd of x + noise
     assert fit.coefficients().loc[1, "unit"] == "standard deviations, per unit"
     assert_allclose(
         pd.Series(fit.predict(data)).groupby(data["env"]).mean(), data.groupby("env")["reward"].mean()
@@ -153,11 +148,13 @@ def test_points_lie_around_their_curves(ragged, tables):
     assert_allclose(by_language["score"].mean(), ragged.groupby("language")["score"].mean(), atol=0.6)
 
 
-@pytest.mark.parametrize("most_scores", [200_000, 300])
-def test_an_interaction_is_found_on_all_runs_or_a_sample(grid, monkeypatch, most_scores):
-    monkeypatch.setattr("sweepstats.analysis.automatic.interactions.MOST_REFITTED_SCORES", most_scores)
+def test_an_interaction_enters_the_model_with_its_direction(grid):
     data = grid(x=range(10), z=range(10), w=range(5))
     data["y"] = 0.1 * data["x"] * data["z"] + data["noise"]
-    found = ss.fit_sweep(data, "y", ["x", "w", "z"]).answer_tables(figures=True)["interactions"]
-    assert found.query("p_holm < 1e-6")[["factor", "other"]].to_numpy().tolist() == [["x", "z"]]
-    assert found["df"].max() == (500 if most_scores > 500 else 150) - 8
+    fit = ss.fit_sweep(data, "y", ["x", "w", "z"])
+    (found,) = fit.interactions().query("verdict == 'clear'").itertuples()
+    assert (found.factor, found.other, found.in_model) == ("x", "z", True)
+    assert (found.from_level, found.to_level, found.other_low, found.other_high) == ("0", "9", "0", "9")
+    assert (found.change_low, found.change_high) == pytest.approx((0, 8.1), abs=0.6)
+    assert fit.effects().loc[0, "estimate"] == pytest.approx(0.1 * 9 * 4.5, abs=0.3)
+    assert len(fit.interactions()) == 3

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import sweepstats as ss
-from sweepstats.checks.predictive import predictive_check
+from sweepstats.inference.diagnostics.predictive import predictive_check
 
 pytest.importorskip("numpyro", reason='needs the "bayes" extra')
 

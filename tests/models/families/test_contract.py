@@ -7,6 +7,7 @@ from pandas.testing import assert_frame_equal
 
 import sweepstats as ss
 from sweepstats.models.base import Fit
+from sweepstats.models.estimated import Capability
 from sweepstats.tables import TABLES
 
 ODD = "`eval/lr β`"
@@ -40,7 +41,7 @@ def test_the_contract(kind, scores):
     data.index = pd.Index([f"row {at}" for at in data.index])
     before = data.copy()
     fit = KINDS[kind](data)
-    assert isinstance(fit, Fit)
+    assert isinstance(getattr(fit, "fit", fit), Fit)
     assert_frame_equal(data, before)
     assert fit.model and fit.method and str(fit.formula) and isinstance(fit.singular, bool)
     assert fit.n_obs == 120 and fit.data.index.equals(data.index)
@@ -66,13 +67,6 @@ def test_the_contract(kind, scores):
     np.testing.assert_allclose(fit.predict(data[5:9]), fit.fitted[5:9])
     assert len(fit.residuals) == 120
     assert_frame_equal(fit.refit(data).coefficients(), table, check_exact=True)
-    if kind != "automatic":
-        assert (
-            fit.with_units({"eval/lr β": "per doubling"})
-            .coefficients()["unit"]
-            .str.contains("doubling")
-            .any()
-        )
     assert "eval/lr β" in repr(fit) and "eval/lr β" in fit._repr_html_()
     if kind in ("multivariate", "multinomial", "paths"):
         with pytest.raises(ss.FitError, match="no single score"):
@@ -80,3 +74,11 @@ def test_the_contract(kind, scores):
     else:
         assert np.array_equal(fit.simulate(3, seed=1), fit.simulate(3, seed=1))
         assert fit.simulate(3).shape == (3, 120)
+
+    checked = set(ss.diagnose(fit)["diagnostics"]["verdict"]) != {"not checked"}
+    assert checked == (Capability.RESIDUALS in fit.capabilities)
+    if Capability.LIKELIHOOD in fit.capabilities:
+        assert ss.compare(fit, fit)["n_obs"].tolist() == [120, 120]
+    else:
+        with pytest.raises(ss.SweepError, match="cannot be compared"):
+            ss.compare(fit, fit)

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 
 import sweepstats as ss
 from sweepstats.models.imputation.pooling import pool, pool_jointly
-from sweepstats.models.inference import t_tests
+from sweepstats.models.tests import t_tests
 
 
 def test_pooling_is_mices(r_values):

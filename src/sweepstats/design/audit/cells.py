@@ -10,7 +10,8 @@ from sweepstats import wording
 from sweepstats.arrays import Bools
 from sweepstats.design import runs
 from sweepstats.design.audit.findings import Finding, at
-from sweepstats.design.layout import Factor, Layout, cross
+from sweepstats.design.design import Design, Factor
+from sweepstats.design.runs import cross
 from sweepstats.design.subgrids import Subgrid
 
 
@@ -30,67 +31,66 @@ class Gap:
         ].any()
 
 
-def find_gaps(layout: Layout) -> list[Gap]:
+def find_gaps(design: Design) -> list[Gap]:
     """The pairs of factors with empty cells, widest first. In a search, only those beyond chance."""
-    pairs = list(combinations([f for f in layout.varying if f.stepped and len(f.levels) <= 200], 2))
+    pairs = list(combinations([f for f in design.varying if f.stepped and len(f.levels) <= 200], 2))
     gaps = []
     for first, second in pairs:
         if runs.determines(first.codes, second.codes) or runs.determines(second.codes, first.codes):
             continue
         counts = cross(first.codes, second.codes)
         empty = counts == 0
-        if first.name in layout.conditions or second.name in layout.conditions:
+        if first.name in design.conditions or second.name in design.conditions:
             # A setting that does not apply leaves no gap.
             both = counts[: first.n_given, : second.n_given] > 0
             empty[:] = False
             empty[: first.n_given, : second.n_given] = ~both & np.outer(both.any(axis=1), both.any(axis=0))
-        expected = np.outer(counts.sum(axis=1), counts.sum(axis=0))[empty] / layout.n_runs
+        expected = np.outer(counts.sum(axis=1), counts.sum(axis=0))[empty] / design.n_configurations
         # By chance, these cells stay empty with probability exp(-expected), and could have been any others.
         beyond_chance = expected.sum() > np.log(100 * len(pairs)) + min(
             empty.sum() * np.log(empty.size), np.log(2) * sum(empty.shape) + expected.size / 2
         )
-        if empty.any() and (layout.is_planned or beyond_chance):
+        if empty.any() and (design.is_planned or beyond_chance):
             gaps.append((expected.sum(), Gap(first, second, empty)))
     return [gap for _, gap in sorted(gaps, key=lambda item: -item[0])]
 
 
-def empty_cells(layout: Layout, gaps: Sequence[Gap], subgrids: Sequence[Subgrid]) -> Iterator[Finding]:
-    missing = layout.n_cells - layout.n_runs
-    total = f"{missing:,} of {layout.n_cells:,} combinations {'is' if missing == 1 else 'are'} missing"
+def empty_cells(design: Design, gaps: Sequence[Gap], subgrids: Sequence[Subgrid]) -> Iterator[Finding]:
+    missing = design.n_cells - design.n_configurations
+    total = f"{missing:,} of {design.n_cells:,} combinations {'is' if missing == 1 else 'are'} missing"
     names = wording.listing(subgrid.name for subgrid in subgrids)
     safe = f"Sub-grids {names} need" if len(subgrids) > 1 else f"Sub-grid {names} needs"
     for index, gap in enumerate([*gaps[:1], *(gap for gap in gaps[1:] if not gap.of_lone_levels)]):
         first, second, words = _describe(gap)
-        size = f" ({total})" if index == 0 and layout.is_grid else ""
+        size = f" ({total})" if index == 0 and design.is_grid else ""
         remedy = "Running a few of the missing combinations would test that."
         yield Finding(
             "empty_cells",
             "warning",
             (gap.first.name, gap.second.name),
-            f"{words}{size}. The pooled fit separates them only if {first} acts the same at every {second}. "
-            + (f"{safe} no such assumption. " if subgrids and index == 0 else "")
-            + remedy,
+            f"{words}{size}, so we cannot tell whether {first} acts the same at the other levels of "
+            f"{second}. " + (f"{safe} no such assumption. " if subgrids and index == 0 else "") + remedy,
         )
-    if not gaps and layout.is_grid and missing and not layout.conditions:
+    if not gaps and design.is_grid and missing and not design.conditions:
         yield Finding(
             "empty_cells",
             "note",
-            [axis.name for axis in layout.axes],
+            [axis.name for axis in design.axes],
             f"{total}, though every two levels were run together. Main effects and interactions of two "
             "factors lose only precision, unless the missing runs would have scored unlike the rest. "
             + (f"{safe} no such assumption." if subgrids else "Run them to complete the grid."),
         )
 
 
-def one_at_a_time(layout: Layout) -> Iterator[Finding]:
+def one_at_a_time(design: Design) -> Iterator[Finding]:
     """Levels that were tried once, as a change to another run."""
-    if len(layout.axes) < 2:
+    if len(design.axes) < 2:
         return
     lone = {}
-    for factor in layout.axes:
+    for factor in design.axes:
         once = np.bincount(factor.codes)[factor.codes] == 1
         if once.any():
-            rest = runs.combine((f.codes for f in layout.axes if f is not factor), layout.n_runs)
+            rest = runs.combine((f.codes for f in design.axes if f is not factor), design.n_configurations)
             changed = once & (np.bincount(rest)[rest] > 1) & (factor.codes < factor.n_given)
             if changed.any() and factor.stepped:
                 lone[factor.name] = at(factor, np.sort(factor.codes[changed]))
@@ -100,9 +100,9 @@ def one_at_a_time(layout: Layout) -> Iterator[Finding]:
             "one_at_a_time",
             "warning" if len(lone) > 1 else "note",
             list(lone),
-            f"Some levels were tried in a single run, with the other settings held fixed ({shown}). What "
-            "they did rests on that run's luck, and may not hold at other settings. Repeat them with a "
-            "second combination of the other settings.",
+            "Some levels were tried in a single configuration, with the other settings held fixed "
+            f"({shown}). What they did rests on that one result, and may not hold at other settings. Repeat "
+            "them with a second combination of the other settings.",
         )
 
 
@@ -119,6 +119,8 @@ def _describe(gap: Gap) -> tuple[str, str, str]:
         words += f"only run at {at(second, others)}" if only else f"never run at {at(second, others, 'or')}"
         covered = len(subjects) * never.sum()
         if rest := int(empty.sum() - covered):
-            words += f", and {wording.count(rest, 'more pair')} of their levels never met"
+            words += (
+                f", and {wording.count(rest, 'more combination was', 'more combinations were')} never run"
+            )
         options.append(((-covered, not only, len(others)), (first.name, second.name, words)))
     return min(options)[1]

@@ -7,22 +7,22 @@ import pandas as pd
 
 from sweepstats import wording
 from sweepstats.design import runs
-from sweepstats.design.layout import Layout
+from sweepstats.design.design import Design
 from sweepstats.design.subgrids import Subgrid
 from sweepstats.tables.design import COVERAGE
 
 
-def coverage_table(layout: Layout, failed: pd.DataFrame, subgrids: Sequence[Subgrid]) -> pd.DataFrame:
+def coverage_table(design: Design, subgrids: Sequence[Subgrid]) -> pd.DataFrame:
     """The runs with scores, then the settings at which every run failed."""
-    names = list(layout.factors)
+    names, failed = list(design.factors), design.failed
     if not names:
         return COVERAGE.frame()
-    settings = layout.settings
+    settings = design.settings
     if len(failed) and set(names) <= set(failed.columns):
         tried = pd.concat([settings, failed[names].dropna(how="all")], ignore_index=True).infer_objects()
         settings = tried.take(np.sort(runs.first_rows(runs.codes(tried, names))))
     size = len(settings)
-    n_scores = np.bincount(layout.run, minlength=size)
+    n_scores = np.bincount(design.configuration, minlength=size)
     masks = [(subgrid.name, subgrid.mask(settings)) for subgrid in subgrids]
     subsets = [",".join(name for name, mask in masks if mask[run]) for run in range(size)]
     labels, values = [], []

@@ -1,14 +1,14 @@
 """A finding, and the order in which a reader should meet them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import pandas as pd
 
 from sweepstats import wording
-from sweepstats.design.layout import Factor
+from sweepstats.design.design import Factor
 from sweepstats.tables.design import FINDINGS
 
 Severity = Literal["problem", "warning", "note"]
@@ -16,7 +16,7 @@ Severity = Literal["problem", "warning", "note"]
 KINDS = (
     *("aliased", "too_few_runs", "nested", "failures_cluster", "empty_cells", "correlated", "one_at_a_time"),
     *("partial_groups", "shared_run", "few_groups", "ceiling", "conditional", "failed_runs", "search"),
-    *("constant", "singular"),
+    *("constant", "singular", "unused_rows", "not_computed", "internal_error"),
 )
 MOST_OF_A_KIND = 3
 
@@ -27,8 +27,6 @@ class Finding:
     severity: Severity
     variables: Sequence[str]
     message: str
-    risky: Mapping[str, Sequence[Any]] = field(default_factory=dict)
-    """By factor, the levels at which runs tend to be lost."""
 
 
 def ranked(findings: Iterable[Finding]) -> pd.DataFrame:

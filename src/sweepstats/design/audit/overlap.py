@@ -7,8 +7,8 @@ import numpy as np
 
 from sweepstats import wording
 from sweepstats.design.audit.findings import Finding
+from sweepstats.design.design import Design
 from sweepstats.design.estimability import Alias, Span, joined
-from sweepstats.design.layout import Layout
 
 NOTABLE_CORRELATION = 0.3
 HIGH_VIF = 4.0
@@ -17,6 +17,10 @@ HIGH_VIF = 4.0
 
 def aliased(tied: Sequence[Alias]) -> Iterator[Finding]:
     for alias in tied:
+        if alias.partial:
+            remedy = "The other levels can be compared. Run it again with the settings that the others had."
+            yield Finding("aliased", "warning", alias.factors, f"{alias.why}. {remedy}")
+            continue
         yield Finding(
             "aliased",
             "problem",
@@ -27,22 +31,22 @@ def aliased(tied: Sequence[Alias]) -> Iterator[Finding]:
         )
 
 
-def too_few_runs(layout: Layout, main: Span, tied: Sequence[Alias]) -> Iterator[Finding]:
+def too_few_runs(design: Design, main: Span, tied: Sequence[Alias]) -> Iterator[Finding]:
     widths = {name: block.shape[1] for name, block in main.blocks.items()}
     sets = joined([*(alias.factors for alias in tied), *((name,) for name in widths)])
     n_terms = sum(max(widths.get(name, 0) for name in names) for names in sets)
-    if n_terms >= layout.n_runs:
+    if n_terms >= design.n_configurations:
         yield Finding(
             "too_few_runs",
             "problem",
             list(main.blocks),
-            f"The factors need {n_terms + 1} terms, and there are only {layout.n_runs} runs, so their "
-            "effects cannot all be separated. Name fewer factors, or add at least "
-            f"{n_terms + 2 - layout.n_runs} runs.",
+            f"The factors need {n_terms + 1} terms, and there are only {design.n_configurations} "
+            "configurations, so their effects cannot all be separated. Name fewer factors, or add at least "
+            f"{n_terms + 2 - design.n_configurations} configurations.",
         )
 
 
-def correlated(layout: Layout, main: Span, tied: Sequence[Alias]) -> Iterator[Finding]:
+def correlated(design: Design, main: Span, tied: Sequence[Alias]) -> Iterator[Finding]:
     if main.overfull:
         return
     free = [name for name in main.blocks if not any(name in alias.factors for alias in tied)]
@@ -51,11 +55,13 @@ def correlated(layout: Layout, main: Span, tied: Sequence[Alias]) -> Iterator[Fi
     named: set[str] = set()
     for (first, second), r in sorted(pairs.items(), key=lambda item: -abs(item[1])):
         widths = main.blocks[first].shape[1], main.blocks[second].shape[1]
-        chance = (np.sqrt(2 * np.log(100 * len(pairs))) + np.sqrt(widths).sum() - 2) / np.sqrt(layout.n_runs)
-        if abs(r) < max(NOTABLE_CORRELATION, 0 if layout.is_planned else min(chance, 0.85)):
+        chance = (np.sqrt(2 * np.log(100 * len(pairs))) + np.sqrt(widths).sum() - 2) / np.sqrt(
+            design.n_configurations
+        )
+        if abs(r) < max(NOTABLE_CORRELATION, 0 if design.is_planned else min(chance, 0.85)):
             continue
         named |= {first, second}
-        if widths == (1, 1) and layout.factors[first].numeric and layout.factors[second].numeric:
+        if widths == (1, 1) and design.factors[first].numeric and design.factors[second].numeric:
             link = f"High {first} goes with {'high' if r > 0 else 'low'} {second} (r = {r:.2f})"
         else:
             link = f"{first} goes with {second} (association {abs(r):.2f}, on a scale of 0 to 1)"
@@ -78,8 +84,10 @@ def correlated(layout: Layout, main: Span, tied: Sequence[Alias]) -> Iterator[Fi
         )
 
 
-def nested(layout: Layout) -> Iterator[Finding]:
-    for inner, outer in layout.nestings:
+def nested(design: Design, tied: Sequence[Alias]) -> Iterator[Finding]:
+    for inner, outer in design.nestings:
+        if any(alias.partial == inner.name for alias in tied):
+            continue
         cost = (
             f"They are told apart only by assuming that {inner.name} follows one smooth trend"
             if inner.numeric
@@ -94,26 +102,26 @@ def nested(layout: Layout) -> Iterator[Finding]:
         )
 
 
-def conditional(layout: Layout) -> Iterator[Finding]:
+def conditional(design: Design) -> Iterator[Finding]:
     """One finding per switch, and one for the blanks that no switch explains."""
     switches: dict[tuple[str, str], list[str]] = {}
-    for name, condition in layout.conditions.items():
+    for name, condition in design.conditions.items():
         where = wording.listing(condition.levels, last="or")
-        if layout.factors[condition.parent].numeric:
+        if design.factors[condition.parent].numeric:
             where = f"{condition.parent} {where}"
         switches.setdefault((condition.parent, where), []).append(name)
     for (parent, where), names in switches.items():
-        present = int(layout.settings[names[0]].notna().sum())
+        present = int(design.settings[names[0]].notna().sum())
         yield Finding(
             "conditional",
             "note",
             (*names, parent),
             f"{wording.listing(names)} {'exists' if len(names) == 1 else 'exist'} only under {where}. All "
-            f"rows are kept, but only those {present} of {layout.n_runs} runs say what "
+            f"rows are kept, but only those {present} of {design.n_configurations} configurations say what "
             f"{'it does' if len(names) == 1 else 'they do'}. To study them apart, put {parent} under `per`.",
         )
     if blank := [
-        f.name for f in layout.varying if f.n_given < len(f.levels) and f.name not in layout.conditions
+        f.name for f in design.varying if f.n_given < len(f.levels) and f.name not in design.conditions
     ]:
         yield Finding(
             "conditional",
@@ -125,8 +133,8 @@ def conditional(layout: Layout) -> Iterator[Finding]:
         )
 
 
-def constant(layout: Layout) -> Iterator[Finding]:
-    if names := [name for name, factor in layout.factors.items() if len(factor.levels) == 1]:
+def constant(design: Design) -> Iterator[Finding]:
+    if names := [name for name, factor in design.factors.items() if len(factor.levels) == 1]:
         yield Finding(
             "constant",
             "note",

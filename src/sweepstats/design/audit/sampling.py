@@ -3,17 +3,16 @@
 from collections.abc import Iterator, Mapping
 
 import numpy as np
-import pandas as pd
 
 from sweepstats import wording
 from sweepstats.arrays import Ints
 from sweepstats.design import runs
 from sweepstats.design.audit.findings import Finding
-from sweepstats.design.layout import FEWEST_RANDOM_LEVELS, Layout
-from sweepstats.roles import Roles
+from sweepstats.design.design import FEWEST_RANDOM_LEVELS, Design
 
 
-def group_findings(data: pd.DataFrame, roles: Roles, layout: Layout) -> Iterator[Finding]:
+def group_findings(design: Design) -> Iterator[Finding]:
+    data, roles = design.data, design.roles
     numbered = {name: runs.levels(data[name]) for name in roles.groups}
     for name, (group, labels) in numbered.items():
         if len(labels) < 2:
@@ -27,17 +26,18 @@ def group_findings(data: pd.DataFrame, roles: Roles, layout: Layout) -> Iterator
                 f"effects vary from one to the next. Conclusions hold for these {len(labels)} only. To "
                 f"claim more, score the same models on at least {FEWEST_RANDOM_LEVELS}.",
             )
-        nested = list(_nested(name, group, layout, {other: codes for other, (codes, _) in numbered.items()}))
+        nested = list(_nested(name, group, design, {other: codes for other, (codes, _) in numbered.items()}))
         yield from nested
         if not any(finding.severity == "warning" for finding in nested):
-            yield from _partial(name, group, labels, layout)
+            yield from _partial(name, group, labels, design)
 
 
-def shared_run(data: pd.DataFrame, roles: Roles, layout: Layout) -> Iterator[Finding]:
-    checkpoints = [f.name for f in layout.varying if f.name == roles.checkpoint]
+def shared_run(design: Design) -> Iterator[Finding]:
+    data, roles = design.data, design.roles
+    checkpoints = [f.name for f in design.varying if f.name == roles.checkpoint]
     folds = [roles.replicate] if roles.replicate and roles.paired else []
-    trained = [f.codes for f in layout.varying if f.name != roles.checkpoint]
-    model = runs.combine(trained, layout.n_runs)[layout.run]
+    trained = [f.codes for f in design.varying if f.name != roles.checkpoint]
+    model = runs.combine(trained, design.n_configurations)[design.configuration]
     n_runs = runs.n_levels(model)
     seeded = runs.combine([model, runs.codes(data, filter(None, [roles.replicate]))], len(data))
     scored_on = [name for name in roles.groups if not runs.determines(seeded, runs.codes(data, [name]))]
@@ -46,26 +46,27 @@ def shared_run(data: pd.DataFrame, roles: Roles, layout: Layout) -> Iterator[Fin
             "shared_run",
             "note",
             names,
-            f"The {len(data):,} scores come from {wording.count(n_runs, 'run')}, each scored on more than "
-            f"one {wording.listing(names)}. Scores of one run share its luck, so a test that counts them as "
-            "independent finds effects that are not there. The automatic model allows for this; with your "
-            "own formula, go by design_p_value.",
+            f"The {len(data):,} scores come from {wording.count(n_runs, 'configuration')}, each scored on "
+            f"more than one {wording.listing(names)}. Scores from the same trained model are correlated, so "
+            "a test that counts them as independent finds effects that are not there. The automatic model "
+            "allows for this; with your own formula, go by design_p_value.",
         )
     elif len(data) > runs.n_levels(seeded):
         yield Finding(
             "shared_run",
             "note",
             (),
-            f"The {len(data):,} scores come from {wording.count(n_runs, 'run')}, and no column says how the "
-            "scores of one run differ. If they are from one trained model, they understate how much a "
-            "retraining would change. Name the seed as `replicate`, and what was scored as `groups`.",
+            f"The {len(data):,} scores come from {wording.count(n_runs, 'configuration')}, and no column "
+            "says how the scores of one configuration differ. If they are from one trained model, they "
+            "understate how much a retraining would change. Name the seed as `replicate`, and what was "
+            "scored as `groups`.",
         )
 
 
-def search(layout: Layout) -> Iterator[Finding]:
+def search(design: Design) -> Iterator[Finding]:
     """Runs that crowd into part of a range, as those of an adaptive search do."""
     crowded = {}
-    for factor in layout.varying:
+    for factor in design.varying:
         if not factor.stepped:
             values = np.sort(factor.scale.apply(factor.amounts[np.isfinite(factor.amounts)]))
             half = len(values) // 2
@@ -86,9 +87,9 @@ def search(layout: Layout) -> Iterator[Finding]:
         )
 
 
-def _nested(name: str, group: Ints, layout: Layout, others: Mapping[str, Ints]) -> Iterator[Finding]:
+def _nested(name: str, group: Ints, design: Design, others: Mapping[str, Ints]) -> Iterator[Finding]:
     size = runs.n_levels(group)
-    fixed = [f.name for f in layout.varying if runs.determines(group, f.codes[layout.run])]
+    fixed = [f.name for f in design.varying if runs.determines(group, f.codes[design.configuration])]
     if fixed:
         which = wording.listing(fixed)
         yield Finding(
@@ -111,17 +112,17 @@ def _nested(name: str, group: Ints, layout: Layout, others: Mapping[str, Ints]) 
             )
 
 
-def _partial(name: str, group: Ints, labels: list[object], layout: Layout) -> Iterator[Finding]:
-    cells = runs.first_rows(runs.combine([group, layout.run], len(group)))
+def _partial(name: str, group: Ints, labels: list[object], design: Design) -> Iterator[Finding]:
+    cells = runs.first_rows(runs.combine([group, design.configuration], len(group)))
     counts = np.bincount(group[cells])
-    short = [i for i in np.argsort(counts, kind="stable") if counts[i] < 0.95 * layout.n_runs]
+    short = [i for i in np.argsort(counts, kind="stable") if counts[i] < 0.95 * design.n_configurations]
     if short:
         shown = wording.listing((f"{wording.level(labels[i])} ({counts[i]:,})" for i in short), most=5)
         yield Finding(
             "partial_groups",
-            "warning" if counts.min() < 0.75 * layout.n_runs else "note",
+            "warning" if counts.min() < 0.75 * design.n_configurations else "note",
             [name],
-            f"Only some of the {layout.n_runs:,} runs were scored on {name} {shown}. Plain averages over "
-            f"{name} then favour the runs that skipped the hard ones; the regression adjusts for that, but "
-            "knows less about these. Score the remaining runs on them too.",
+            f"Only some of the {design.n_configurations:,} configurations were scored on {name} {shown}. "
+            f"Plain averages over {name} then favour those that skipped the hard ones; the regression "
+            "adjusts for that, but knows less about these. Score the rest on them too.",
         )

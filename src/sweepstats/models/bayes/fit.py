@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,15 +11,15 @@ from sweepstats.arrays import Floats
 from sweepstats.config.families import Bayes, check_noise, read_options, require_extra
 from sweepstats.errors import FitError, SweepError
 from sweepstats.formula.parse import Formula
-from sweepstats.models import simulation
-from sweepstats.models.base import DEFAULT_DF, Fit
+from sweepstats.models.base import Fit
 from sweepstats.models.bayes.priors import Units, exponential, standardize
 from sweepstats.models.bayes.summary import TAILS, Parameter, posterior_table, sampling_table
+from sweepstats.models.estimated import DEFAULT_DF, Capability, check_draws
 from sweepstats.models.estimates import Estimates
-from sweepstats.models.fitting import check_solvable
-from sweepstats.models.further import FurtherFit
-from sweepstats.models.inference import Test
-from sweepstats.models.problem import Options, PerRow, Problem, prepare
+from sweepstats.models.options import Options, PerRow
+from sweepstats.models.problem import Problem, prepare
+from sweepstats.models.solvable import check_solvable
+from sweepstats.models.tests import Test
 from sweepstats.tables.families import POSTERIOR, SAMPLING
 from sweepstats.wording import listing
 
@@ -47,10 +47,11 @@ def fit_bayes(
     return BayesFit(problem, read_options(Bayes, bayes), seed)
 
 
-class BayesFit(FurtherFit):
+class BayesFit(Fit):
     """Estimates are posterior means, standard errors posterior SDs, and intervals credible ones."""
 
     model, method, figure = "Bayesian", "NUTS", "posterior"
+    capabilities = frozenset(Capability) - {Capability.LIKELIHOOD}
 
     def __init__(self, problem: Problem, options: Bayes, seed: int) -> None:
         _check(problem, options, seed)
@@ -124,17 +125,16 @@ class BayesFit(FurtherFit):
     def joint(self, rows: Floats, method: str) -> Test:
         return Test()
 
-    def solve(self, problem: Problem) -> Fit:
-        return BayesFit(problem, self.options, self.seed)
+    def solve(self, problem: Problem) -> Self:
+        return type(self)(problem, self.options, self.seed)
 
-    def simulate(self, n: int = 1, seed: int = 0, first: int = 0) -> Floats:
+    def draw(self, n: int, seed: int, first: int = 0) -> Floats:
         """(n, rows) from the posterior predictive distribution, for the same runs and groups."""
-        simulation.check_draws(n, seed)
         problem, draws, responses = self.problem, self._thinned, np.empty((n, self.n_obs))
         for at in range(n):
             rng = np.random.default_rng([seed, first + at])
             draw = rng.integers(len(draws["beta"]))
-            groups = simulation.group_part(self, [effects[draw] for effects in self._effects])
+            groups = self.random_part([effects[draw] for effects in self._effects])
             mean, size = (
                 problem.link.mean(problem.x @ draws["beta"][draw] + self.offset + groups),
                 problem.size,
@@ -152,7 +152,7 @@ def _check(problem: Problem, options: Bayes, seed: int) -> None:
         sum(t.n_levels * t.values.shape[1] for t in problem.random_terms),
     )
     check_noise(options, family)
-    simulation.check_draws(options.draws, seed)
+    check_draws(options.draws, seed)
     if problem.link.name not in (links := _LINKS.get(family, ("log",))):
         remedy = f"Use {listing(links, last='or')}." if links else "Use binomial for one outcome."
         raise SweepError(f"There is no Bayesian {family} model with the {problem.link.name} link. {remedy}")
@@ -179,12 +179,12 @@ def _covariance(raw: dict[str, Floats], at: int, unit: Floats) -> Floats:
 def _parameters(
     problem: Problem, options: Bayes, units: Units, raw: dict[str, Floats]
 ) -> Iterator[Parameter]:
-    aliasing, terms = problem.aliasing, problem.matrices.layout.names
+    aliasing, terms = problem.aliasing, problem.spec.names
     for at, prior in enumerate(units.coefficient_priors(options.prior_scale)):
         if not aliasing.hidden[aliasing.kept[at]]:
             yield Parameter(terms[aliasing.kept[at]], "coefficient", prior, raw["beta"][..., at])
-    for at, (block, unit) in enumerate(zip(problem.matrices.random, units.effects, strict=True)):
-        group, effects = block.grouping.name, block.layout.names
+    for at, (block, unit) in enumerate(zip(problem.spec.random, units.effects, strict=True)):
+        group, effects = block.grouping.name, block.names
         for i, effect in enumerate(effects):
             draws = raw[f"sd{at}"][..., i] * unit[i]
             yield Parameter(f"sd({effect} | {group})", "sd", exponential(unit[i]), draws)

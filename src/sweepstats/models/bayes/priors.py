@@ -29,7 +29,8 @@ class Units:
             f"Normal({number(mean)}, {number(prior_scale * size)})"
             for mean, size in zip(self.centre, self.back.diagonal(), strict=True)
         ]
-        priors[0] += " at the terms' means" * self.has_intercept
+        if self.has_intercept:
+            priors[0] += " at the terms' means"
         return priors
 
 
@@ -39,7 +40,7 @@ def exponential(mean: float) -> str:
 
 def standardize(problem: Problem, options: Bayes) -> tuple[Standardized, Units]:
     family, x, y, size = problem.options.family, problem.x, problem.y, problem.size
-    has_intercept = problem.matrices.formula.effects.intercept
+    has_intercept = problem.spec.has_intercept
     means = x.mean(axis=0) * has_intercept
     means[0] = 0
     back = np.diag(1 / spread(x - means))

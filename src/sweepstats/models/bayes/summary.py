@@ -8,12 +8,12 @@ import pandas as pd
 from scipy.special import ndtri
 
 from sweepstats.arrays import Floats
-from sweepstats.models.inference import LEVEL
 from sweepstats.tables.families import POSTERIOR, SAMPLING
+from sweepstats.tables.verdicts import CONFIDENCE
 from sweepstats.wording import count
 
 MOST_R_HAT, LEAST_ESS = 1.01, 400
-TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
+TAILS = ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2)
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,10 @@ from sweepstats.formula.names import quote
 from sweepstats.formula.parse import Formula, parse
 from sweepstats.formula.writing import write
 from sweepstats.models.aliasing import find_aliasing
-from sweepstats.models.further import unit_codes
 from sweepstats.models.imputation.draws import Predictor, donors
 from sweepstats.models.mixed import RandomTerm
-from sweepstats.models.problem import Options, Problem, prepare
+from sweepstats.models.options import Options
+from sweepstats.models.problem import Problem, combinations, prepare
 
 SWEEPS = 5
 _MOST_SETTINGS, _MOST_LABELS = 10, 30
@@ -49,7 +49,7 @@ def targets(
         name for name in dict.fromkeys([*formula.columns, *using]) if name not in formula.grouping_columns
     ]
     groupings = [*(bar.grouping_columns for bar in formula.random), *within]
-    levels = {":".join(map(quote, columns)): unit_codes(data, columns) for columns in groupings}
+    levels = {":".join(map(quote, columns)): combinations(data, columns) for columns in groupings}
     intercepts = [f"(1 | {grouping})" for grouping in levels]
     further = [f"(1 | {':'.join(map(quote, columns))})" for columns in within]
     nodes = [*formula.responses, *formula.predictors]
@@ -134,7 +134,7 @@ def _predictors(filled: pd.DataFrame, target: Target, options: Options) -> list[
         y = pd.get_dummies(pd.factorize(column, sort=True)[0], drop_first=True).to_numpy(dtype=float)
     units, rows = _known_rows(target)
     x, terms, size = _by_unit(problem, units)
-    aliasing = find_aliasing(x[rows >= 0], problem.matrices.layout.columns)
+    aliasing = find_aliasing(x[rows >= 0], problem.spec.columns)
     if not aliasing.estimable(x).all():
         raise FitError(
             "it is blank at every row of some setting, so nothing says what it would have been. "
@@ -146,7 +146,7 @@ def _predictors(filled: pd.DataFrame, target: Target, options: Options) -> list[
 def _by_unit(problem: Problem, units: Ints) -> tuple[Floats, list[RandomTerm], Floats]:
     """The design with one row per unit: its mean, and the random terms that are constant within units."""
     sizes, first = np.bincount(units), np.unique(units, return_index=True)[1]
-    x = np.column_stack([np.bincount(units, column) / sizes for column in problem.matrices.x.T])
+    x = np.column_stack([np.bincount(units, column) / sizes for column in problem.matrix.T])
     terms = [
         RandomTerm(term.codes[first], term.n_levels, term.values[first])
         for term in problem.random_terms

@@ -1,9 +1,9 @@
 """`ss.fit_imputed`: one ordinary fit for each filled-in copy of the data, pooled behind the common tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -12,14 +12,14 @@ from sweepstats.config.families import Impute, read_options
 from sweepstats.errors import FitError, SweepError
 from sweepstats.formula import values
 from sweepstats.formula.parse import Formula, columns_of, parse
-from sweepstats.models.base import DEFAULT_DF, Fit
+from sweepstats.models.base import Fit
+from sweepstats.models.estimated import DEFAULT_DF, check_draws
 from sweepstats.models.fitting import solve
-from sweepstats.models.further import names
 from sweepstats.models.imputation.chained import copies, targets
 from sweepstats.models.imputation.pooled import PooledFit
-from sweepstats.models.inference import df_method
-from sweepstats.models.problem import Options, PerRow, per_row, prepare
-from sweepstats.models.simulation import check_draws
+from sweepstats.models.options import Options, PerRow, per_row
+from sweepstats.models.problem import names, prepare
+from sweepstats.models.tests import df_method
 from sweepstats.tables.families import BLANKS, IMPUTED
 
 
@@ -59,26 +59,31 @@ class ImputedFit(PooledFit):
         impute: Impute,
         seed: int,
         within: Sequence[Sequence[str]] = (),
+        fit_copy: Callable[[pd.DataFrame], Fit] | None = None,
     ) -> None:
-        """within: groupings, beyond the formula's, whose shared luck the filled-in values should keep."""
+        """within: groupings, beyond the formula's, whose shared luck the filled-in values should keep.
+        fit_copy: fits a copy of the data, where the formula only says how to fill the blanks.
+        """
         check_draws(impute.imputations, seed)
         if options.family == "multinomial" or len(formula.responses) > 1:
             raise SweepError("Imputation takes one numeric or pass/fail response. For cbind, use `trials`.")
         self.impute, self.seed, self._options, self._within = impute, seed, options, within
+        self._written, self._fit_copy = formula, fit_copy
         data, options = _fillable_rows(formula, data, options, impute)
         self.targets = targets(formula, data, impute.using, options.family, within)
         filled = copies(data, self.targets, options, impute.imputations if self.targets else 1, seed)
-        super().__init__([solve(prepare(formula, copy, options)) for copy in filled])
+        fit_copy = fit_copy or (lambda copy: solve(prepare(formula, copy, options)))
+        super().__init__(list(map(fit_copy, filled)))
         self.complete: Fit | None = None
         with suppress(FitError):
-            self.complete = solve(prepare(formula, data, options))
+            self.complete = fit_copy(data)
         self.method = (
             f"{self.fits[0].method}, {impute.imputations} imputations" if self.targets else "no blanks"
         )
 
-    def refit(self, data: pd.DataFrame) -> Fit:
-        return ImputedFit(self.formula, data, self._options, self.impute, self.seed, self._within).with_units(
-            self.units
+    def refit(self, data: pd.DataFrame) -> Self:
+        return type(self)(
+            self._written, data, self._options, self.impute, self.seed, self._within, self._fit_copy
         )
 
     def beside_complete(self, df: str = DEFAULT_DF) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """Fits of the same model to filled-in copies of the data, as one fit."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,26 +8,23 @@ import numpy as np
 from sweepstats.arrays import Bools, Floats
 from sweepstats.errors import FitError
 from sweepstats.models.base import Fit
+from sweepstats.models.estimated import Capability
 from sweepstats.models.estimates import Estimates
-from sweepstats.models.further import FurtherFit
 from sweepstats.models.imputation.pooling import Pooled, pool, pool_jointly
-from sweepstats.models.inference import Test, f_test
+from sweepstats.models.tests import Test, f_test
 
 
-class PooledFit(FurtherFit):
+class PooledFit(Fit):
     model = "pooled"
+    capabilities = frozenset({Capability.CONTRASTS, Capability.INTERVALS, Capability.SIMULATION})
 
-    def __init__(self, fits: Sequence[Fit], rows_of: Fit | None = None) -> None:
-        """rows_of: a fit with the same terms, whose rows and group effects stand in for the copies'."""
+    def __init__(self, fits: Sequence[Fit]) -> None:
         if any(fit.terms != fits[0].terms or fit.rank != fits[0].rank for fit in fits):
             raise FitError(
                 "Which terms can be estimated depends on how the blanks are filled. Use fewer terms."
             )
         self.fits = list(fits) * (2 if len(fits) == 1 else 1)
-        estimates = _average([fit.estimates for fit in self.fits])
-        if rows_of is not None:
-            estimates = replace(estimates, modes=rows_of.estimates.modes)
-        super().__init__((rows_of or fits[0]).problem, estimates)
+        super().__init__(fits[0].problem, _average([fit.estimates for fit in self.fits]))
         self.hidden = np.any([fit.hidden for fit in fits], axis=0)
         self.term_notes = {at: note for fit in fits for at, note in fit.term_notes.items()}
 

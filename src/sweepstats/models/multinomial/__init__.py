@@ -1,5 +1,1 @@
-"""A response with three or more unordered outcomes, such as converged, diverged and out of memory."""
-
-from sweepstats.models.multinomial.fit import MultinomialFit
-
-__all__ = ["MultinomialFit"]
+"""The multinomial logit, for a response with several labels."""

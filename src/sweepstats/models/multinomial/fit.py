@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -9,13 +10,15 @@ import pandas as pd
 from sweepstats.arrays import Floats
 from sweepstats.errors import FitError, SweepError
 from sweepstats.models.base import Fit
+from sweepstats.models.estimated import Capability
 from sweepstats.models.estimates import Estimates
-from sweepstats.models.further import Columns, FurtherFit, StackedFit, unit_codes
-from sweepstats.models.inference import Test, f_test, wald
 from sweepstats.models.linear import conditioning
-from sweepstats.models.multinomial.likelihood import PRIOR_SD, Uncertainty, chances, clustered, maximize
+from sweepstats.models.multinomial.likelihood import PRIOR_SD, Uncertainty, clustered, maximize, probabilities
 from sweepstats.models.multinomial.shares import outcome_tables
-from sweepstats.models.problem import Problem
+from sweepstats.models.problem import Columns, Problem, combinations
+from sweepstats.models.solvable import check_solvable
+from sweepstats.models.stacked import MultiOutcomeFit
+from sweepstats.models.tests import Test, f_test, wald
 
 MOST_OUTCOMES, MOST_PARAMETERS = 20, 400
 _SEPARATED = (
@@ -24,8 +27,9 @@ _SEPARATED = (
 )
 
 
-class MultinomialFit(StackedFit):
+class MultinomialFit(MultiOutcomeFit):
     model, figure = "multinomial", "outcomes"
+    capabilities = frozenset({Capability.PREDICTION})
 
     def __init__(self, problem: Problem, groups: Columns = None) -> None:
         """With `groups` and cluster-robust errors, the tests also allow for effects that differ by group."""
@@ -36,7 +40,7 @@ class MultinomialFit(StackedFit):
         if problem.clusters is None:
             self._spread = Uncertainty(np.linalg.inv(best.information).astype(float))
         else:
-            by_group = unit_codes(problem.matrices.data, groups, "groups") if groups else None
+            by_group = combinations(problem.data, groups, "groups") if groups else None
             self._spread = clustered(problem.x @ back, y, best, problem.clusters, by_group)
         self._back, self._beta = np.kron(np.eye(len(best.beta)), back), best.beta @ back.T
         notes = (f'Each coefficient changes the odds of its outcome against "{self.classes[0]}".',)
@@ -55,21 +59,22 @@ class MultinomialFit(StackedFit):
 
     @cached_property
     def fitted(self) -> Floats:
-        return chances(self.problem.x, self._beta)
+        return probabilities(self.problem.x, self._beta)
 
     @property
-    def residuals(self) -> Floats:
-        return (self.y[:, None] == np.arange(len(self.classes))) - self.fitted
+    def observed(self) -> Floats:
+        return 1.0 * (self.y[:, None] == np.arange(len(self.classes)))
 
     def predict(self, new: pd.DataFrame | None = None, groups: bool = True) -> Floats:
         """(rows, outcomes): the chance of each of `classes`."""
         x = self.x if new is None else self.matrix(new)
         return np.where(
-            self.problem.aliasing.estimable(x)[:, None], chances(x[:, self.kept], self._beta), np.nan
+            self.problem.aliasing.estimable(x)[:, None], probabilities(x[:, self.kept], self._beta), np.nan
         )
 
-    def solve(self, problem: Problem) -> Fit:
-        return MultinomialFit(problem, self.groups)
+    def solve(self, problem: Problem) -> Self:
+        check_solvable(problem)
+        return type(self)(problem, self.groups)
 
     def joint(self, rows: Floats, method: str) -> Test:
         """Wald's test; with estimated errors, Hotelling's."""
@@ -81,13 +86,18 @@ class MultinomialFit(StackedFit):
         return f_test(statistic / size * (1 - (size - 1) / df), size, df - size + 1)
 
     def extra_tables(self) -> dict[str, pd.DataFrame]:
-        return outcome_tables(self, self.data, self.factor_tests().set_index("factor")["p_value"])
+        return self.outcome_tables(self.data, self.factor_tests().set_index("factor")["p_value"])
+
+    def outcome_tables(self, settings: pd.DataFrame, p_values: pd.Series) -> dict[str, pd.DataFrame]:
+        """settings: the fit's rows, in the units to show. p_values: by factor."""
+        return outcome_tables(self.classes, self.observed, self.fitted, settings, p_values)
 
 
-class _Outcome(FurtherFit):
+class _Outcome(Fit):
     """One outcome against the first, as if no other could occur."""
 
     model = "multinomial"
+    capabilities = frozenset({Capability.CONTRASTS, Capability.INTERVALS})
 
     def __init__(self, problem: Problem, estimates: Estimates, spread: Uncertainty, back: Floats) -> None:
         super().__init__(problem, estimates)
@@ -98,8 +108,8 @@ class _Outcome(FurtherFit):
 
 
 def _check(problem: Problem) -> None:
-    formula, options, outcomes = problem.matrices.formula, problem.options, len(problem.response.classes)
-    if formula.random or formula.offsets or options.weights is not None or options.errors == "robust":
+    spec, options, outcomes = problem.spec, problem.options, len(problem.response.classes)
+    if spec.random or spec.offset or options.weights is not None or options.errors == "robust":
         raise SweepError(
             "The multinomial family takes no random terms, offsets, weights or errors: robust. For "
             "scores that share a run, use errors: cluster, or leave the formula out."
@@ -108,7 +118,7 @@ def _check(problem: Problem) -> None:
         raise SweepError("The multinomial family has only the logit link. Remove `link`.")
     if outcomes > MOST_OUTCOMES:
         raise SweepError(
-            f'"{formula.response}" has {outcomes:,} different values, and a multinomial takes at most '
+            f'"{spec.response}" has {outcomes:,} different values, and a multinomial takes at most '
             f"{MOST_OUTCOMES}. Merge some, or use another family."
         )
     if (size := (outcomes - 1) * problem.x.shape[1]) > MOST_PARAMETERS:

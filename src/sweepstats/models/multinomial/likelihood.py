@@ -44,7 +44,7 @@ class Uncertainty:
         return (runs + groups) ** 2 / (runs**2 / self.runs_df + groups**2 / self.groups_df)
 
 
-def chances(x: Floats, beta: Floats) -> Floats:
+def probabilities(x: Floats, beta: Floats) -> Floats:
     """(n, c)"""
     return softmax(np.column_stack([np.zeros(len(x)), x @ beta.T]), axis=1)
 
@@ -77,7 +77,7 @@ def clustered(x: Floats, y: Ints, best: Maximum, runs: Ints, groups: Ints | None
 
     The usual sandwich is too small with the few runs of a sweep; this one-step jackknife is not.
     """
-    fitted, root = chances(x, best.beta)[:, 1:], np.linalg.inv(np.linalg.cholesky(best.information))
+    fitted, root = probabilities(x, best.beta)[:, 1:], np.linalg.inv(np.linalg.cholesky(best.information))
     scores = _by_outcome((y[:, None] == np.arange(1, fitted.shape[1] + 1)) - fitted, x) @ root.T
     identity = np.eye(len(root))
 

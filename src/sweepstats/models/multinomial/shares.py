@@ -1,32 +1,27 @@
 """How the outcomes' shares change with each factor, as counted and as fitted."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from sweepstats.arrays import Ints
+from sweepstats.arrays import Floats, Ints
 from sweepstats.tables.families import OUTCOME_SHARES, OUTCOME_SHIFTS
 from sweepstats.wording import level, number
-
-if TYPE_CHECKING:
-    from sweepstats.models.multinomial.fit import MultinomialFit
 
 _MOST_LEVELS, _RANGES = 8, 5
 
 
 def outcome_tables(
-    fit: MultinomialFit, settings: pd.DataFrame, p_values: pd.Series
+    classes: Sequence[str], counted: Floats, expected: Floats, settings: pd.DataFrame, p_values: pd.Series
 ) -> dict[str, pd.DataFrame]:
-    """settings: the fit's rows, in the units to show. p_values: by factor."""
+    """counted, expected: (rows, outcomes). settings: the same rows. p_values: by factor."""
     shares, shifts = [], []
     for factor, p_value in p_values.items():
         codes, labels = _levels(settings[factor])
         observed, fitted = (
             np.array([np.bincount(codes, column) for column in values.T]) / np.bincount(codes)
-            for values in (fit.residuals + fit.fitted, fit.fitted)
+            for values in (counted, expected)
         )
         shares += [
             {
@@ -36,7 +31,7 @@ def outcome_tables(
                 "ordered": settings[factor].dtype.kind in "iuf",
             }
             | {"observed": observed[row, at], "estimate": fitted[row, at]}
-            for row, outcome in enumerate(fit.classes)
+            for row, outcome in enumerate(classes)
             for at, label in enumerate(labels)
         ]
         row = int(np.ptp(observed, axis=1).argmax())
@@ -44,7 +39,7 @@ def outcome_tables(
         shifts.append(
             {
                 "factor": factor,
-                "outcome": fit.classes[row],
+                "outcome": classes[row],
                 "from_level": labels[first],
                 "to_level": labels[last],
             }

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import ndtr, stdtrit
 
 from sweepstats.arrays import Floats
-from sweepstats.models.inference import LEVEL
 from sweepstats.models.paths.structure import Structure
+from sweepstats.tables.verdicts import CONFIDENCE
 
 _MOST_ROUTES = 100
 _LEAST_SUCCESS = 0.8
@@ -58,4 +58,4 @@ def effect_rows(structure: Structure, arrows: Floats, n_runs: int) -> Iterator[d
 
 def _tail(n_runs: int, df: float) -> float:
     """Hesterberg's expanded percentile, as the plain one gives too narrow an interval for few runs."""
-    return float(ndtr(np.sqrt(n_runs / df) * stdtrit(df, (1 - LEVEL) / 2)))
+    return float(ndtr(np.sqrt(n_runs / df) * stdtrit(df, (1 - CONFIDENCE) / 2)))

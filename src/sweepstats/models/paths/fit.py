@@ -1,9 +1,9 @@
 """`ss.fit_paths`: a structural equation model of the runs, behind the common tables."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
-from typing import Any
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,14 +11,14 @@ import pandas as pd
 from sweepstats.arrays import Floats
 from sweepstats.config.paths import final_outcome, parse_paths
 from sweepstats.errors import FitError, SweepError
-from sweepstats.models.base import DEFAULT_DF, Fit, Progress
-from sweepstats.models.further import Columns, FurtherFit, unit_codes
-from sweepstats.models.inference import Test, f_test, t_tests, wald
+from sweepstats.models.base import Fit
+from sweepstats.models.estimated import DEFAULT_DF, Capability, Progress, check_draws
 from sweepstats.models.paths import likelihood, tables
 from sweepstats.models.paths.estimation import estimate
 from sweepstats.models.paths.runs import Coded, moments, run_means
 from sweepstats.models.paths.structure import structure
-from sweepstats.models.simulation import check_draws
+from sweepstats.models.problem import Columns, combinations
+from sweepstats.models.tests import Test, f_test, t_tests, wald
 from sweepstats.tables.families import FIT_INDICES, PATH_EFFECTS, PATHS
 from sweepstats.tables.models import GROUP_EFFECTS
 from sweepstats.wording import count, listing
@@ -44,11 +44,12 @@ def fit_paths(
     return PathFit(paths, data, run, groups, bootstrap, seed)
 
 
-class PathFit(FurtherFit):
+class PathFit(Fit):
     """Its terms are its arrows. `y` and `predict` are about the variable at the end of the paths."""
 
     model, method, family, link = "path", "ML", "gaussian", "identity"
     figure = "paths"
+    capabilities = frozenset({Capability.INTERVALS})
 
     def __init__(
         self,
@@ -58,12 +59,13 @@ class PathFit(FurtherFit):
         groups: Columns,
         resamples: int,
         seed: int,
+        units: Mapping[str, str] | None = None,
     ) -> None:
         # There is no one model matrix, so nothing that the ordinary initializer could describe.
         check_draws(resamples, seed)
         if resamples > MOST_RESAMPLES:
             raise SweepError(f"A path model takes at most {MOST_RESAMPLES:,} bootstrap resamples.")
-        self._call = paths, run, groups, resamples, seed
+        self._call = paths, run, groups, resamples, seed, units
         self.coded = Coded.of(parse_paths(paths), data)
         self.structure = shape = structure(self.coded.links)
         self.data, self.runs = self._by_run(data, run, groups)
@@ -95,14 +97,10 @@ class PathFit(FurtherFit):
         self.n_parameters = len(shape.arrows) + len(shape.spreads)
         self.aic, self.bic = (cost * self.n_parameters - 2 * self.loglik for cost in (2, np.log(self.n_runs)))
         self.singular = bool(found.errors[0].diagonal().min() < 1e-6)
-        self.formula = "; ".join(tables.lines(parse_paths(paths)))  # type: ignore[assignment]
-        self.terms, self.term_notes, self.units = tables.term_names(shape), {}, {}
-        self.term_columns = {
-            term: (self.coded.column(shape.names[source]),)
-            for term, (_, source) in zip(self.terms, shape.arrows, strict=True)
-        }
+        self.formula = "; ".join(tables.lines(parse_paths(paths)))
+        self.terms, self.term_notes, self.units = tables.term_names(shape), {}, units or {}
         self.notes = (f"The model is fitted to the means of {count(self.n_runs, 'run')}.",)
-        self.outcome = final_outcome(self.coded.links)
+        self.response = self.outcome = final_outcome(self.coded.links)
         self.y = self.coded.numbers(self.data, [self.outcome])[:, 0]
 
     def _by_run(self, data: pd.DataFrame, run: Columns, groups: Columns) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -110,7 +108,7 @@ class PathFit(FurtherFit):
         names = self.structure.names[: self.structure.n_observed]
         if len(data) < len(names) + 3:
             raise _too_few(len(names), len(data))
-        runs, by_group = unit_codes(data, run), unit_codes(data, groups, "groups") if groups else None
+        runs, by_group = combinations(data, run), combinations(data, groups, "groups") if groups else None
         means = np.column_stack([run_means(one, runs, by_group) for one in self.coded.numbers(data, names).T])
         whole = ~np.isnan(means.sum(axis=1))
         if whole.sum() < len(names) + 3:
@@ -161,6 +159,10 @@ class PathFit(FurtherFit):
             FIT_INDICES.name: self.fit_indices(),
         }
 
+    @property
+    def observed(self) -> Floats:
+        return self.y
+
     @cached_property
     def fitted(self) -> Floats:
         return self.predict()
@@ -176,16 +178,8 @@ class PathFit(FurtherFit):
         )
         return self.runs[self.outcome].mean() + given @ reach[shape.given]
 
-    def refit(self, data: pd.DataFrame) -> Fit:
-        return PathFit(self._call[0], data, *self._call[1:]).with_units(self.units)
-
-    def plot(self, kind: str | None = None) -> Any:
-        from sweepstats.report.notebook import plot
-
-        return plot(self.tables(), self.outcome, kind or self.figure)
-
-    def simulate(self, n: int = 1, seed: int = 0, first: int = 0) -> Floats:
-        self.lacks("single score to simulate")
+    def refit(self, data: pd.DataFrame) -> Self:
+        return type(self)(self._call[0], data, *self._call[1:])
 
     def bootstrap(
         self, n: int = 1000, seed: int = 0, first: int = 0, progress: Progress = None

@@ -2,25 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
+from sweepstats.arrays import Floats
 from sweepstats.config.paths import Link
 from sweepstats.formula.names import quote
 from sweepstats.models.paths.effects import effect_rows
+from sweepstats.models.paths.runs import Coded
 from sweepstats.models.paths.structure import Structure
 from sweepstats.models.random_tables import RESIDUAL
+from sweepstats.models.tests import Test
 from sweepstats.tables.families import PATH_EFFECTS, PATHS
 from sweepstats.tables.models import COEFFICIENTS, CORRELATIONS, FACTOR_TESTS, VARIANCE
 from sweepstats.wording import level
 
-if TYPE_CHECKING:
-    from sweepstats.models.paths.fit import PathFit
+
+class PathEstimates(Protocol):
+    """What the tables read from a fitted path model."""
+
+    structure: Structure
+    coded: Coded
+    terms: list[str]
+    units: Mapping[str, str]
+    arrows: Floats
+    errors_between: Floats
+    implied: Floats
+    n_runs: int
+
+    def contrast(self, rows: Floats, df: str = ...) -> dict[str, Floats]: ...
+
+    def joint_test(self, rows: Floats, df: str = ...) -> Test: ...
 
 
 def lines(links: Sequence[Link]) -> list[str]:
@@ -35,7 +52,7 @@ def term_names(shape: Structure) -> list[str]:
     return regressions + [f"{shape.names[source]} =~ {shape.names[to]}" for to, source in shape.loadings]
 
 
-def coefficients(fit: PathFit) -> pd.DataFrame:
+def coefficients(fit: PathEstimates) -> pd.DataFrame:
     sources = [fit.structure.names[source] for _, source in fit.structure.arrows]
     words = {"term": fit.terms, "unit": [_unit(fit, name) for name in sources]}
     words |= {"factor": list(map(fit.coded.column, sources))}
@@ -43,7 +60,7 @@ def coefficients(fit: PathFit) -> pd.DataFrame:
     return COEFFICIENTS.frame({**fit.contrast(np.eye(len(fit.terms))), **words, "standardized": standardized})
 
 
-def factor_tests(fit: PathFit) -> pd.DataFrame:
+def factor_tests(fit: PathEstimates) -> pd.DataFrame:
     causes = np.array(
         [fit.coded.column(fit.structure.names[source]) for _, source in fit.structure.regressions]
     )
@@ -54,7 +71,7 @@ def factor_tests(fit: PathFit) -> pd.DataFrame:
     )
 
 
-def variance(fit: PathFit) -> pd.DataFrame:
+def variance(fit: PathEstimates) -> pd.DataFrame:
     return VARIANCE.frame(
         {
             "group": RESIDUAL,
@@ -66,7 +83,7 @@ def variance(fit: PathFit) -> pd.DataFrame:
     )
 
 
-def correlations(fit: PathFit) -> pd.DataFrame:
+def correlations(fit: PathEstimates) -> pd.DataFrame:
     names, errors = fit.structure.names, fit.errors_between
     with np.errstate(divide="ignore", invalid="ignore"):
         return CORRELATIONS.frame(
@@ -76,7 +93,7 @@ def correlations(fit: PathFit) -> pd.DataFrame:
         )
 
 
-def paths(fit: PathFit) -> pd.DataFrame:
+def paths(fit: PathEstimates) -> pd.DataFrame:
     shape, names = fit.structure, fit.structure.names
     tested = coefficients(fit)[["unit", "estimate", "conf_low", "conf_high", "p_value", "standardized"]]
     free = dict(zip(shape.arrows, tested.to_dict("records"), strict=True))
@@ -99,16 +116,16 @@ def paths(fit: PathFit) -> pd.DataFrame:
     return PATHS.frame(rows)
 
 
-def effects(fit: PathFit) -> pd.DataFrame:
+def effects(fit: PathEstimates) -> pd.DataFrame:
     rows = effect_rows(fit.structure, fit.arrows, fit.n_runs)
     return PATH_EFFECTS.frame(row | {"unit": _unit(fit, row["source"])} for row in rows)
 
 
-def _standardized(fit: PathFit, to: int, source: int) -> float:
+def _standardized(fit: PathEstimates, to: int, source: int) -> float:
     return float(fit.arrows[0, to, source] * np.sqrt(fit.implied[source, source] / fit.implied[to, to]))
 
 
-def _unit(fit: PathFit, name: str) -> str:
+def _unit(fit: PathEstimates, name: str) -> str:
     if name in fit.coded.labels:
         return " vs ".join(map(level, fit.coded.labels[name][1:]))
     return fit.units.get(name, "per unit")

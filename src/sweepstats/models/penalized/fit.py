@@ -1,7 +1,7 @@
 """`ss.fit_penalized`: the elastic net behind the common tables."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,14 @@ from sweepstats.config.families import Penalty, read_options, require_extra
 from sweepstats.errors import FitError, SweepError, suggest
 from sweepstats.formula.parse import Formula
 from sweepstats.models.aliasing import Aliasing
-from sweepstats.models.base import DEFAULT_DF, Fit
+from sweepstats.models.base import Fit
+from sweepstats.models.estimated import DEFAULT_DF, Capability
 from sweepstats.models.estimates import Estimates
 from sweepstats.models.folds import run_folds
-from sweepstats.models.further import Columns, FurtherFit, unit_codes
-from sweepstats.models.inference import Test
+from sweepstats.models.options import Options, PerRow
 from sweepstats.models.penalized.path import GLUM_FAMILIES, Net, Validation, path, strengths, validate
-from sweepstats.models.problem import Options, PerRow, Problem, prepare
+from sweepstats.models.problem import Columns, Problem, combinations, prepare
+from sweepstats.models.tests import Test
 from sweepstats.tables.families import PENALTY_ERROR, PENALTY_PATH, SELECTION
 from sweepstats.tables.models import FACTOR_TESTS
 from sweepstats.wording import listing
@@ -45,14 +46,15 @@ def fit_penalized(
     return PenalizedFit(problem, read_options(Penalty, penalty), run, seed)
 
 
-class PenalizedFit(FurtherFit):
+class PenalizedFit(Fit):
     model, figure = "penalized", "penalty"
+    capabilities = frozenset({Capability.CONTRASTS, Capability.PREDICTION, Capability.SIMULATION})
 
     def __init__(self, problem: Problem, penalty: Penalty, run: Columns, seed: int) -> None:
         require_extra("penalized")
         self.penalty, self.run, self.seed = penalty, run, seed
         self.penalized = _penalized_columns(problem, penalty)
-        runs = unit_codes(problem.matrices.data, run)
+        runs = combinations(problem.data, run)
         self.folds = run_folds(runs, penalty.folds, seed)
         problem = _with_every_column(problem, wide=self.penalized.sum() >= runs.max())
         family = problem.options.family
@@ -81,8 +83,8 @@ class PenalizedFit(FurtherFit):
     def factor_tests(self, df: str = DEFAULT_DF) -> pd.DataFrame:
         return FACTOR_TESTS.frame()
 
-    def solve(self, problem: Problem) -> Fit:
-        return PenalizedFit(problem, self.penalty, self.run, self.seed)
+    def solve(self, problem: Problem) -> Self:
+        return type(self)(problem, self.penalty, self.run, self.seed)
 
     def selection(self) -> pd.DataFrame:
         """The penalized terms, largest first."""
@@ -116,32 +118,30 @@ class PenalizedFit(FurtherFit):
 
 
 def _penalized_columns(problem: Problem, penalty: Penalty) -> Bools:
-    formula, family = problem.matrices.formula, problem.options.family
+    spec, family = problem.spec, problem.options.family
     if family not in GLUM_FAMILIES:
         raise SweepError(f"The elastic net has no {family} family. Use {listing(GLUM_FAMILIES, last='or')}.")
-    if formula.random or not formula.effects.intercept:
+    if spec.random or not spec.has_intercept:
         raise SweepError(
             "The elastic net needs an intercept and takes no random terms; its folds already keep runs "
             "together. For (1 | language), write + language and name it in `unpenalized`."
         )
     for name in penalty.unpenalized:
-        if name not in formula.fixed_columns:
-            raise SweepError(
-                f'`unpenalized`: the formula has no "{name}". {suggest(name, formula.fixed_columns)}'
-            )
-    columns = problem.matrices.layout.columns
+        if name not in spec.predictors:
+            raise SweepError(f'`unpenalized`: the formula has no "{name}". {suggest(name, spec.predictors)}')
+    columns = problem.spec.columns
     penalized = np.array([not set(column.data_columns) <= set(penalty.unpenalized) for column in columns])
-    if not np.ptp(problem.matrices.x[:, penalized], axis=0).any() or np.ptp(problem.y) == 0:
+    if not np.ptp(problem.matrix[:, penalized], axis=0).any() or np.ptp(problem.y) == 0:
         raise FitError("The elastic net needs a response that varies, and a penalized term that does.")
     return penalized
 
 
 def _with_every_column(problem: Problem, wide: bool) -> Problem:
     """A penalty can weigh more terms than there are runs. Only exact twins then go uncredited."""
-    aliasing, columns = problem.aliasing, problem.matrices.layout.columns
+    aliasing, columns = problem.aliasing, problem.spec.columns
     hidden, notes = aliasing.hidden, aliasing.notes
     if wide:
-        centred = problem.matrices.x - problem.matrices.x.mean(axis=0)
+        centred = problem.matrix - problem.matrix.mean(axis=0)
         unit = centred / np.maximum(np.linalg.norm(centred, axis=0), np.finfo(float).tiny)
         twins = np.abs(unit.T @ unit) > 1 - 1e-10
         hidden = twins.sum(axis=1) > 1

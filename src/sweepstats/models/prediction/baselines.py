@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from sweepstats.arrays import Bools, Floats, Ints
-from sweepstats.models.further import unit_codes
+from sweepstats.models.problem import combinations
 
 
 def level_means(codes: Ints, target: Floats, known: Bools) -> Floats:
@@ -27,13 +27,13 @@ def forest(features: pd.DataFrame, target: Floats, known: Bools, trees: int, see
         [
             column.to_numpy(dtype=float, na_value=np.nan)
             if column.dtype.kind in "iuf"
-            else level_means(unit_codes(features, [name]), target, known)
+            else level_means(combinations(features, [name]), target, known)
             for name, column in features.items()
         ]
     )
     # The trees work in single precision and see no gap below 1e-7, as between small learning rates.
     x = np.column_stack([pd.Series(column).rank(method="dense") for column in x.T])
-    cells = unit_codes(features, list(features.columns))
+    cells = combinations(features, list(features.columns))
     first = np.flatnonzero(known)[np.unique(cells[known], return_index=True)[1]]
     means = level_means(cells, target, known)[first]
     model = RandomForestRegressor(trees, random_state=seed)

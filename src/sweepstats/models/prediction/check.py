@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
@@ -11,13 +11,13 @@ import pandas as pd
 
 from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.config.families import PredictionCheck, read_options, require_extra
-from sweepstats.errors import FitError, SweepError
-from sweepstats.models.base import Fit
+from sweepstats.errors import FitError, SweepError, located
+from sweepstats.models.base import Fit, as_fits
+from sweepstats.models.estimated import Capability, check_draws
 from sweepstats.models.folds import run_folds
-from sweepstats.models.further import Columns, names, unit_codes
-from sweepstats.models.inference import t_tests
 from sweepstats.models.prediction.baselines import forest, level_means
-from sweepstats.models.simulation import check_draws
+from sweepstats.models.problem import Columns, combinations, names
+from sweepstats.models.tests import t_tests
 from sweepstats.tables.families import FOREST, MEAN_ONLY, PREDICTION
 from sweepstats.wording import count
 
@@ -39,12 +39,14 @@ def check_prediction(
     groups: what the runs are scored on. The forest gets these and the fits' predictors.
     check: `folds` and `trees`, as in the config.
     """
-    if not fits or not all(isinstance(fit, Fit) for fit in fits):
+    if not (fits := as_fits(fits)):
         raise SweepError('Give one or more fits, as in check_prediction(fit, run=["lr", "steps"]).')
     options, data = read_options(PredictionCheck, check), fits[0].data
     models = {f"model {number}": fit for number, fit in enumerate(fits, 1)}
-    _refuse_other_kinds(models)
-    predictors = [name for fit in fits for name in fit.formula.fixed_columns if name in data]
+    with located("The prediction check cannot be made"):
+        for fit in fits:
+            fit.require(Capability.PREDICTION)
+    predictors = [name for fit in fits for name in fit.spec.predictors if name in data]
     return prediction_table(models, data, run, names(groups), predictors, options, seed)
 
 
@@ -64,10 +66,10 @@ def prediction_table(
     targets = [observed(fit, rows[name]) for name, fit in models.items()]
     if not all(one.shape == targets[0].shape and np.allclose(one, targets[0]) for one in targets):
         raise SweepError("These models predict different responses, so their errors cannot be compared.")
-    target, runs = targets[0], unit_codes(data, run)
+    target, runs = targets[0], combinations(data, run)
     folds = run_folds(runs, options.folds, seed)
     groups = groups or _crossed(data, runs, [c for fit in models.values() for c in _label_columns(fit, data)])
-    by_group = unit_codes(data, groups, "groups") if groups else np.zeros(len(data), dtype=np.intp)
+    by_group = combinations(data, groups, "groups") if groups else np.zeros(len(data), dtype=np.intp)
     features = (
         data[list(dict.fromkeys([*predictors, *groups]))]
         if [*predictors, *groups]
@@ -85,22 +87,7 @@ def prediction_table(
 
 def observed(fit: Fit, rows: Ints) -> Floats:
     """(rows, k): the scores in the units of `predict`."""
-    if fit.family == "multinomial":
-        return 1.0 * (fit.y[rows, None] == np.arange(len(fit.problem.response.classes)))
-    return (fit.y if _same_units(fit) else fit.data[fit.formula.response_columns[0]].to_numpy(float))[
-        rows, None
-    ]
-
-
-def _same_units(fit: Fit) -> bool:
-    """Whether the model is of the scores as predicted. The automatic model may have standardized them."""
-    return bool(np.allclose(fit.predict(), fit.fitted, equal_nan=True))
-
-
-def _refuse_other_kinds(models: Mapping[str, Fit]) -> None:
-    for fit in models.values():
-        if fit.model in ("multivariate", "path", "pooled"):
-            raise SweepError(f"The prediction check takes no {fit.model} model.")
+    return fit.observed[rows].reshape(len(rows), -1)
 
 
 def _common_rows(models: Mapping[str, Fit], data: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Ints]]:
@@ -118,12 +105,9 @@ def _common_rows(models: Mapping[str, Fit], data: pd.DataFrame) -> tuple[pd.Data
 
 
 def _label_columns(fit: Fit, data: pd.DataFrame) -> list[str]:
-    fixed = [
-        name for name in fit.formula.fixed_columns if name in data and data[name].dtype.kind not in "iuf"
-    ]
-    return fixed + [
-        c for bar in fit.formula.random if len(bar.grouping) == 1 for c in bar.grouping_columns if c in data
-    ]
+    fixed = [name for name in fit.spec.predictors if name in data and data[name].dtype.kind not in "iuf"]
+    groupings = (block.grouping.columns for block in fit.random)
+    return fixed + [columns[0] for columns in groupings if len(columns) == 1 and columns[0] in data]
 
 
 def _crossed(data: pd.DataFrame, runs: Ints, columns: Sequence[str]) -> list[str]:
@@ -133,7 +117,7 @@ def _crossed(data: pd.DataFrame, runs: Ints, columns: Sequence[str]) -> list[str
 
 def _held_out(name: str, fit: Fit, rows: Ints, folds: Ints, width: int) -> Entry:
     data, predicted = fit.data.iloc[rows], np.full((len(rows), width), np.nan)
-    facts = {"model": name, "formula": str(fit.formula), **_criteria(fit, data)}
+    facts = {"model": name, "formula": fit.formula, **_criteria(fit, data)}
     for fold in range(folds.max() + 1):
         try:
             again = fit.refit(data[folds != fold])
@@ -153,7 +137,7 @@ def _held_out(name: str, fit: Fit, rows: Ints, folds: Ints, width: int) -> Entry
 
 def _seen_labels(fit: Fit, data: pd.DataFrame, known: Bools) -> Bools:
     """No model can predict a label, such as an optimizer, that only the held-out runs have."""
-    parts = [part for column in fit.problem.matrices.layout.columns for part in column.parts]
+    parts = [part for column in fit.problem.spec.columns for part in column.parts]
     labelled = {name for part in parts if part.level is not None for name in part.node.columns}
     seen = [data[name].isin(data[name][known]) for name in labelled if name in data]
     return np.all([np.ones(len(data), dtype=bool), *seen], axis=0)
@@ -161,10 +145,10 @@ def _seen_labels(fit: Fit, data: pd.DataFrame, known: Bools) -> Bools:
 
 def _criteria(fit: Fit, data: pd.DataFrame) -> dict[str, float]:
     """AIC and BIC on these rows by maximum likelihood, as REML's cannot compare different fixed terms."""
-    if np.isfinite(fit.loglik) and _same_units(fit):
+    if np.isfinite(fit.loglik) and not fit.spec.transform:
         with suppress(FitError):
             problem = (fit if len(data) == fit.n_obs else fit.refit(data)).problem
-            again = fit.solve(replace(problem, options=replace(problem.options, reml=False)))
+            again = fit.solve(problem.with_options(reml=False))
             return {"aic": again.aic, "bic": again.bic}
     return {}
 

@@ -43,7 +43,7 @@ def _ingest(plan: Plan, folder: Path) -> str:
 
 
 def _bootstrap(plan: Plan, folder: Path, analysis: str, part: int, first: int) -> str:
-    from sweepstats.pipeline.stages.bootstrap import bootstrap_share
+    from sweepstats.analysis.loop import bootstrap_share
 
     name, spec = plan.analyses[analysis]
     require_memory(name, spec, plan.shape())
@@ -54,7 +54,7 @@ def _bootstrap(plan: Plan, folder: Path, analysis: str, part: int, first: int) -
 
 
 def _fit(plan: Plan, folder: Path, analysis: str, part: int) -> str:
-    from sweepstats.pipeline.stages.fit import analyze_share
+    from sweepstats.analysis.loop import analyze_share
 
     name, spec = plan.analyses[analysis]
     require_memory(name, spec, plan.shape())
@@ -71,7 +71,13 @@ def _report(plan: Plan, folder: Path, threads: int) -> str:
     from sweepstats.pipeline.stages import report
 
     fits, ingested, out = [Path(job) for job in plan.fits()], _ingested(plan), plan.request.out
-    tables = finish(bundles.gather([Path(plan.job("ingest")), *fits], TABLES))
+    tables = bundles.gather([Path(plan.job("ingest")), *fits], TABLES)
+    for analysis, (name, _) in plan.analyses.items():
+        if plan.workload(analysis).parts > 1:
+            from sweepstats.analysis.loop import analyze_across
+
+            tables = analyze_across(ingested.sweep, plan.request.config, name, tables)
+    tables = finish(tables)
     roles = {name: one for fit in fits for name, one in bundles.read_roles(fit).items()}
     results = with_provenance(Results(tables, roles), plan.request.config, ingested)
     bundles.write_results(results, folder)

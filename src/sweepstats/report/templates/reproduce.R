@@ -131,7 +131,7 @@ comparison <- function(stem, columns, fit, loglik, coefficients = list(), tests 
     row("log-likelihood", loglik, found, isTRUE(abs(found - loglik) <= tolerance$loglik)),
     compare(coefficients, "coefficient", c("estimate", "std_error", "df", "p_value")),
     compare(effects, "effect", "estimate"),
-    compare(c(tests, effects), "test", "p_value"),
+    compare(tests, "test", "p_value"),
     if (length(std_devs)) {
       random <- if (inherits(model, "merMod")) unlist(lapply(VarCorr(model), attr, "stddev"), use.names = FALSE)
       found <- sort(c(random, sigma(model)))

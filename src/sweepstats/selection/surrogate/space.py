@@ -98,7 +98,7 @@ class Space:
     def aliases(self) -> list[list[int]]:
         """The sets of axes whose effects the runs cannot separate."""
         design = self.design
-        sets = alias_sets(design.settings, design.roles.factors, design.scales)
+        sets = alias_sets(design)
         return [found for names in sets if len(found := self._columns(names)) > 1]
 
     @cached_property

@@ -1,1 +1,0 @@
-"""What the automatic model says about each factor and each group."""

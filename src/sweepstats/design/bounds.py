@@ -1,0 +1,43 @@
+"""Scores with limits: accuracies, losses, and successes out of so many trials."""
+
+import re
+
+import numpy as np
+
+from sweepstats.arrays import Floats
+from sweepstats.errors import SweepError
+
+_PERCENTAGE = re.compile(r"acc|percent|pct|%|(?<![a-z])(rate|f1|em|[ul]as)(?![a-z])")
+_COUNT = re.compile(r"correct|right|wrong|count|success|error|hits|wins|solved|passed|^(n|k|num)(?![a-z])")
+
+
+def limits(scores: Floats) -> tuple[float, float]:
+    """The limits that the scores keep to: 0, and 1 or 100. Negated scores have their negated limits."""
+    low, high = np.nanmin(scores), np.nanmax(scores)
+    if low >= 0:
+        return 0.0, next((top for top in (1.0, 100.0) if high <= top), np.inf)
+    return (-limits(-scores)[1], 0.0) if high <= 0 else (-np.inf, np.inf)
+
+
+def shares(name: str, scores: Floats, trials: Floats) -> tuple[Floats, str]:
+    """The scores as shares of their trials, and what they were read as."""
+    known = np.isfinite(scores + trials)
+    y, n = scores[known], trials[known]
+    if np.allclose(y, np.rint(y), rtol=0, atol=1e-7) and (y <= n).all() and not _is_percentage(name, y, n):
+        return scores / trials, "a count"
+    return (scores, "a share") if y.max() <= 1 else (scores / 100, "a percentage")
+
+
+def _is_percentage(name: str, y: Floats, trials: Floats) -> bool:
+    """Whole numbers up to 100, out of more trials than that, can be read either way."""
+    if not 1 < y.max() <= 100 < trials.min():
+        return False
+    if _PERCENTAGE.search(name.casefold()):
+        return True
+    if _COUNT.search(name.casefold()) or np.median(y) < 50 or trials.min() < 200:
+        return False
+    raise SweepError(
+        f'"{name}" runs from {y.min():g} to {y.max():g}, with {trials.min():,.0f} or more trials. Is it a '
+        f"percentage or a count? Give it as a share: {name} / 100 for a percentage, or {name} over the "
+        "trials for a count."
+    )

@@ -1,0 +1,1 @@
+"""From a fit to its conclusions: effects, groups, interactions, robustness and diagnostics."""

@@ -1,0 +1,114 @@
+"""Whether one factor's effect depends on another, and in which direction."""
+
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sweepstats.arrays import Ints
+from sweepstats.design import runs
+from sweepstats.errors import FitError
+from sweepstats.inference.answers import Answers
+from sweepstats.inference.automatic import Automatic, pair_test
+from sweepstats.inference.margins import level_columns
+from sweepstats.models.automatic.spec import Pair
+from sweepstats.models.multiplicity import holm
+from sweepstats.models.terms.spline import Spline
+from sweepstats.tables.answers import CELL_MEANS, INTERACTIONS
+from sweepstats.tables.building import stacked
+from sweepstats.tables.verdicts import ALPHA, verdict
+
+MOST_REFITS = 6
+MOST_REFITTED_SCORES = 40_000
+"""Over all the refits. Past it, only pairs that the screen calls clear are refitted."""
+GLMM_COST = 20
+"""About how many linear mixed models can be fitted in the time of one generalized one."""
+MOST_LEVELS = 7
+
+
+def interaction_tables(model: Automatic) -> dict[str, pd.DataFrame]:
+    """The likeliest pairs are tested in the mixed model. The others keep the screen's test."""
+    screened, refitted = model.screen.tests, _refitted(model)
+    general = [
+        pair_test(refitted[pair], pair) if pair in refitted else test for pair, test in screened.items()
+    ]
+    scored = [
+        pair_test(refitted[pair], pair, True) if pair in refitted else test for pair, test in screened.items()
+    ]
+    adjusted = zip(*(holm([test.p_value for test in tests]) for tests in (general, scored)), strict=True)
+    rows = []
+    for pair, test, (p_holm, fixed_p_holm) in zip(screened, general, adjusted, strict=True):
+        row: dict[str, Any] = {
+            "factor": pair[0],
+            "other": pair[1],
+            **asdict(test),
+            "in_model": pair in model.pairs,
+        }
+        if pair not in refitted and model.answers.fit.spec.random_groups and p_holm < ALPHA:
+            row, p_holm = row | {"p_value": np.nan}, np.nan  # The screen speaks for the scored groups only.
+        row |= {"p_holm": p_holm, "fixed_p_holm": fixed_p_holm, "verdict": verdict(p_holm, fixed_p_holm)}
+        rows.append(row | (_direction(refitted[pair], pair) if pair in refitted else {}))
+    cells = stacked([_cell_means(model.answers, *pair) for pair in screened if pair in refitted])
+    return {INTERACTIONS.name: INTERACTIONS.frame(rows), CELL_MEANS.name: CELL_MEANS.frame(cells)}
+
+
+def _refitted(model: Automatic) -> dict[Pair, Answers]:
+    fit, tests = model.answers.fit, model.screen.tests
+    affordable = MOST_REFITTED_SCORES // (fit.n_obs * (GLMM_COST if fit.model == "glmer" else 1))
+    others = sorted(tests.keys() - set(model.pairs), key=lambda pair: (tests[pair].p_value, pair))
+    found = dict.fromkeys(model.pairs, model.answers)
+    for place, pair in enumerate(others[: MOST_REFITS - len(found)]):
+        if place < affordable or (not place and tests[pair].p_value * len(tests) < ALPHA):
+            with suppress(FitError):  # The pair keeps the screen's test.
+                found[pair] = model.including(pair)
+    return found
+
+
+def _direction(answers: Answers, pair: Pair) -> dict[str, Any]:
+    """The corners of the two factors' grids at which the interaction is strongest."""
+    margins, (factor, other) = answers.margins, pair
+    own, others = (
+        [grid[0], grid[-1]] if isinstance(term, Spline) else grid
+        for term, grid in ((margins.terms[name], margins.terms[name].grid()) for name in pair)
+    )
+    held = margins.terms[other].encode(others)
+    means = np.array([margins.rows(factor, own, {other: at[None]}) @ answers.fit.beta for at in held])
+    changes = means[:, None, :] - means[:, :, None]
+    start, end = sorted(np.unravel_index(np.ptp(changes, axis=0).argmax(), changes.shape[1:]))
+    low, high = sorted([changes[:, start, end].argmin(), changes[:, start, end].argmax()])
+    levels = {
+        "from_level": own[start],
+        "to_level": own[end],
+        "other_low": others[low],
+        "other_high": others[high],
+    }
+    sizes = {"change_low": changes[low, start, end], "change_high": changes[high, start, end]}
+    return {key: runs.label(level) for key, level in levels.items()} | sizes
+
+
+def _cell_means(answers: Answers, factor: str, other: str) -> pd.DataFrame:
+    margins, settings = answers.margins, answers.design.settings
+    held = {name: margins.terms[name].basis(settings) for name in (factor, other)}
+    scores = margins.at(held) @ answers.fit.beta + answers.configuration_residuals
+    (first, first_levels), (second, second_levels) = _binned(answers, factor), _binned(answers, other)
+    known = np.flatnonzero((first >= 0) & (second >= 0))
+    cells = runs.combine([first[known], second[known]], len(known))
+    leaders = known[runs.first_rows(cells)]
+    table = level_columns(margins.terms[factor], [first_levels[at] for at in first[leaders]])
+    labels = [runs.label(second_levels[at]) for at in second[leaders]]
+    return pd.DataFrame(
+        table | {"other": other, "other_level": labels, "score": runs.means(cells, scores[known])}
+    )
+
+
+def _binned(answers: Answers, factor: str) -> tuple[Ints, list[Any]]:
+    """Each configuration's level, or -1, and the levels. A factor with many values is cut at its terciles."""
+    term = answers.margins.terms[factor]
+    levels = list(term.levels)
+    codes = pd.Index(levels).get_indexer(answers.design.settings[factor])
+    if not isinstance(term, Spline) or len(levels) <= MOST_LEVELS:
+        return codes, levels
+    middles = [float(f"{levels[len(levels) * sixth // 6]:.3g}") for sixth in (1, 3, 5)]
+    return np.where(codes < 0, -1, codes * 3 // len(levels)), middles

@@ -1,0 +1,1 @@
+"""The usual modelling questions, answered from the user's data."""

@@ -1,0 +1,28 @@
+"""Least squares on columns that may be dependent, or in very different units."""
+
+import numpy as np
+
+from sweepstats.arrays import Floats
+
+
+def rank_of(matrix: Floats) -> int:
+    sizes = np.linalg.norm(matrix, axis=0)
+    unit = matrix[:, sizes > 0] / sizes[sizes > 0]
+    return int((np.linalg.eigvalsh(unit.T @ unit) > 1e-11).sum())
+
+
+def residual_squares(matrix: Floats, y: Floats) -> tuple[float, int]:
+    """The residual sum of squares of a least-squares fit, and its degrees of freedom."""
+    unit = matrix / np.maximum(np.linalg.norm(matrix, axis=0), 1e-300)
+    coefficients, _, rank, _ = np.linalg.lstsq(unit, y, rcond=1e-7)
+    return float(((y - unit @ coefficients) ** 2).sum()), len(y) - int(rank)
+
+
+def orthonormal(matrix: Floats, beyond: Floats | None = None) -> Floats:
+    """Orthonormal columns that span the matrix, less the span of the orthonormal columns `beyond`."""
+    unit = matrix / np.maximum(np.linalg.norm(matrix, axis=0), 1e-300)
+    if beyond is not None:
+        unit = unit - beyond @ (beyond.T @ unit)
+    sizes, directions = np.linalg.eigh(unit.T @ unit)
+    kept = sizes > 1e-11 * max(1, unit.shape[1])
+    return unit @ (directions[:, kept] / np.sqrt(sizes[kept]))

@@ -1,0 +1,1 @@
+"""The automatic model: from a design to a `ModelSpec`, with the reason for each term."""
