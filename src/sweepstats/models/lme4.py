@@ -17,6 +17,7 @@ from sweepstats.models.spec import RandomEffect
 from sweepstats.models.terms.base import Intercept, Term
 from sweepstats.models.terms.categorical import Categorical
 from sweepstats.models.terms.products import GroupDeviations
+from sweepstats.strings import STR
 
 
 @dataclass(frozen=True)
@@ -111,4 +112,4 @@ class _Writer:
 
 
 def _labels(codes: Ints, names: Iterable[str]) -> pd.Categorical:
-    return pd.Categorical.from_codes(np.asarray(codes), categories=pd.Index(list(names), dtype="str"))
+    return pd.Categorical.from_codes(np.asarray(codes), categories=pd.Index(list(names), dtype=STR))
