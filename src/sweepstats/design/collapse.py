@@ -14,12 +14,14 @@ from sweepstats.design import runs
 FEWEST_TRAINED = 5
 FAR = 2.0
 """Far out is this many interdecile ranges below the lowest decile of those that trained: 6.4 sd if normal."""
+SMALL_SAMPLE = 12
+"""With this few that trained, it is twice as far."""
 PILE_WIDTHS = (0.05, 0.025, 0.01)
 """As shares of the distance from the floor to the upper quartile."""
 LEAST_LOSS = 0.1
-"""The share of the score that the worst run must lose. Less is an outlier, however precise the rest are."""
+"""The share of the score that a collapsed run loses. Less is an outlier, however precise the rest are."""
 LARGE_LOSS = 0.25
-"""The share of the score that a whole level must lose to count as collapsed."""
+"""The share of the score that a whole level, or most of the runs, must lose to count as collapsed."""
 UNLIKE = 5.0
 """The ratio of spreads past which two sets of scores are not one set and its shifted copy."""
 
@@ -59,14 +61,15 @@ def _least_spreads(groups: Sequence[Floats]) -> Floats:
 
 def _far_cuts(scores: Floats, least: float) -> Ints:
     """The numbers of best scores from which the next one is far out. scores: best first."""
-    sizes = np.arange(max(FEWEST_TRAINED, len(scores) // 4), len(scores))
-    lowest = _quantile(scores, 0.9, sizes)
-    spread = _quantile(scores, 0.1, sizes) - lowest
+    at_ceiling = int(np.sum(scores == scores[0])) - 1  # They would make any other score look far out.
+    fewest, half = max(FEWEST_TRAINED, len(scores) // 4 - at_ceiling), len(scores) / 2 - at_ceiling
+    scores = scores[at_ceiling:]
+    sizes = np.arange(fewest, len(scores))
+    highest, typical, lowest = (_quantile(scores, share, sizes) for share in (0.1, 0.5, 0.9))
     # The spread of a few scores is uncertain, and the best few of any sample may lie close together.
-    fence = FAR * (1 + (12 / sizes) ** 2) * np.maximum(spread, least)
-    typical = _quantile(scores, 0.5, sizes)
-    is_loss = typical - scores[-1] > LEAST_LOSS * np.abs(typical)
-    return sizes[(lowest - scores[sizes] > fence) & (spread > 0) & is_loss]
+    fence = FAR * (1 + (SMALL_SAMPLE / sizes) ** 2) * np.maximum(highest - lowest, least)
+    loss = np.where(sizes < half, LARGE_LOSS, LEAST_LOSS) * np.abs(typical)
+    return at_ceiling + sizes[(lowest - scores[sizes] > fence) & (typical - scores[sizes] > loss)]
 
 
 def _pile_cuts(scores: Floats) -> Iterator[int]:

@@ -122,7 +122,8 @@ def pose(spec: ModelSpec, data: pd.DataFrame) -> Problem:
     response = read_response(spec.response, left, options.family, trials, weights)
     if spec.transform:
         response = replace(response, y=spec.transform.apply(response.y, data))
-    spec, matrix = replace(spec, random=tuple(effect.on(data) for effect in spec.random)), spec.matrix(data)
+    random, groups = tuple(effect.on(data) for effect in spec.random), tuple(g.on(data) for g in spec.groups)
+    spec, matrix = replace(spec, random=random, groups=groups), spec.matrix(data)
     clusters = combinations(data, options.cluster) if options.cluster else None
     arrays = matrix, spec.offset_for(data), response, weights, clusters
     return Problem(spec, data, np.ones(len(data), bool), *arrays, find_aliasing(matrix, spec.columns))
