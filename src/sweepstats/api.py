@@ -131,14 +131,14 @@ class SweepResult:
         return out / "report.html"
 
     def __repr__(self) -> str:
-        from rich.console import Console
+        from sweepstats.report.terminal import summary_text
 
-        from sweepstats.report.terminal import print_summary
+        return summary_text(self._results)
 
-        console = Console(force_jupyter=False, color_system=None)
-        with console.capture() as text:
-            print_summary(self._results, self._out / "report.html", console)
-        return text.get().rpartition("Report:")[0].rstrip()
+    def _repr_html_(self) -> str:
+        from sweepstats.report.notebook import summary_html
+
+        return summary_html(self._results)
 
 
 def _paths(source: Any) -> list[str] | None:

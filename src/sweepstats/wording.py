@@ -20,6 +20,11 @@ def level(value: object) -> str:
     return f"{amount:.0f}" if amount.is_integer() and abs(amount) < 1e15 else _tidy(f"{amount:.6g}")
 
 
+def rounded(value: object) -> object:
+    """A drawn setting such as 1.73492e-05, to the three digits that matter. A whole number stays as it is."""
+    return float(f"{value:.3g}") if isinstance(value, float) and not value.is_integer() else value
+
+
 def number(value: float, digits: int = 3) -> str:
     """An estimate, to `digits` significant digits; empty when it is missing."""
     if not isfinite(value):

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,11 +10,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 import sweepstats as ss
-from sweepstats.report.families import EXTRAS
+from sweepstats.report.estimators.sections import EXTRAS
 from sweepstats.report.figures.catalog import plan
 from sweepstats.report.figures.drawing import draw
 from sweepstats.report.html import write_report
-from sweepstats.report.prose.formulas import dissent
 from sweepstats.tables import TABLES
 
 ROLES = {"response": "uas", "factors": ["lr", "steps", "opt"], "groups": ["language"]}
@@ -77,16 +75,6 @@ def test_the_families_of_the_default_install_are_reported(results, tmp_path):
         "imputed",
         "path_effects",
     }
-
-
-def test_a_test_of_several_responses_does_not_dispute_the_answer_for_one(results):
-    model = SimpleNamespace(
-        fit=SimpleNamespace(model="multivariate"),
-        key=("several", "all", "all"),
-        rows=lambda table: list(results.rows(table, "several").itertuples()),
-    )
-    assert rows(results, "factor_tests", "several").set_index("factor").loc["lr", "p_value"] < 0.05
-    assert not dissent(model, SimpleNamespace(factor="lr", p_value=0.7))
 
 
 def test_the_families_with_extras_are_reported(analyse, scores, tmp_path):

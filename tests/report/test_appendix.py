@@ -43,7 +43,9 @@ def test_the_appendix_compiles_alone_and_uses_every_file(run, folder, awkward):
     assert not re.search("undefined|multiply", log)
     assert not re.search(r"Overfull \\hbox \(\d\d", log)
     read = (folder / "appendix.fls").read_text()
-    assert all(str(file.relative_to(folder)) in read for file in folder.rglob("*.tex"))
+    assert all(
+        str(file.relative_to(folder)) in read for file in folder.rglob("*.tex") if file.stem != "paper"
+    )
     assert f"{overview[0].name}.pdf" in read
     printed = run("pdftotext", "-layout", "appendix.pdf", "-").replace("’", "'")
     assert [label for label in LABELS if label not in printed] == []
@@ -51,6 +53,24 @@ def test_the_appendix_compiles_alone_and_uses_every_file(run, folder, awkward):
     assert "Warning" not in run("bibtex", "appendix")
     pdflatex(run, "appendix")
     assert run("pdftotext", "appendix.pdf", "-").count("Biometrics") == 1
+
+
+def test_the_two_column_paper_has_no_overfull_box_and_its_parts_work_from_another_folder(
+    program, named_folder, tmp_path
+):
+    results = shutil.copytree(named_folder, tmp_path / "results")
+    own = (results / "paper" / "paper.tex").read_text("utf-8").replace(r"\input{", r"\input{results/paper/")
+    (tmp_path / "own.tex").write_text(own, "utf-8")
+    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "-recorder", "own"]
+    done = subprocess.run(
+        command, cwd=tmp_path, capture_output=True, text=True, errors="replace", timeout=120
+    )
+    assert done.returncode == 0, done.stdout[-2000:]
+    assert "Overfull" not in done.stdout
+    assert "figures/auto-all-effects.pdf" in (tmp_path / "own.fls").read_text()
+    tables = results / "paper" / "tables"
+    assert (tables / "auto-coefficients.tex").read_text("utf-8").startswith(r"\begin{table}")
+    assert (tables / "auto-scores.tex").read_text("utf-8").startswith(r"\begin{table*}")
 
 
 def test_macros_and_any_script_drop_into_a_bare_paper(run, folder):

@@ -9,7 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from sweepstats.report.paper import write_paper
-from tests.report.sweeps import LABELS, grid
+from tests.report.sweeps import LABELS, grid, named_sweep
 
 
 def contents(folder):
@@ -42,7 +42,8 @@ def test_every_table_is_there_in_latex_and_markdown(awkward_paper):
     stems = {
         suffix: {file.stem for file in awkward_paper.glob(f"tables/*{suffix}")} for suffix in (".tex", ".md")
     }
-    inputs = re.findall(r"\\input\{tables/(.*)\.tex\}", (awkward_paper / "results.tex").read_text("utf-8"))
+    source = "".join((awkward_paper / f"{name}.tex").read_text("utf-8") for name in ("results", "details"))
+    inputs = re.findall(r"\\input\{\\sweepfolder tables/(.*)\.tex\}", source)
     assert stems[".tex"] == stems[".md"] == set(inputs)
     assert len(inputs) == len(set(inputs)) > 10
 
@@ -67,11 +68,35 @@ def test_the_methods_and_checklists_give_the_counts_the_intervals_and_the_versio
     methods, checklists = (
         (awkward_paper / f"{name}.tex").read_text("utf-8") for name in ("methods", "checklists")
     )
-    assert "8 runs for each of 2 tasks" in methods
+    assert "8 configurations for each of 2 tasks" in methods
     assert macros(awkward_paper)["ssScores"] == str(2 * 8 * len(LABELS))
     assert f"numpy {np.__version__}" in methods
     assert "The intervals capture" in checklists
     cited = {key for keys in re.findall(r"\\citep\{(.*?)\}", methods + checklists) for key in keys.split(",")}
-    assert cited == set(
-        re.findall(r"@article\{(\w+),", (awkward_paper / "references.bib").read_text("utf-8"))
-    )
+    assert cited == set(re.findall(r"@\w+\{(\w+),", (awkward_paper / "references.bib").read_text("utf-8")))
+
+
+def test_the_main_table_has_the_plain_means_with_the_best_in_bold_and_the_baseline(named, named_folder):
+    lines = (named_folder / "paper" / "tables" / "auto-scores.md").read_text("utf-8").splitlines()
+    header, _, *rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines if line[:1] == "|"]
+    assert header == ["steps", "alpha", "learning rate", "Erzya", "Moksha", "l2", "l3", "l4", "l5", "Average"]
+    runs = named_sweep()
+    for row in rows:
+        steps, alpha, rate = (0, 0.1, 0.001) if row[0] == "baseline" else (int(row[0][:-1]) * 1000, *row[1:3])
+        own = runs.query(f"steps == {steps} and alpha == {alpha} and lr == {rate}")
+        by_seed = own.pivot(index="seed", columns="lang", values="acc")
+        by_seed["Average"] = by_seed.mean(axis="columns")
+        printed = [[float(part) for part in cell.strip("*").split("±")] for cell in row[3:]]
+        assert np.array(printed) == pytest.approx(by_seed.agg(["mean", "std"]).T.to_numpy(), abs=0.0501)
+    assert len(rows) == 18 + 1
+    assert rows[0][-1].startswith("**")
+    assert [row[-1].startswith("**") for row in rows] == [*named.tables["leaderboard"]["tied"], False]
+    assert {tuple(row[:2]) for row in rows if row[3].startswith("**")} == {("400k", "0.1")}
+
+
+def test_the_methods_have_filters_in_words_the_formula_apart_and_only_what_was_used(named_folder):
+    methods = (named_folder / "paper" / "methods.tex").read_text("utf-8")
+    assert "seed is below 3 and language is not l9" in methods
+    assert "Runs for which steps is 0 serve as baselines" in methods
+    assert re.search(r"begin\{quote\}.*accuracy.*learning rate.*end\{quote\}", methods, re.S)
+    assert not re.search("statsmodels|numpyro|dodge|nadeau|halekoh", methods)

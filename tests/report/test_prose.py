@@ -4,155 +4,217 @@ from math import log
 
 import pytest
 
-from sweepstats.report.document import plain
-from sweepstats.report.prose import limits, overview
+from sweepstats.report import labels, summary
+from sweepstats.report.document import Paragraph, plain, walk
+from sweepstats.report.prose import effects, filters, formulas
 from sweepstats.report.sheets.effects import headline
 from sweepstats.report.sheets.models import subsets
-from sweepstats.report.study import Study
 from sweepstats.roles import Roles
 from sweepstats.tables import TABLES
 from sweepstats.tables.results import Results
 from sweepstats.tables.stacking import stack
+from sweepstats.tables.verdicts import Stability, Verdict
 
-FIT = {"status": "ok", "automatic": True, "formula": "acc ~ steps + (1 + steps || language)", "n_obs": 96}
+FIT = {"status": "ok", "automatic": True, "formula": "acc ~ steps", "n_obs": 96, "random_groups": "language"}
 STEPS = {"factor": "steps", "shape": "linear", "from_level": "100k", "to_level": "400k", "p_value": 0.002}
-STEPS |= {"estimate": 4.0, "conf_low": 2.5, "conf_high": 5.5, "slope": 2.0, "unit": "per doubling"}
+STEPS |= {"estimate": 4.0, "conf_low": 2.5, "conf_high": 5.5, "verdict": Verdict.CLEAR}
+STEPS |= {"fixed_estimate": 4.0, "fixed_conf_low": 3.6, "fixed_conf_high": 4.4, "fixed_p_value": 1e-9}
 NULL = STEPS | {"estimate": 0.5, "conf_low": -1.0, "conf_high": 2.0, "p_value": 0.4, "detectable": 2.14}
+NULL |= {"fixed_estimate": 0.5, "fixed_conf_low": -0.2, "fixed_conf_high": 1.2, "fixed_p_value": 0.15}
+NULL |= {"verdict": Verdict.UNCLEAR}
+BY_LANGUAGE = [
+    {"factor": "steps", "group": "language", "level": level, "estimate": change, "verdict": verdict}
+    for level, change, verdict in [("myv", -2.4, "clear"), ("sme", -3.0, "clear"), ("ru", 0.6, "unclear")]
+]
 
 
-def tasks_of(goal="max", **strata):
+def analysis_of(config=None, factors=("steps",), groups=("language",), method=None, **strata):
     pieces = [
         (("auto", name, "all"), {t: TABLES[t].frame(rows) for t, rows in ({"fits": [FIT]} | tables).items()})
         for name, tables in strata.items()
     ]
-    roles = Roles("acc", ("steps",), ("language",), per=("task",), goal=goal)
-    return Study(Results(stack(pieces), {"auto": roles})).tasks
+    roles = Roles("acc", factors, groups, per=("task",), method=method)
+    return Results(stack(pieces), {"auto": roles}, {"config": config or {}}).at("auto")
 
 
-def words(paragraphs):
-    return " ".join(map(plain, paragraphs)).replace("\u00a0", " ")
+def words(texts):
+    return " ".join(map(plain, texts)).replace("\u00a0", " ")
 
 
-def said(goal="max", **tables):
-    return words(overview.answers(tasks_of(goal, pos=tables)))
+def answered(analysis):
+    return words(
+        block.text for block in walk(summary.answers(analysis).sections()) if isinstance(block, Paragraph)
+    )
 
 
-def test_an_effect_is_given_in_the_users_units_with_its_interval():
-    assert said(effects=[STEPS]) == (
-        "Increasing steps from 100k to 400k raised acc by 4.00 (95% interval 2.50 to 5.50; p = 0.002), "
-        "or 2.00 per doubling."
+def said(**tables):
+    return answered(analysis_of(pos=tables))
+
+
+def in_full(**tables):
+    return words(effects.full(analysis_of(pos=tables).main_models()[0]))
+
+
+def test_an_effect_has_both_scopes_and_each_p_value_stands_beside_its_own_interval():
+    assert in_full(effects=[STEPS]) == (
+        "Increasing steps from 100k to 400k raised acc by 4.00 [3.60, 4.40] (p < 0.001) on the languages "
+        "scored, "
+        "and by 4.00 [2.50, 5.50] (p = 0.002) for languages in general."
     )
 
 
 def test_a_fall_is_not_negative_twice():
-    falling = STEPS | {"estimate": -4.0, "conf_low": -5.5, "conf_high": -2.5, "slope": -2.0}
-    assert "lowered acc by 4.00 (95% interval 2.50 to 5.50" in said(effects=[falling])
+    falling = STEPS | {"fixed_estimate": -4.0, "fixed_conf_low": -4.4, "fixed_conf_high": -3.6}
+    falling |= {"estimate": -4.0, "conf_low": -9.0, "conf_high": 1.0, "verdict": Verdict.SCORED_GROUPS}
+    assert (
+        "lowered acc by 4.00 [3.60, 4.40] on the languages scored; for languages in general the "
+        "change is not "
+        "clear: -4.00 [-9.00, 1.00]."
+    ) in said(effects=[falling])
+
+
+@pytest.mark.parametrize(
+    ("verdict", "phrase", "bold"),
+    [
+        (Verdict.CLEAR, "and by 4.00", [True, True]),
+        (Verdict.SCORED_GROUPS, "in general the change is not clear", [True, False]),
+        (Verdict.SOME_GROUPS, "The average change is not clear", [False, False]),
+        (Verdict.UNCLEAR, "steps had no clear effect", [False, False]),
+    ],
+)
+def test_words_and_bold_face_follow_the_verdict_whatever_the_p_value(verdict, phrase, bold):
+    analysis = analysis_of(pos={"effects": [STEPS | {"verdict": verdict}]})
+    assert phrase in answered(analysis)
+    assert [headline(analysis)[0].rows[0][at].strong for at in (1, 3)] == bold
 
 
 def test_a_null_result_says_what_could_have_been_detected():
-    answer = said(effects=[NULL])
+    answer = in_full(effects=[NULL])
     assert "no clear effect" in answer
-    assert "-1.00 to 2.00" in answer
+    assert "[-1.00, 2.00] (p = 0.400)" in answer
     assert "detect a change of 2.1" in answer
 
 
-@pytest.mark.parametrize(("goal", "extreme"), [("max", "highest"), ("min", "lowest")])
-def test_a_curved_effect_is_never_no_effect(goal, extreme):
-    curved = NULL | {"shape": "curved", "optimum": 203_456, "optimum_low": 150_000, "optimum_high": 280_000}
-    answer = said(goal, effects=[curved])
-    assert f"acc is {extreme} near 200k (95% interval 150k to 280k)" in answer
-    assert "no clear" not in answer
-    assert "no clear" not in words(
-        overview.answers(tasks_of(a={"effects": [curved]}, b={"effects": [curved]}))
+def test_the_groups_that_a_factor_matters_for_are_named_by_their_display_names():
+    tables = {"effects": [NULL | {"verdict": Verdict.SOME_GROUPS}], "group_changes": BY_LANGUAGE}
+    names = {"steps": "LAPT steps", "language": {"myv": "Erzya", "sme": "North Sami"}}
+    assert answered(analysis_of({"names": names}, pos=tables)).startswith(
+        "Increasing LAPT steps from 100k to 400k lowered acc for North Sami (-3.00) and Erzya (-2.40). "
+        "The other language did not clearly change."
     )
 
 
 def test_a_change_in_log_odds_reads_as_a_ratio():
-    odds = STEPS | {
-        "response_unit": "log odds",
-        "estimate": log(2),
-        "conf_low": log(1.5),
-        "conf_high": log(3),
-    }
-    assert "multiplied the odds of acc by 2.00 (95% interval 1.50 to 3.00" in said(effects=[odds])
-
-
-def test_a_factor_that_separates_the_outcomes_mattered():
-    assert said(effects=[STEPS | {"estimate": None}]).startswith("steps mattered (p = 0.002), but the size")
+    odds = {"response_unit": "log odds", "is_log_ratio": True, "fixed_estimate": None}
+    odds |= {"estimate": log(2), "conf_low": log(1.5), "conf_high": log(3)}
+    assert "multiplied the odds of acc by 2.00 [1.50, 3.00]" in said(effects=[STEPS | odds])
 
 
 def test_inseparable_factors_are_not_credited_even_if_a_number_is_given():
-    effects = [STEPS | {"shape": "inseparable"}, STEPS | {"shape": "inseparable", "factor": "tokens"}]
-    tasks = tasks_of(pos={"effects": effects})
-    assert "cannot tell what steps and tokens did" in said(effects=effects)
-    assert "4.00" not in said(effects=effects)
-    assert [plain(row[1].text) for row in headline(tasks)[0].rows] == ["not separable"] * 2
+    tangled = STEPS | {"shape": "inseparable", "verdict": Verdict.UNTESTED}
+    analysis = analysis_of(pos={"effects": [tangled, tangled | {"factor": "tokens"}]})
+    assert "cannot separate what steps and tokens did" in answered(analysis)
+    assert "4.00" not in answered(analysis)
+    assert [plain(row[1].text) for row in headline(analysis)[0].rows] == ["not separable"] * 2
 
 
-def test_conclusions_follow_the_design_and_say_when_the_formula_differs():
-    term = {
-        "term": "steps",
-        "factor": "steps",
-        "estimate": 2.0,
-        "conf_low": 1.8,
-        "conf_high": 2.2,
-        "p_value": 1e-9,
-    }
-    tables = {
-        "fits": [FIT | {"automatic": False, "formula": "acc ~ steps", "design_formula": FIT["formula"]}],
-        "effects": [NULL],
-        "coefficients": [term | {"design_p_value": 0.4}],
-        "factor_tests": [{"factor": "steps", "p_value": 1e-9, "design_p_value": 0.4}],
-    }
-    assert said(**tables).startswith("steps had no clear effect")
-    assert "The formula as written calls this effect clear (p < 0.001)" in said(**tables)
-    assert not subsets(tasks_of(pos=tables)[0])[0].rows[0][1].strong
-    agreeing = tables | {"factor_tests": [{"factor": "steps", "p_value": 0.2, "design_p_value": 0.4}]}
-    assert "formula" not in said(**agreeing)
+def test_an_interaction_has_its_direction():
+    pair = {"factor": "steps", "other": "size", "verdict": Verdict.CLEAR, "p_holm": 0.01}
+    pair |= {"from_level": "100k", "to_level": "400k", "other_low": "8", "other_high": "64"}
+    answer = said(effects=[STEPS], interactions=[pair | {"change_low": -1.0, "change_high": 9.0}])
+    assert "changed acc by -1.00 where size is 8, and by 9.00 where it is 64." in answer
 
 
-def test_a_formulas_covariate_is_answered_with_the_designs_interval():
+def test_a_labels_average_effect_is_no_advice_and_no_tuned_comparison():
+    label = STEPS | {"factor": "opt", "shape": "categorical", "from_level": "sgd", "to_level": "adam"}
+    analysis = analysis_of(factors=("opt", "lr"), pos={"effects": [label | {"optimum": 3.0}]})
+    assert "not a tuned comparison" in answered(analysis)
+    assert summary.answers(analysis).to_use == []
+
+
+def test_tuned_methods_are_ahead_only_where_their_pair_is_clear():
+    methods = [{"method": m, "estimate": x, "budget": 8} for m, x in (("a", 3.0), ("b", 2.9), ("c", 1.0))]
+    pairs = [{"method": "a", "versus": m, "verdict": v} for m, v in (("b", "unclear"), ("c", "clear"))]
+    analysis = analysis_of(
+        factors=("opt", "lr"), method="opt", pos={"methods": methods, "method_pairs": pairs}
+    )
+    assert "With each opt tuned with 8 tries, a did best" in answered(analysis)
+    assert "It is clearly ahead of c, but not of b." in answered(analysis)
+
+
+def test_a_formulas_own_interval_never_decides_what_is_clear():
     term = {"term": "lines", "factor": "lines", "unit": "per 512", "estimate": 0.4, "p_value": 1e-9}
     term |= {"conf_low": 0.37, "conf_high": 0.43, "design_conf_low": -0.1, "design_conf_high": 0.9}
-    answer = said(
-        fits=[FIT | {"automatic": False}], effects=[STEPS], coefficients=[term | {"design_p_value": 0.07}]
+    term |= {"design_p_value": 0.07, "verdict": Verdict.UNCLEAR}
+    analysis = analysis_of(
+        pos={"fits": [FIT | {"automatic": False}], "effects": [STEPS], "coefficients": [term]}
     )
-    assert "lines (per 512) is 0.400;" in answer
-    assert "interval is -0.100 to 0.900 (p = 0.070). That is no clear effect" in answer
-    assert "The formula as written calls this effect clear" in answer
+    assert "its interval is [-0.100, 0.900] (p = 0.070). That is no clear effect" in answered(analysis)
+    assert "As written, the formula calls lines clear" in answered(analysis)
+    entry = subsets(analysis.strata()[0])[0].rows[0][1]
+    assert (plain(entry.text), entry.strong) == ("0.400‡", False)
 
 
-def test_only_groups_that_survive_holm_are_named():
-    slopes = [("myv", -2.4, 0.001), ("sme", -3.0, 0.001), ("ru", 0.6, 0.2)]
-    own = [
-        {"group": "language", "level": level, "term": "steps", "own_estimate": slope, "own_p_holm": p}
-        | {"own_p_value": 0.01}
-        for level, slope, p in slopes
+def test_without_a_sound_test_a_coefficient_gets_none():
+    term = {"term": "lines", "factor": "lines", "estimate": 0.4, "conf_low": 0.3, "conf_high": 0.5}
+    term |= {"p_value": 1e-9, "verdict": Verdict.UNTESTED}
+    model = analysis_of(pos={"fits": [FIT | {"automatic": False}], "coefficients": [term]}).main_models()[0]
+    assert words(formulas.other_terms(model)) == (
+        "The coefficient of lines is 0.400. It has no test that allows for how the runs were made."
+    )
+
+
+def test_what_is_fragile_is_said_with_its_reason():
+    refits = [
+        {"factor": "steps", "variant": "without myv", "verdict": Stability.WEAKENS},
+        {"factor": "steps", "variant": "without ru", "verdict": Stability.HOLDS},
     ]
-    tests = [{"group": "language", "factor": "steps", "p_value": 0.003}]
-    answer = said(effects=[NULL], group_effects=own, group_tests=tests)
-    assert "differs by language (p = 0.003): increasing it lowered acc for sme and myv. On average" in answer
+    answer = said(effects=[STEPS], robustness=refits)
+    assert "steps for languages in general is no longer clear" in answer
+    assert "(without myv)" in answer
+    assert "analyses" not in said(effects=[STEPS], robustness=refits[1:])
 
 
 def test_with_fixed_groups_the_claims_hold_for_these_groups_only():
-    fixed = {"fits": [FIT | {"formula": "acc ~ steps * language + (1 | run) + (1 | run:language)"}]}
-    assert "for these groups only" in words(limits.cannot_tell(tasks_of(pos=fixed)))
-    assert "groups only" not in words(limits.cannot_tell(tasks_of(pos={})))
+    assert "only for the languages that were scored" in said(fits=[FIT | {"random_groups": ""}])
+    assert "that were scored" not in said()
 
 
 def test_fifty_tasks_take_a_few_sentences():
     strata = {
-        f"t{n}": {"effects": [STEPS | {"estimate": 4 + n / 100} if n < 40 else NULL]} for n in range(50)
+        f"t{n}": {"effects": [STEPS | {"fixed_estimate": 4 + n / 100} if n < 40 else NULL]} for n in range(50)
     }
-    answer = words(overview.answers(tasks_of(**strata)))
-    assert "40 of 50 tasks" in answer
-    assert "10 of 50 tasks" in answer
-    assert "t39" in answer
-    assert len(answer) < 400
-    assert "about 1 in 20" in words(limits.cannot_tell(tasks_of(**strata)))
+    answer = answered(analysis_of(**strata))
+    assert all(part in answer for part in ("40 of 50 tasks", "10 of 50 tasks", "4.39 [3.60, 4.40] in t39"))
+    assert "about 1 task of 20" in answer
+    assert len(answer) < 600
 
 
 def test_a_task_that_could_not_be_fitted_is_among_the_limits():
-    tasks = tasks_of(pos={"effects": [STEPS]}, ner={"fits": [{"status": "It has one run."}]})
-    assert "Nothing could be fitted for ner: It has one run." in words(limits.cannot_tell(tasks))
-    assert "pos" in words(overview.answers(tasks))
+    answer = answered(analysis_of(pos={"effects": [STEPS]}, ner={"fits": [{"status": "It has one run."}]}))
+    assert "Nothing could be fitted for ner: It has one run." in answer
+    assert "in pos" in answer
+
+
+@pytest.mark.parametrize(
+    ("expression", "meaning"),
+    [
+        ("alpha >= 0.1 and steps < 200000", "alpha is at least 0.1 and LAPT steps is below 200k"),
+        ('language not in ["myv", "ru"]', "language is not Erzya or ru"),
+        ("not (alpha == 1 or steps > 2)", "alpha is not 1 and LAPT steps is at most 2"),
+        ("a == 1 & (b == 2 | log(c) > 3)", "a is 1 and (b is 2 or log(c) is above 3)"),
+        ("`vocab size` != NA and done", "vocab size is not blank and done is true"),
+    ],
+)
+def test_a_filter_is_put_in_words(expression, meaning):
+    analysis = analysis_of({"names": {"steps": "LAPT steps", "language": {"myv": "Erzya"}}}, pos={})
+    assert filters.in_words(analysis, expression) == meaning
+
+
+def test_display_names_replace_whole_names_and_spare_plain_english():
+    analysis = analysis_of(
+        {"names": {"lr": "rate", "language": {"no": "Norwegian", "fi": "Finnish"}}}, pos={}
+    )
+    assert labels.renamed(analysis, "lr and actor_lr have no fit for fi.") == (
+        "rate and actor_lr have no fit for Finnish."
+    )

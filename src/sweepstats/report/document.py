@@ -11,10 +11,11 @@ Name = tuple[str, ...]
 
 
 class Span(NamedTuple):
-    """Unescaped text. A number with a `name` gets a LaTeX macro; a citation's name is its key."""
+    """Unescaped text. A number with a `name` gets a LaTeX macro. A citation's name is its key, a
+    reference's that of its table, and a link's that of its section."""
 
     text: str
-    style: Literal["plain", "strong", "code", "number", "citation"] = "plain"
+    style: Literal["plain", "strong", "code", "number", "minor", "citation", "reference", "link"] = "plain"
     name: Name = ()
 
     @property
@@ -25,7 +26,7 @@ class Span(NamedTuple):
 
 Text = tuple[Span, ...]
 Words = str | Text
-Tone = Literal["", "quiet", "good", "warning", "problem", "formula"]
+Tone = Literal["", "quiet", "good", "warning", "problem", "formula", "item"]
 
 
 def text(*parts: Words) -> Text:
@@ -55,6 +56,15 @@ def code(words: str) -> Text:
     return (Span(words, "code"),)
 
 
+def link(words: str, anchor: str) -> Text:
+    return (Span(words, "link", (anchor,)),)
+
+
+def listed(parts: Sequence[Words], last: str = "and") -> Text:
+    """`a, b and c`."""
+    return join([join(parts[:-1], ", "), *parts[-1:]], f" {last} ")
+
+
 def plain(words: Text) -> str:
     return "".join(span.text for span in words)
 
@@ -77,13 +87,20 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table. The `footer` rows stay below the others when those are sorted."""
+    """A table. The `footer` rows stay below the others when those are sorted or filtered."""
 
     name: Name
     caption: Text
     columns: Sequence[Column]
     rows: Sequence[Sequence[Cell]]
     footer: Sequence[Sequence[Cell]] = ()
+    searchable: bool = False
+
+    @property
+    def n_labels(self) -> int:
+        """How many leading columns name a row. They stay in view, and each part of a split table has them."""
+        kinds = [column.kind for column in self.columns]
+        return max(1, next((at for at, kind in enumerate(kinds) if kind != "label"), 1))
 
 
 @dataclass(frozen=True)
@@ -101,18 +118,24 @@ class Picture:
 
     name: str
     caption: str
-    columns: int = 1
+    inches: float
 
 
 @dataclass(frozen=True)
 class Section:
-    """On screen, a section that is `closed` or `open` can be folded, and shows its `hint` either way."""
+    """On screen, a section that is `closed` or `open` can be folded, and shows its `hint` either way.
+
+    One with an `anchor` can be linked to. A `task` is found by the page's search.
+    """
 
     title: str
     blocks: Sequence["Block"]
     fold: Literal["", "open", "closed"] = ""
     hint: str = ""
     task: bool = False
+    anchor: str = ""
+    layout: Literal["", "answers"] = ""
+    """`answers` sets its first block beside its figure, where the screen is wide."""
 
 
 Block = Paragraph | Sheet | Picture | Section
@@ -126,6 +149,14 @@ def section(title: str, blocks: Iterable[Block], closed: bool = False, hint: str
     """The section, or nothing when it would be empty."""
     content = list(blocks)
     return [Section(title, content, "closed" if closed else "", hint)] if content else []
+
+
+def paragraphs(sentences: Iterable[Words], tone: Tone = "") -> list[Block]:
+    return [Paragraph(text(words), tone=tone) for words in sentences if words]
+
+
+def quiet(*words: Words) -> Paragraph:
+    return Paragraph(text(*words), tone="quiet")
 
 
 def walk(blocks: Iterable[Block]) -> Iterator[Block]:

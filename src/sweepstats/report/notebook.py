@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_ROWS = 40
+_WRAPPER = '<div class="tex2jax_ignore mathjax_ignore">{}</div>'
+"""These classes keep Jupyter's MathJax off labels such as $x$."""
 _ESTIMATE = ["estimate", "conf_low", "conf_high"]
 _SHOWN = {
     "effects": ["factor", "from_level", "to_level", *_ESTIMATE, "p_value", "optimum", "note"],
@@ -47,8 +49,19 @@ def to_html(facts: Mapping[str, str], tables: Mapping[str, pd.DataFrame]) -> str
     shown = (
         _table(name, tables[name][columns]) for name, columns in _SHOWN.items() if len(tables.get(name, ()))
     )
-    # These classes keep Jupyter's MathJax off labels such as $x$.
-    return f'<div class="tex2jax_ignore mathjax_ignore"><p>{lines}</p>{"".join(shown)}</div>'
+    return _WRAPPER.format(f"<p>{lines}</p>{''.join(shown)}")
+
+
+def summary_html(results: Results) -> str:
+    """What was assumed, the four answers and the table of effects."""
+    from sweepstats.report import summary
+    from sweepstats.report.document import quiet
+    from sweepstats.report.formats import html
+    from sweepstats.report.sheets.effects import headline
+
+    tables = [sheet for _, analysis in summary.by_response(results) for sheet in headline(analysis)]
+    short = [sheet for sheet in tables if len(sheet.rows) <= MOST_ROWS]
+    return _WRAPPER.format(html.bare([*summary.overview(results), quiet(summary.KEY), *short]))
 
 
 def _table(name: str, frame: pd.DataFrame) -> str:

@@ -7,9 +7,7 @@ from typing import NamedTuple
 
 from sweepstats import wording
 from sweepstats.report.document import Cell, Name, Span, Text, join, say
-
-LEVEL = 0.05
-"""A p-value below this makes an effect clear."""
+from sweepstats.tables.results import Row
 
 
 class Estimate(NamedTuple):
@@ -20,12 +18,12 @@ class Estimate(NamedTuple):
     high: Text
 
     @property
-    def interval(self) -> Text:
-        return say("{} to {}", self.low, self.high) if self.low and self.high else ()
-
-    @property
     def brackets(self) -> Text:
         return say("[{}, {}]", self.low, self.high) if self.low and self.high else ()
+
+    @property
+    def full(self) -> Text:
+        return join([self.value, self.brackets])
 
 
 def named(words: str, name: Name = ()) -> Text:
@@ -72,7 +70,7 @@ def magnitude(estimates: Iterable[Sequence[float]]) -> float:
 def estimate(value: float, low: float, high: float, name: Name = (), size: float = 0.0) -> Estimate:
     """Three significant digits for a number of this `size`, and more where the interval would vanish."""
     own = magnitude([(value, low, high)])
-    size = size if size / 30 <= own <= size * 30 else own
+    size = size if size / 30 <= own <= size * 8 else own
     extra = 0
     if isfinite(high - low) and high - low > size * 1e-9:
         extra = max(0, floor(log10(size)) - floor(log10(high - low)) - 1)
@@ -86,19 +84,42 @@ def estimate(value: float, low: float, high: float, name: Name = (), size: float
     return Estimate(show(value), show(low, "low"), show(high, "high"))
 
 
-def amount(size: Estimate, unit: str, p: float, name: Name) -> Text:
-    """`2.1 standard deviations (95% interval 1.0 to 3.2; p = 0.004)`."""
-    interval = say("95% interval {}", size.interval) if size.interval else ""
-    evidence = join([interval, p_phrase(p, (*name, "p"))], "; ")
-    return join([size.value, unit, say("({})", evidence) if evidence else ""])
+def share(value: float, low: float, high: float, name: Name = ()) -> Estimate:
+    ends = ((*name, end) if name else () for end in ("low", "high"))
+    return Estimate(percent(value, name), *map(percent, (low, high), ends))
 
 
-def estimate_cell(
-    value: float, low: float, high: float, p: float, name: Name = (), size: float = 0.0
-) -> Cell:
-    """The value over its interval, in bold when `p` makes it clear."""
-    shown = estimate(value, low, high, name, size)
-    return Cell(shown.value, shown.brackets, value, p < LEVEL)
+def places(scores: Iterable[float]) -> int | None:
+    """The decimals for scores that are read together: three significant digits, and two of their range.
+
+    None where they are too large or small for fixed notation.
+    """
+    known = [score for score in scores if isfinite(score)]
+    size = median_low(map(abs, known)) if known else 0.0
+    if not 1e-3 <= size < 1e7:
+        return None
+    usual, spread = 2 - floor(log10(size)), max(known) - min(known)
+    return max(0, usual, min(1 - floor(log10(spread)), usual + 3) if spread else 0)
+
+
+def fixed(value: float, decimals: int | None, name: Name = ()) -> Text:
+    if decimals is None or not abs(value) < 1e7:
+        return number(value, name)
+    return named(f"{value:z,.{decimals}f}", name)
+
+
+def rounded(value: float, low: float, high: float, decimals: int | None, name: Name = ()) -> Estimate:
+    ends = ((*name, end) if name else () for end in ("low", "high"))
+    return Estimate(fixed(value, decimals, name), *map(fixed, (low, high), [decimals] * 2, ends))
+
+
+def band(row: Row) -> tuple[float, float, float]:
+    return row.estimate, row.conf_low, row.conf_high
+
+
+def estimate_cell(shown: Estimate, order: float, strong: bool = False) -> Cell:
+    """The value over its interval."""
+    return Cell(shown.value, shown.brackets, order, strong)
 
 
 def whole_cell(value: float, name: Name = ()) -> Cell:

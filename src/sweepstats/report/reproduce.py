@@ -5,46 +5,54 @@ from collections.abc import Iterable, Sequence
 from math import isnan
 from textwrap import indent
 
+from sweepstats.report import analyses
 from sweepstats.report.formats import r_text
 from sweepstats.report.formats.names import file_stems
-from sweepstats.report.study import Model, Row, Study
 from sweepstats.report.templates import template
 from sweepstats.tables.answers import EFFECTS
 from sweepstats.tables.exports import EXPORTS
 from sweepstats.tables.models import COEFFICIENTS, FACTOR_TESTS, VARIANCE
+from sweepstats.tables.results import POOLED, Results, Row
 
 
-def files(study: Study) -> dict[str, str]:
+def files(whole: Results) -> dict[str, str]:
     contents: dict[str, str] = {}
     calls = []
-    stems = file_stems((*model.key, "model") for model in study.models)
-    for model in study.models:
-        title = model.title or model.response
-        for export in model.rows(EXPORTS):
+    models = [model for one in whole.analyses() for task in analyses.detailed(one) for model in task.fitted()]
+    stems = file_stems((*model.key, "model") for model in models)
+    for model in models:
+        analysis, stratum, subset = model.key
+        place = [] if stratum == POOLED else [stratum]
+        title = ", ".join([analysis, *place, *([] if subset == POOLED else [f"sub-grid {subset}"])])
+        for export in model.records(EXPORTS):
             stem = f"data/{stems[*model.key, 'model']}.{'reported' if export.reported else 'design'}"
             contents |= {f"{stem}.csv": export.scores, f"{stem}-contrasts.csv": export.contrasts}
             name = title if export.reported else f"{title} (the model from the design)"
             arguments = [f"{r_text.string(name)},", f'stem = "{stem}",', export.arguments]
             body = "\n".join([*arguments, ",\n".join(_expected(model, export))])
             calls.append(f"check(\n{indent(body, '  ')}\n)\n")
-        if not model.rows(EXPORTS):
+        if not model.records(EXPORTS):
             calls.append(f"skip({r_text.string(title)}, {r_text.string(model.fit.model)})\n")
+    if passed_over := len(whole.fitted()) - len(models):
+        calls.append(
+            f'cat("not checked: {passed_over} models of later tasks; set figures: all for those\\n")\n'
+        )
     script = template("reproduce.R") + "\n" + "\n".join([*calls, "finish()\n"])
     return contents | {"reproduce.R": script}
 
 
-def _expected(model: Model, export: Row) -> Iterable[str]:
+def _expected(model: Results, export: Row) -> Iterable[str]:
     yield f"loglik = {r_text.number(model.fit.loglik if export.reported else export.loglik)}"
     if export.reported:
         yield _listed(
-            "coefficients", model.rows(COEFFICIENTS), "term", ["estimate", "std_error", "df", "p_value"]
+            "coefficients", model.records(COEFFICIENTS), "term", ["estimate", "std_error", "df", "p_value"]
         )
-        yield _listed("tests", model.rows(FACTOR_TESTS), "factor", ["p_value"])
-        deviations = sorted(row.std_dev for row in model.rows(VARIANCE))
+        yield _listed("tests", model.records(FACTOR_TESTS), "factor", ["p_value"])
+        deviations = sorted(row.std_dev for row in model.records(VARIANCE))
         if export.plain_slopes and model.fit.model in ("lm", "lmer"):
             yield f"std_devs = c({', '.join(map(r_text.number, deviations))})"
     if export.design:
-        effects = [row for row in model.rows(EFFECTS) if row.factor in json.loads(export.effects)]
+        effects = [row for row in model.records(EFFECTS) if row.factor in json.loads(export.effects)]
         yield _listed("effects", effects, "factor", ["estimate"])
 
 

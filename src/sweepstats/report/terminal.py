@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
+from io import StringIO
 from pathlib import Path
 
 from rich import box
@@ -10,69 +10,58 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text as RichText
 
-from sweepstats import wording
-from sweepstats.report.document import Block, Cell, Paragraph, Section, Sheet, Text, join, section, text
+from sweepstats.report import summary
+from sweepstats.report.document import (
+    Block,
+    Cell,
+    Paragraph,
+    Section,
+    Sheet,
+    Text,
+    paragraphs,
+    quiet,
+    section,
+    text,
+)
+from sweepstats.report.gallery import Gallery
 from sweepstats.report.page import design as design_page
-from sweepstats.report.page.gallery import Gallery
-from sweepstats.report.page.parts import paragraphs, quiet
-from sweepstats.report.prose import design, limits, overview
-from sweepstats.report.sheets.effects import headline
-from sweepstats.report.sheets.models import subsets
-from sweepstats.report.study import Study
+from sweepstats.report.prose import design
 from sweepstats.tables.results import Results
 
 _TONES = {"problem": "bold red", "warning": "yellow", "good": "green"}
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-_SHOWN_FINDINGS = 3
-_SHOWN_ROWS = 12
 _SHOWN_DESIGNS = 6
 
 
-def print_summary(results: Results, report: Path, console: Console | None = None) -> None:
-    """The main table, the top findings and the report's path."""
-    study = Study(results)
-    blocks: list[Block] = []
-    for analysis in study.leading:
-        tasks = study.analyses[analysis]
-        tables = headline(tasks) or next(subsets(task) for task in tasks if task.models)
-        blocks += [quiet(overview.assumed(tasks[0].roles)), *map(_shortened, tables)]
-        blocks += section("Answers", paragraphs(overview.answers(tasks)))
-    blocks += section("From the other analyses", paragraphs(overview.other_answers(study)))
-    if unfitted := [task.title for task in study.tasks if not task.models]:
-        blocks.append(
-            Paragraph(text(wording.listing(unfitted, 4), ". The report says why."), "not fitted", "problem")
-        )
-    top = design_page.findings(limits.top_findings(study.tasks)[:_SHOWN_FINDINGS])
-    more = len(limits.findings(study.tasks)) - len(top)
-    blocks += section("Findings", [*top, *([quiet(f"The report has {more} more.")] if more else [])])
+def print_summary(results: Results, report: Path | None = None, console: Console | None = None) -> None:
+    """What was assumed, the four answers and the report's path."""
     console = console or Console()
-    _show(console, blocks)
-    console.print(_rich(text(f"\nReport: {report}")), style="bold", soft_wrap=True)
+    _show(console, [*summary.overview(results), quiet(f"\n{summary.KEY}")])
+    if report is not None:
+        console.print(_rich(text(f"Report: {report}")), style="bold", soft_wrap=True)
+
+
+def summary_text(results: Results) -> str:
+    """The same, as plain text."""
+    written = StringIO()
+    print_summary(results, console=Console(file=written, width=100, color_system=None, force_jupyter=False))
+    return "\n".join(line.rstrip() for line in written.getvalue().strip().splitlines())
 
 
 def print_audit(results: Results, console: Console | None = None) -> None:
     """What was assumed, every finding, the sub-grids and what the runs can estimate."""
-    study = Study(results)
-    roles = paragraphs(dict.fromkeys(overview.assumed(roles) for roles in results.roles.values()))
-    notes = [quiet(note) for note in overview.tidied(study)]
-    found = design_page.findings(limits.findings(study.tasks))
-    grids = design_page.grids(study.tasks, Gallery())
+    first = results.analyses()[0]
+    found = design_page.findings(design_page.all_findings(results))
+    grids = design_page.grids(first.strata(), Gallery())
     blocks = [
-        Section("Assumed", [*roles, *notes]),
-        Section(f"What was run: {design.size(study)}", design_page.factors(study)),
+        Section("Assumed", paragraphs(summary.assumed(results))),
+        Section(f"What was run: {design.size(results)}", design_page.factors(first)),
         Section("Findings", found or paragraphs(["Nothing in the design limits the conclusions."])),
         *section("What can be estimated", grids[:_SHOWN_DESIGNS]),
     ]
     if len(grids) > _SHOWN_DESIGNS:
         blocks.append(quiet("The report of `sweepstats run` describes the rest."))
     _show(console or Console(), blocks)
-
-
-def _shortened(sheet: Sheet) -> Sheet:
-    if len(sheet.rows) <= _SHOWN_ROWS:
-        return sheet
-    caption = join([sheet.caption, f"The first {_SHOWN_ROWS} of {len(sheet.rows)} rows."])
-    return replace(sheet, rows=sheet.rows[:_SHOWN_ROWS], caption=caption)
 
 
 def _show(console: Console, blocks: Iterable[Block]) -> None:

@@ -1,12 +1,12 @@
 """Everything that a report is made from, and the only index over it."""
 
 from collections import defaultdict, namedtuple
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, wraps
 from math import nan
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,7 @@ Row = Any
 """A table's declared columns as attributes. Missing text is "", a missing number NaN, a missing flag None."""
 
 Key = tuple[str, ...]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,8 @@ class Results:
         names = (*table.key, *table.columns)
         return list(map(_row_type(names)._make, self.values(table, *names)))
 
-    def first(self, table: Table) -> Row | None:
+    def first(self, table: Table) -> Row:
+        """Or None, if there is no row."""
         return next(iter(self.records(table)), None)
 
     def values(self, table: Table, *names: str) -> list[tuple[Any, ...]]:
@@ -116,11 +118,25 @@ class Results:
         return _Index(self.tables)
 
 
+def once(compute: Callable[[Results], T]) -> Callable[[Results], T]:
+    """Decorates a function of results, so that it is computed once for each key."""
+
+    @wraps(compute)
+    def remembered(results: Results) -> T:
+        known = results._index.derived
+        if (compute, results.key) not in known:
+            known[compute, results.key] = compute(results)
+        return known[compute, results.key]
+
+    return remembered
+
+
 class _Index:
     """Each column leaves pandas once, so that a thousand tasks cost no more than their rows."""
 
     def __init__(self, tables: Mapping[str, pd.DataFrame]) -> None:
         self._tables = tables
+        self.derived: dict[tuple[object, Key], Any] = {}
         self._columns: dict[tuple[str, str], NDArray[np.object_]] = {}
         self._positions: dict[tuple[str, int], dict[Key, list[int]]] = {}
 

@@ -1,25 +1,51 @@
 """Text and tables as HTML. The page's template places them."""
 
-from collections.abc import Sequence
+import json
+import re
+from collections.abc import Iterable, Sequence
 from html import escape
 from math import isfinite
 
 from markupsafe import Markup
 
-from sweepstats.report.document import Cell, Column, Sheet, Span, Text
+from sweepstats.report.document import Block, Cell, Column, Paragraph, Section, Sheet, Span, Text
+from sweepstats.report.formats import delimited, latex, markdown
 
 _TAGS = {"strong": "b", "code": "code"}
+_BUTTON = re.compile("</?button[^>]*>")
 
 
 def inline(words: Text) -> Markup:
     return Markup(_inline(words))
 
 
+def bare(blocks: Iterable[Block]) -> str:
+    """Text and tables with no style or script of ours, for a notebook."""
+    parts = []
+    for block in blocks:
+        if isinstance(block, Section):
+            parts.append(f"<h4>{escape(block.title)}</h4>{bare(block.blocks)}")
+        elif isinstance(block, Paragraph):
+            parts.append(f"<p>{_inline(block.text)}</p>")
+        elif isinstance(block, Sheet):
+            grid = str(table(block)).replace("<small>", "<br><small>")
+            parts.append(f"{_BUTTON.sub('', grid)}<p><small>{_inline(block.caption)}</small></p>")
+    return "".join(parts)
+
+
 def table(sheet: Sheet) -> Markup:
     header = "".join(map(_heading, sheet.columns))
     body = "\n".join(_row(sheet, row) for row in sheet.rows)
     footer = f"<tfoot>{''.join(_row(sheet, row) for row in sheet.footer)}</tfoot>" if sheet.footer else ""
-    return Markup(f"<table><thead><tr>{header}</tr></thead><tbody>\n{body}</tbody>{footer}</table>")
+    start = f'<table data-labels="{sheet.n_labels}"><thead><tr>{header}</tr></thead>'
+    return Markup(f"{start}<tbody>\n{body}</tbody>{footer}</table>")
+
+
+def sources(sheet: Sheet) -> Markup:
+    """An attribute with each format's opening, rows and closing, for the page to copy in any order."""
+    formats = {"LaTeX": latex.pieces, "Markdown": markdown.pieces, "CSV": delimited.pieces}
+    source = json.dumps({name: pieces(sheet) for name, pieces in formats.items()}, ensure_ascii=False)
+    return Markup(f"""data-sources='{escape(source, quote=False).replace("'", "&#39;")}'""")
 
 
 def _heading(column: Column) -> str:
@@ -36,7 +62,7 @@ def _cell(column: Column, entry: Cell) -> str:
     words = f"<b>{_inline(entry.text)}</b>" if entry.strong else _inline(entry.text)
     detail = f"<small>{_inline(entry.detail)}</small>" if entry.detail else ""
     kind = "" if column.kind == "number" else f' class="{column.kind}"'
-    order = f' data-order="{entry.order:.6g}"' if isfinite(entry.order) else ""
+    order = f' data-order="{entry.order:.9g}"' if isfinite(entry.order) else ""
     return f"<td{kind}{order}>{words}{detail}</td>"
 
 
@@ -45,5 +71,9 @@ def _inline(words: Text) -> str:
 
 
 def _span(span: Span) -> str:
+    if span.style == "link":
+        return f'<a href="#{escape(span.name[0])}">{escape(span.text)}</a>'
+    if span.style == "minor":
+        return f'<span class="minor">{escape(span.text)}</span>'
     tag = _TAGS.get(span.style)
     return f"<{tag}>{escape(span.text)}</{tag}>" if tag else escape(span.typeset)

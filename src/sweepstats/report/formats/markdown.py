@@ -8,6 +8,7 @@ from sweepstats.report.document import Block, Cell, Paragraph, Picture, Sheet, S
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|$&~#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 _LIST_MARK = re.compile(r"^(\d*)([-+]|(?<=\d)[.)])(?= )")
+_STARTS = {"formula": "> ", "item": "- "}
 
 
 def render(blocks: Iterable[Block], depth: int = 1) -> str:
@@ -18,33 +19,37 @@ def escape(words: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", re.sub(r"[^\S\u00a0]", " ", words))
 
 
+def pieces(sheet: Sheet) -> tuple[str, list[str], str]:
+    """What comes before a table's rows, each row, and what comes after."""
+    headings = _line(escape(column.heading) for column in sheet.columns)
+    rule = _line("---:" if column.kind == "number" else ":---" for column in sheet.columns)
+    footer = "".join(map(_row, sheet.footer))
+    return headings + rule, list(map(_row, sheet.rows)), f"{footer}\n{_inline(sheet.caption)}\n"
+
+
 def _block(block: Block, depth: int) -> str:
     if isinstance(block, Paragraph):
         tag = f"**{escape(block.tag)}.** " if block.tag else ""
-        return _LIST_MARK.sub(r"\1\\\2", f"{tag}{_inline(block.text)}\n")
+        return _STARTS.get(block.tone, "") + _LIST_MARK.sub(r"\1\\\2", f"{tag}{_inline(block.text)}\n")
     if isinstance(block, Sheet):
-        return _table(block)
+        opening, rows, closing = pieces(block)
+        return "".join([opening, *rows, closing])
     if isinstance(block, Picture):
         return f"![{escape(block.caption)}](../figures/{quote(block.name)}.svg)\n"
-    return f"{'#' * depth} {escape(block.title)}\n\n{render(block.blocks, depth + 1)}"
+    return f"{'#' * min(depth, 6)} {escape(block.title)}\n\n{render(block.blocks, depth + 1)}"
 
 
-def _table(sheet: Sheet) -> str:
-    lines = [
-        [escape(column.heading) for column in sheet.columns],
-        ["---:" if column.kind == "number" else ":---" for column in sheet.columns],
-        *(_cells(row) for row in (*sheet.rows, *sheet.footer)),
-    ]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines) + f"\n{_inline(sheet.caption)}\n"
+def _line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |\n"
 
 
-def _cells(row: Sequence[Cell]) -> list[str]:
-    return [
+def _row(row: Sequence[Cell]) -> str:
+    return _line(
         f"**{_inline(entry.text)}** {_inline(entry.detail)}".strip()
         if entry.strong and entry.text
         else _inline(join([entry.text, entry.detail]))
         for entry in row
-    ]
+    )
 
 
 def _inline(words: Text) -> str:

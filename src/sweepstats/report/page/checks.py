@@ -1,10 +1,10 @@
-"""The sections on whether the conclusions depend on a choice, or on an assumption that fails."""
+"""Whether a task's conclusions depend on a choice, or on an assumption that fails."""
 
 from collections import defaultdict
 from math import isnan
 
 from sweepstats import wording
-from sweepstats.report import numbers
+from sweepstats.report import labels, numbers
 from sweepstats.report.document import (
     Block,
     Cell,
@@ -18,60 +18,44 @@ from sweepstats.report.document import (
     strong,
     text,
 )
-from sweepstats.report.page.gallery import Gallery
-from sweepstats.report.page.parts import by_task, quiet
-from sweepstats.report.study import POOLED, Model, Row, Study, Task
+from sweepstats.report.gallery import Gallery
+from sweepstats.report.prose import limits
 from sweepstats.tables.checks import DIAGNOSTICS
-from sweepstats.tables.verdicts import QUESTIONS, ROBUSTNESS
+from sweepstats.tables.results import Results, Row
+from sweepstats.tables.verdicts import QUESTIONS, ROBUSTNESS, Stability
 
 _SHOWN_VARIANTS = 40
 _TONES: dict[str, Tone] = {"problem": "problem", "note": "warning", "ok": "good"}
 
 
-def questions(study: Study) -> list[Block]:
-    """First those that span an analysis's tasks, each distinct answer once."""
-    spanning: dict[Block, list[str]] = defaultdict(list)
-    for analysis, tasks in study.analyses.items():
-        if POOLED not in (task.stratum for task in tasks):
-            for row in study.rows(QUESTIONS, analysis, POOLED):
-                spanning[_question(row)].append(analysis)
-    shared: list[Block] = []
-    for answer, names in spanning.items():
-        shared += [quiet(f"In {wording.listing(names)}:"), answer] if len(spanning) > 1 else [answer]
-    return [*shared, *by_task(study.tasks, lambda task: [_question(row) for row in task.rows(QUESTIONS)])]
+def checks(task: Results, gallery: Gallery) -> list[Block]:
+    diagnosed = [block for model in task.main_models() for block in _diagnostics(model)]
+    plots = section("Plots", gallery.take(task, "residuals", "added_variable", "predictive"), closed=True)
+    return [
+        *section("Do the conclusions survive other analyses?", _robustness(task, gallery)),
+        *section("Do the model's assumptions hold?", [*diagnosed, *plots]),
+        *questions(task),
+    ]
 
 
-def _question(row: Row) -> Block:
-    return Paragraph(join([strong(row.question), row.answer]))
+def questions(task: Results) -> list[Block]:
+    asked = [
+        Paragraph(join([strong(row.question), labels.renamed(task, row.answer, task.own_roles.factors)]))
+        for row in task.records(QUESTIONS)
+    ]
+    return section("Modelling questions, answered from these data", asked, closed=True)
 
 
-def checks(study: Study, gallery: Gallery) -> list[Block]:
-    def build(task: Task) -> list[Block]:
-        diagnosed = [block for model in task.models[:1] for block in _diagnostics(model)]
-        plots = gallery.take(task.key, "residuals", "added_variable", "predictive")
-        return [
-            *section("Do the conclusions survive other analyses?", _robustness(task, gallery)),
-            *section("Do the model's assumptions hold?", [*diagnosed, *section("Plots", plots, closed=True)]),
-        ]
-
-    return by_task(study.tasks, build, _trouble)
-
-
-def _trouble(task: Task) -> str:
-    problems = sum(row.verdict == "problem" for model in task.models[:1] for row in model.rows(DIAGNOSTICS))
-    fragile = len({row.factor for row in task.rows(ROBUSTNESS) if row.survives is False})
-    counts = {"problem": problems, "fragile conclusion": fragile}
-    return ", ".join(wording.count(amount, noun) for noun, amount in counts.items() if amount)
-
-
-def _diagnostics(model: Model) -> list[Block]:
+def _diagnostics(model: Results) -> list[Block]:
     """What needs attention, in the open; the rest, folded."""
 
     def shown(row: Row) -> Block:
-        words = join([strong(f"{row.check[:1].upper()}{row.check[1:]}."), row.message, row.remedy])
-        return Paragraph(words, row.verdict, _TONES.get(row.verdict, ""))
+        words = labels.renamed(model, f"{row.message} {row.remedy}".strip(), model.own_roles.columns)
+        return Paragraph(
+            join([strong(f"{labels.capital(row.check)}."), words]), row.verdict, _TONES.get(row.verdict, "")
+        )
 
-    rows = model.rows(DIAGNOSTICS)
+    rows = model.records(DIAGNOSTICS)
     calm = [row for row in rows if row.verdict in ("ok", "not checked")]
     passed = sum(row.verdict == "ok" for row in calm)
     hint = f"{passed} passed" + (f", {len(calm) - passed} not checked" if passed < len(calm) else "")
@@ -81,67 +65,65 @@ def _diagnostics(model: Model) -> list[Block]:
     ]
 
 
-def _robustness(task: Task, gallery: Gallery) -> list[Block]:
+def _robustness(task: Results, gallery: Gallery) -> list[Block]:
     by_factor: dict[str, list[Row]] = defaultdict(list)
-    for row in task.rows(ROBUSTNESS):
+    for row in task.records(ROBUSTNESS):
         by_factor[row.factor].append(row)
-    verdicts: list[Block] = []
-    for factor, rows in by_factor.items():
-        tried = [row for row in rows if not isnan(row.estimate)]
-        changed = [row.variant or row.check for row in tried if row.survives is False]
-        held = sum(row.survives is True for row in tried)
-        if changed:
-            which = "; ".join(changed[:4]) + "; …" * (len(changed) > 4)
-            words = f": changes in {len(changed)} of {len(tried)} other analyses ({which})."
-            verdicts.append(Paragraph(text(strong(factor), words), "fragile", "warning"))
-        elif held:
-            rest = f"; {len(tried) - held} more have too few scores to tell" if held < len(tried) else ""
-            words = (
-                f": the same conclusion in {wording.count(held, 'other analysis', 'other analyses')}{rest}."
-            )
-            verdicts.append(Paragraph(text(strong(factor), words), "holds", "good"))
+    verdicts = [_stability(task, factor, rows) for factor, rows in by_factor.items()]
     table = section("Each analysis's estimate", _variants(task, by_factor), closed=True)
-    return [*verdicts, *gallery.take(task.key, "robustness"), *table]
+    return [*verdicts, *gallery.take(task, "robustness"), *table]
 
 
-def _variants(task: Task, by_factor: dict[str, list[Row]]) -> list[Block]:
+def _stability(task: Results, factor: str, rows: list[Row]) -> Block:
+    name = strong(labels.column(task, factor))
+    held = sum(row.verdict == Stability.HOLDS for row in rows)
+    changes = [
+        f"{words} in {len(some)} ({wording.listing(some, 4)})"
+        for verdict, words in limits.FRAGILE.items()
+        if (some := [limits.variant(task, row) for row in rows if row.verdict == verdict])
+    ]
+    tried = wording.count(
+        held + sum(row.verdict in limits.FRAGILE for row in rows), "other analysis", "other analyses"
+    )
+    if changes:
+        return Paragraph(
+            text(name, f": of {tried}, its effect {', and '.join(changes)}."), "fragile", "warning"
+        )
+    if held:
+        return Paragraph(text(name, f": the same conclusion in {tried}."), "holds", "good")
+    return Paragraph(text(name, ": no other analysis could test it."), "not checked")
+
+
+def _variants(task: Results, by_factor: dict[str, list[Row]]) -> list[Block]:
     variants: dict[tuple[str, str], dict[str, Row]] = defaultdict(dict)
-    for row in task.rows(ROBUSTNESS):
+    for row in task.records(ROBUSTNESS):
         if not isnan(row.estimate):
-            variants[row.check, row.variant][row.factor] = row
+            variants[row.check, limits.variant(task, row)][row.factor] = row
     if not variants:
         return []
-    sizes = {
-        factor: numbers.magnitude((row.estimate, row.conf_low, row.conf_high) for row in rows)
-        for factor, rows in by_factor.items()
-    }
+    sizes = {factor: numbers.magnitude(map(numbers.band, rows)) for factor, rows in by_factor.items()}
     shown = list(variants)
-    words = "Each factor's change, with its 95% interval. Bold: p < 0.05."
-    skipped = dict.fromkeys(row.note for row in task.rows(ROBUSTNESS) if isnan(row.estimate) and row.note)
-    words = " ".join([words, *list(skipped)[:4]])
+    skipped = dict.fromkeys(row.note for row in task.records(ROBUSTNESS) if isnan(row.estimate) and row.note)
+    words = " ".join(
+        ["Each setting's change, with its 95% interval. Bold: the conclusion differs.", *list(skipped)[:4]]
+    )
     if len(shown) > _SHOWN_VARIANTS:
-        shown.sort(key=lambda variant: all(row.survives is not False for row in variants[variant].values()))
+        shown.sort(key=lambda key: all(row.verdict not in limits.FRAGILE for row in variants[key].values()))
         words += f" {_SHOWN_VARIANTS} of {len(shown):,} analyses; tables/robustness.csv has all."
     rows = [
         [
-            cell(variant or check, check if variant else ""),
-            *(_variant(variants[check, variant].get(f), sizes[f]) for f in by_factor),
+            cell(variant, "" if variant == check else labels.renamed(task, check, task.own_roles.columns)),
+            *(_variant(variants[check, variant].get(factor), sizes[factor]) for factor in by_factor),
         ]
         for check, variant in shown[:_SHOWN_VARIANTS]
     ]
-    return [
-        Sheet(
-            (*task.key, "robustness"),
-            text(words),
-            [Column("Analysis", "label"), *map(Column, by_factor)],
-            rows,
-        )
-    ]
+    columns = [Column("Analysis", "label"), *(Column(labels.column(task, factor)) for factor in by_factor)]
+    return [Sheet((*task.key, "robustness"), text(words), columns, rows)]
 
 
 def _variant(row: Row | None, size: float) -> Cell:
     if row is None:
         return Cell()
-    shown = numbers.estimate_cell(row.estimate, row.conf_low, row.conf_high, row.p_value, size=size)
-    remark = "changes the conclusion" if row.survives is False else ""
-    return shown._replace(detail=join([shown.detail, remark], "\n"))
+    shown = numbers.estimate(*numbers.band(row), size=size)
+    remark = limits.FRAGILE.get(row.verdict, "")
+    return Cell(shown.value, join([shown.brackets, remark], "\n"), row.estimate, strong=bool(remark))

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sweepstats import wording
-from sweepstats.report import numbers
+from sweepstats.report import analyses, labels
 from sweepstats.report.document import (
     Block,
     Cell,
@@ -13,118 +12,111 @@ from sweepstats.report.document import (
     Section,
     Sheet,
     cell,
-    say,
+    paragraphs,
+    quiet,
     section,
     strong,
     text,
 )
-from sweepstats.report.page.gallery import Gallery
-from sweepstats.report.page.parts import by_task, paragraphs, quiet, shortened
+from sweepstats.report.gallery import Gallery
 from sweepstats.report.prose import design, limits
-from sweepstats.report.study import Row, Study, Task, titles
+from sweepstats.report.sheets import selection
 from sweepstats.tables.design import COVERAGE, SCALES
+from sweepstats.tables.results import Results
 from sweepstats.tables.surrogate import NEXT_RUNS
 
-_SHOWN_FINDINGS = 8
-_SHOWN_RUNS = 30
+_GRAVE_FINDINGS, _MOST_FINDINGS, _MOST_GRIDS = 8, 60, 12
+_PURPOSES = {
+    "improve": "An improve run seeks a better score.",
+    "separate": "A separate run closes a gap in the design, so that two effects can be told apart.",
+}
 
 
-def what_was_run(study: Study, gallery: Gallery) -> list[Block]:
-    found = findings(limits.findings(study.tasks))
-    grave = [finding for finding in found if finding.tone][:_SHOWN_FINDINGS]
-    rest = found[len(grave) :]
+def what_was_run(whole: Results, gallery: Gallery) -> list[Block]:
+    analysis = next(iter(whole.analyses()), None)
+    if analysis is None:
+        return []
+    every = [finding for finding in all_findings(whole) if finding.kind != "advice"]
+    found = findings(every[:_MOST_FINDINGS])
+    grave = [finding for finding in found if finding.tone][:_GRAVE_FINDINGS]
+    rest: list[Block] = [*found[len(grave) :]]
+    if len(every) > _MOST_FINDINGS:
+        rest.append(quiet(f"tables/findings.csv has all {len(every):,}."))
     return [
-        *factors(study),
+        quiet("A configuration is one combination of settings, and a run is one training of it."),
+        *factors(analysis),
         *(grave or paragraphs(["The audit found no problem with the design."])),
-        *section("Lesser findings", rest, closed=True, hint=str(len(rest))),
-        *grids(study.tasks, gallery),
+        *section("Lesser findings", rest, closed=True, hint=f"{len(every) - len(grave):,}"),
+        *grids(analysis.strata(), gallery),
     ]
 
 
-def findings(found: Sequence[tuple[Row, str]]) -> list[Paragraph]:
+def all_findings(whole: Results) -> list[limits.Finding]:
+    """Those of the leading analysis, and what the others add under their names."""
+    distinct: dict[str, limits.Finding] = {}
+    for position, analysis in enumerate([*analyses.leading(whole), *analyses.others(whole)]):
+        for finding in limits.findings(analysis.strata()):
+            where = ", ".join(filter(None, [labels.title(analysis) if position else "", finding.where]))
+            distinct.setdefault(finding.message, finding._replace(where=where))
+    return sorted(distinct.values(), key=lambda finding: limits.SEVERITIES.index(finding.severity))
+
+
+def findings(found: Sequence[limits.Finding]) -> list[Paragraph]:
     return [
         Paragraph(
-            text(strong(f"{where}: ") if where else "", finding.message),
+            text(strong(f"{finding.where}: ") if finding.where else "", finding.message),
             finding.severity,
-            "" if finding.severity == "note" else finding.severity,
+            "" if finding.severity == "note" else "problem" if finding.severity == "problem" else "warning",
         )
-        for finding, where in found
+        for finding in found
     ]
 
 
-def factors(study: Study) -> list[Block]:
-    """The first analysis's factors, with their levels and scales."""
-    for analysis, tasks in study.analyses.items():
-        scales = {row.factor: row for row in study.rows(SCALES, analysis)}
-        rows = [
-            [
-                cell(factor),
-                cell(levels),
-                cell(scales[factor].unit, scales[factor].reason) if factor in scales else Cell(),
-            ]
-            for factor, levels in design.levels(tasks).items()
+def factors(analysis: Results) -> list[Block]:
+    """With their levels and scales."""
+    scales = {row.factor: row for row in analysis.records(SCALES)}
+    rows = [
+        [
+            cell(labels.column(analysis, factor)),
+            cell(levels),
+            cell(scales[factor].unit, scales[factor].reason) if factor in scales else Cell(),
         ]
-        columns = [Column("Factor", "label"), Column("Values", "prose"), Column("Slopes are given", "prose")]
-        return [Sheet((analysis, "factors"), text("The swept settings."), columns, rows)] if rows else []
-    return []
+        for factor, levels in design.levels(analysis).items()
+    ]
+    columns = [Column("Setting", "label"), Column("Values", "prose"), Column("Slopes are given", "prose")]
+    return [Sheet((*analysis.key, "factors"), text("The swept settings."), columns, rows)] if rows else []
 
 
-def grids(tasks: Sequence[Task], gallery: Gallery) -> list[Block]:
+def grids(tasks: Sequence[Results], gallery: Gallery) -> list[Block]:
     """What was run and what it can estimate, once for all the tasks that were run alike."""
-    alike: dict[tuple[object, ...], list[Task]] = defaultdict(list)
+    alike: dict[tuple[object, ...], list[Results]] = defaultdict(list)
     for task in tasks:
-        cells = task.study.values(COVERAGE, task.key, "run", "factor", "level", "failed")
-        alike[*_grid(task), *cells].append(task)
+        alike[*_grid(task), *task.values(COVERAGE, "run", "factor", "level", "failed")].append(task)
     folds: list[Block] = []
-    for some in sorted(alike.values(), key=len, reverse=True):
-        maps = [picture for task in some for picture in gallery.take(task.key, "coverage")]
+    for some in sorted(alike.values(), key=len, reverse=True)[:_MOST_GRIDS]:
+        maps = [picture for task in some for picture in gallery.take(task, "coverage")]
         blocks = [*maps[:1], *_grid(some[0])]
         if len(alike) == 1:
             return blocks
-        folds.append(
-            Section(titles(some, tasks), blocks, "closed" if folds else "open", design.runs(some), True)
-        )
-    return shortened(folds)
+        title = labels.capital(f"the design of {labels.tasks(some)}")
+        folds.append(Section(title, blocks, "closed" if folds else "open", design.configurations(some)))
+    if len(alike) > _MOST_GRIDS:
+        folds.append(quiet(f"tables/estimable.csv also has the other {len(alike) - _MOST_GRIDS:,} designs."))
+    return folds
 
 
-def _grid(task: Task) -> list[Block]:
-    subgrids = [
-        say("{} is complete, with {}.", strong(f"Sub-grid {name}"), words)
-        for name, words in design.subgrids(task).items()
-    ]
-    return paragraphs([*subgrids, " ".join(design.estimable(task))])
+def _grid(task: Results) -> list[Block]:
+    return paragraphs([design.subgrid_sentences(task), " ".join(design.estimable(task))])
 
 
-def next_runs(study: Study) -> list[Block]:
-    blocks = by_task(study.tasks, _proposals)
-    lead = "Untried settings, in the order in which they would most narrow the intervals for their cost."
-    return [quiet(lead), *blocks] if blocks else []
-
-
-def _proposals(task: Task) -> list[Block]:
-    proposed = task.rows(NEXT_RUNS)
-    if not proposed:
-        return []
-    columns = [Column("Rank"), Column("Settings", "prose"), Column("Cost"), Column("Helps most", "label")]
-    columns += [Column("Intervals\nnarrower by"), Column("Power\nchance to detect")]
-    words = "Gains count all the runs up to that one. Power is for the factor that the run helps most."
-    if len(proposed) > _SHOWN_RUNS:
-        words += f" The first {_SHOWN_RUNS} of {len(proposed):,}; tables/next_runs.csv has all."
-    return [
-        Sheet(
-            (*task.key, "next runs"), text(words), columns, [_proposal(row) for row in proposed[:_SHOWN_RUNS]]
-        )
-    ]
-
-
-def _proposal(row: Row) -> list[Cell]:
-    narrower = 1 - row.std_error_ratio
-    power = say("{} → {}", numbers.percent(row.power_before), numbers.percent(row.power_after))
-    return [
-        numbers.whole_cell(row.rank),
-        cell(row.settings),
-        Cell(numbers.named(wording.level(row.cost)), order=row.cost),
-        cell(row.helps),
-        Cell(numbers.percent(narrower), order=narrower),
-        Cell(power, order=row.power_after) if row.power_after >= 0 else Cell(),
-    ]
+def next_runs(whole: Results) -> list[Block]:
+    blocks: list[Block] = []
+    for analysis in [one for one in whole.analyses() if one.values(NEXT_RUNS, "rank")][:1]:
+        purposes = dict.fromkeys(purpose for (purpose,) in analysis.values(NEXT_RUNS, "purpose"))
+        opening = [
+            "One list for the whole sweep, in the order to launch it.",
+            *(_PURPOSES.get(p, "") for p in purposes),
+        ]
+        blocks += [quiet(" ".join(opening)), *selection.next_runs(analysis)]
+    advice = [finding for finding in all_findings(whole) if finding.kind == "advice"][:_GRAVE_FINDINGS]
+    return blocks + paragraphs(text(strong(f"{f.where}: ") if f.where else "", f.message) for f in advice)

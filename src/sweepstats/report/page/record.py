@@ -1,40 +1,68 @@
-"""The sections on what was left out, and where the results came from."""
+"""The section on what was read and left out, and where the results came from."""
 
 import json
-from collections import defaultdict
 
 from sweepstats import wording
 from sweepstats.report import numbers
-from sweepstats.report.document import Block, Column, Paragraph, Sheet, cell, code, section, text
-from sweepstats.report.page.parts import paragraphs, quiet
-from sweepstats.report.prose.methods import exclusions, versions
-from sweepstats.report.study import Study
-from sweepstats.tables.inputs import EXCLUDED
+from sweepstats.report.document import (
+    Block,
+    Column,
+    Paragraph,
+    Sheet,
+    cell,
+    code,
+    paragraphs,
+    quiet,
+    section,
+    text,
+)
+from sweepstats.report.prose import assumptions
+from sweepstats.report.prose.methods import versions
+from sweepstats.tables.inputs import COLUMNS, EXCLUDED
+from sweepstats.tables.results import Results
 
-_SHOWN = 25
+_SHOWN, _SHOWN_COLUMNS = 25, 200
 
 
-def excluded(study: Study) -> list[Block]:
-    places: dict[str, list[tuple[str, int]]] = defaultdict(list)
-    for reason, file, row in study.values(EXCLUDED, (), "reason", "file", "row"):
-        places[reason].append((file, row))
+def data(whole: Results) -> list[Block]:
+    return [
+        *section("How the data were read", [*paragraphs(assumptions.notes(whole), "item"), *_columns(whole)]),
+        *section("Scores left out", _excluded(whole)),
+        *section("Provenance", _provenance(whole)),
+    ]
+
+
+def _columns(whole: Results) -> list[Block]:
+    found = whole.records(COLUMNS)
+    rows = [[cell(row.column), cell(row.role), cell(row.reason)] for row in found[:_SHOWN_COLUMNS]]
+    words = "Every column that was read, with its role."
+    if len(found) > _SHOWN_COLUMNS:
+        words += f" The first {_SHOWN_COLUMNS} of {len(found):,}; tables/columns.csv has all."
+    columns = [Column("Column", "label"), Column("Role", "prose"), Column("Why", "prose")]
+    return [Sheet(("columns",), text(words), columns, rows, searchable=len(rows) > 20)] if rows else []
+
+
+def _excluded(whole: Results) -> list[Block]:
+    first = whole[EXCLUDED].drop_duplicates("reason")
+    places = dict(zip(first["reason"], zip(first["file"], first["row"].fillna(-1), strict=True), strict=True))
     rows = [
-        [cell(reason), numbers.whole_cell(len(found)), cell(_place(*found[0]))]
-        for reason, found in sorted(places.items(), key=lambda item: -len(item[1]))[:_SHOWN]
+        [cell(reason), numbers.whole_cell(amount), cell(_place(*places[reason]) if reason in places else "")]
+        for reason, amount in assumptions.exclusions(whole).most_common(_SHOWN)
     ]
     columns = [Column("Reason", "prose"), Column("Scores"), Column("First at", "prose")]
-    table = (
-        [Sheet(("excluded",), text("tables/excluded.csv lists every one."), columns, rows)] if rows else []
+    return (
+        [Sheet(("excluded",), text("tables/excluded.csv says where each one is."), columns, rows)]
+        if rows
+        else []
     )
-    return [Paragraph(exclusions(study, reasons=False)), *table]
 
 
-def _place(file: str, row: float) -> str:
-    return f"{file}, row {row}" if row >= 0 else file
+def _place(file: str, row: int) -> str:
+    return f"{file}, row {row}" if row >= 0 else str(file)
 
 
-def provenance(study: Study) -> list[Block]:
-    record = study.results.provenance
+def _provenance(whole: Results) -> list[Block]:
+    record = whole.provenance
     inputs = record.get("inputs", [])
     rows = [
         [cell(item["file"]), numbers.whole_cell(item["bytes"]), cell(code(item["sha256"][:16]))]
@@ -45,8 +73,10 @@ def provenance(study: Study) -> list[Block]:
     seed = f" The random seed was {record['seed']}." if "seed" in record else ""
     config = json.dumps(record.get("config", {}), indent=2, ensure_ascii=False, default=str)
     return [
-        *paragraphs([f"Made with {versions(study)}.{seed}"]),
-        *([Sheet(("inputs",), text(words), columns, rows)] if rows else []),
+        *paragraphs([f"Made with {versions(whole)}.{seed}"]),
+        *section(
+            "The input files", [Sheet(("inputs",), text(words), columns, rows)] if rows else [], closed=True
+        ),
         *section("The config, with every default", [Paragraph(code(config), tone="formula")], closed=True),
         quiet(
             "Beside this page, tables/ has every number as CSV, figures/ has the figures as PDF and SVG, "

@@ -5,72 +5,89 @@ from collections.abc import Sequence
 from math import inf, isnan
 
 from sweepstats import wording
-from sweepstats.report.study import Study, Task
+from sweepstats.report import labels
 from sweepstats.tables.design import COVERAGE, ESTIMABLE, SUBGRIDS
+from sweepstats.tables.failures import RUN_COUNTS
+from sweepstats.tables.results import Results
 
 _MOST_LEVELS = 8
 
 
-def levels(tasks: Sequence[Task]) -> dict[str, str]:
+def levels(analysis: Results) -> dict[str, str]:
     """Each factor's values, or their number and range where there are many."""
     found: dict[str, dict[str, float]] = defaultdict(dict)
-    for task in tasks:
-        for factor, level, value in task.study.values(COVERAGE, task.key, "factor", "level", "value"):
-            found[factor][level] = inf if isnan(value) else value
+    for factor, level, value in analysis.values(COVERAGE, "factor", "level", "value"):
+        found[factor][level] = inf if isnan(value) else value
     described = {}
     for factor, values in found.items():
-        ordered = sorted(values, key=lambda level: (values[level], level))
-        numeric = [level for level in ordered if values[level] < inf]
-        described[factor] = (
-            f"{len(numeric):,} values from {numeric[0]} to {numeric[-1]}"
-            if len(numeric) > _MOST_LEVELS
-            else wording.listing(ordered, _MOST_LEVELS)
-        )
+        numeric = sorted(value for value in values.values() if value < inf)
+        if len(numeric) > _MOST_LEVELS:
+            low, high = (wording.level(wording.rounded(end)) for end in (numeric[0], numeric[-1]))
+            described[factor] = f"{len(numeric):,} values from {low} to {high}"
+        else:
+            ordered = sorted(values, key=lambda level: (values[level], level))
+            described[factor] = wording.listing(labels.level(analysis, factor, level) for level in ordered)
     return described
 
 
-def runs(tasks: Sequence[Task]) -> str:
-    """How many runs gave a score: `24 runs`, or `17 to 24 runs` over several tasks."""
+def configurations(tasks: Sequence[Results]) -> str:
+    """`24 configurations`, or `17 to 24 configurations` over several tasks."""
     counts = [
-        len({run for run, failed in task.study.values(COVERAGE, task.key, "run", "failed") if not failed})
-        or max((model.fit.n_runs for model in task.models), default=0)
+        int(row.n_configs) if (row := task.first(RUN_COUNTS)) else len(set(task.values(COVERAGE, "run")))
         for task in tasks
     ]
-    return ("" if min(counts) == max(counts) else f"{min(counts):,} to ") + wording.count(max(counts), "run")
+    fewest = "" if min(counts) == max(counts) else f"{min(counts):,} to "
+    return fewest + wording.count(max(counts), "configuration")
 
 
-def subgrids(task: Task) -> dict[str, str]:
+def subgrids(task: Results) -> dict[str, str]:
     """Each complete sub-grid's size and levels."""
     found = defaultdict(list)
-    for row in task.rows(SUBGRIDS):
+    for row in task.records(SUBGRIDS):
         found[row.subset].append(row)
     return {
-        name: f"{wording.count(rows[0].n_runs, 'run')}: " + "; ".join(f"{r.factor} {r.levels}" for r in rows)
+        name: f"{wording.count(rows[0].n_runs, 'configuration')} ("
+        + "; ".join(
+            f"{labels.column(task, r.factor)} {labels.renamed(task, r.levels, [r.factor])}" for r in rows
+        )
+        + ")"
         for name, rows in found.items()
     }
 
 
-def estimable(task: Task) -> list[str]:
-    rows = task.rows(ESTIMABLE)
+def subgrid_sentences(task: Results) -> str:
+    """What a sub-grid is, and what each one holds."""
+    found = subgrids(task)
+    if not found:
+        return ""
+    each = " ".join(f"Sub-grid {name} has {words}." for name, words in found.items())
+    return f"A sub-grid is a part of the sweep in which every combination of settings was run. {each}"
+
+
+def estimable(task: Results) -> list[str]:
+    def named(effects: Sequence[str], last: str = "and") -> str:
+        return labels.renamed(task, wording.listing(effects, 12, last), task.own_roles.factors)
+
+    rows = task.records(ESTIMABLE)
     can = [row.effect for row in rows if row.estimable]
     reasons = defaultdict(list)
     for row in rows:
         if row.estimable is False:
-            reasons[row.reason].append(row.effect)
-    sentences = [f"These runs can estimate {wording.listing(can, 12)}."] if can else []
+            reasons[labels.renamed(task, row.reason, task.own_roles.factors)].append(row.effect)
+    sentences = [f"These runs can estimate {named(can)}."] if can else []
     sentences += [
-        f"They cannot estimate {wording.listing(effects, last='or')}: {reason.rstrip('.')}."
+        f"They cannot estimate {named(effects, 'or')}: {reason.rstrip('.')}."
         for reason, effects in list(reasons.items())[:6]
     ]
     rest = [effect for effects in list(reasons.values())[6:] for effect in effects]
-    return sentences + ([f"Nor can they estimate {wording.listing(rest, last='or')}."] if rest else [])
+    return sentences + ([f"Nor can they estimate {named(rest, 'or')}."] if rest else [])
 
 
-def size(study: Study) -> str:
-    """The scores, runs and tasks of the first analysis."""
-    tasks = next(iter(study.analyses.values()), [])
-    scores = study.results.provenance.get("n_scores")
+def size(whole: Results) -> str:
+    """The scores, configurations and tasks of the first analysis."""
+    tasks = next((analysis.strata() for analysis in whole.analyses()), [])
+    scores = whole.provenance.get("n_scores")
     parts = [wording.count(scores, "score")] if scores else []
     if tasks:
-        parts.append(runs(tasks) + (f" in each of {len(tasks)} tasks" if len(tasks) > 1 else ""))
+        parts.append(configurations(tasks) + (f" in each of {len(tasks):,} tasks" if len(tasks) > 1 else ""))
     return ", ".join(parts)

@@ -1,145 +1,226 @@
-"""What one factor did in one model, in a few sentences."""
+"""What each factor did in one task. Every claim reads a stored verdict."""
 
-from math import exp, inf, isfinite, isnan, nan
-from typing import Literal
+from collections.abc import Sequence
+from math import isfinite, isnan, nan
 
 from sweepstats import wording
-from sweepstats.report import numbers
-from sweepstats.report.document import Name, Text, join, say, strong, text
-from sweepstats.report.numbers import LEVEL
-from sweepstats.report.prose.formulas import dissent, other_terms
-from sweepstats.report.prose.groups import by_group, matters_for_some
-from sweepstats.report.study import Model, Row
-from sweepstats.tables.answers import EFFECTS
+from sweepstats.report import labels, numbers
+from sweepstats.report.document import Text, Words, join, listed, say, strong, text
+from sweepstats.report.prose import changes, failures, groups
+from sweepstats.report.prose.changes import Change
+from sweepstats.tables.answers import EFFECTS, INTERACTIONS, MARGINAL_MEANS
+from sweepstats.tables.results import Results, Row, once
+from sweepstats.tables.surrogate import IMPORTANCE
+from sweepstats.tables.verdicts import Verdict
 
-Verdict = Literal["raised", "lowered", "curved", "mattered", "unclear", "inseparable", "unknown"]
-CLEAR = ("raised", "lowered", "curved", "mattered")
-_RATIOS = {"log of the mean": "", "log odds": "the odds of "}
-
-
-def verdict(effect: Row) -> Verdict:
-    """A curved effect is never `unclear`, whatever the change between its two levels."""
-    if effect.shape in ("inseparable", "curved"):
-        return effect.shape
-    if isnan(effect.estimate) or isnan(effect.p_value):
-        return "mattered" if effect.p_value < LEVEL else "unknown"
-    if effect.p_value >= LEVEL:
-        return "unclear"
-    if effect.shape == "categorical":
-        return "mattered"
-    return "raised" if effect.estimate > 0 else "lowered"
+_IN_BRIEF = 4
 
 
-def answers(model: Model) -> list[Text]:
-    """One paragraph per factor. Factors that cannot be separated share theirs."""
-    effects = model.rows(EFFECTS)
-    separable = [effect for effect in effects if effect.shape != "inseparable"]
-    paragraphs = [
-        _answer(model, effect)
-        for effect in sorted(separable, key=lambda effect: verdict(effect) in ("unclear", "unknown"))
+def in_order(model: Results) -> list[Row]:
+    """The effects that matter first, and among them the most important."""
+    shares = dict(model.values(IMPORTANCE, "term", "share"))
+    return sorted(
+        model.records(EFFECTS), key=lambda e: (e.verdict not in changes.MATTERS, -shares.get(e.factor, 0))
+    )
+
+
+def brief(model: Results) -> list[Text]:
+    """For the first screen: the main effects and the strongest interaction, and the rest by name."""
+    effects = in_order(model)
+    matter = [effect for effect in effects if effect.verdict in changes.MATTERS]
+    unclear = [effect for effect in effects if effect.verdict == Verdict.UNCLEAR]
+    said = [headline(model, effect) for effect in matter[:_IN_BRIEF]]
+    rest: list[Words] = []
+    if more := matter[_IN_BRIEF:]:
+        rest.append(say("{} also mattered.", _names(model, more)))
+    if len(unclear) + len(matter) <= _IN_BRIEF:
+        said += [headline(model, effect) for effect in unclear]
+    elif unclear:
+        rest.append(say("{} had no clear effect, which is no proof of none.", _names(model, unclear)))
+    pairs = interactions(model)
+    if len(pairs) > 1:
+        others = wording.count(len(pairs) - 1, "more pair interacts", "more pairs interact")
+        pairs = [join([pairs[0], f"{others}."])]
+    return list(filter(None, [*said, join(rest), *_untested(model), *pairs]))
+
+
+def full(model: Results) -> list[Text]:
+    """A paragraph for each factor, with its tests, and one for each interaction."""
+    tested = [effect for effect in in_order(model) if effect.verdict != Verdict.UNTESTED]
+    said = [
+        join([headline(model, effect, tests=True), _shape(model, effect), _note(model, effect)])
+        for effect in tested
     ]
-    if tied := [effect for effect in effects if effect.shape == "inseparable"]:
-        names = strong(wording.listing(effect.factor for effect in tied))
-        opening = say("This sweep cannot tell what {} did: no effect is credited to one factor alone.", names)
-        paragraphs.append(join([opening, *dict.fromkeys(effect.note for effect in tied)]))
-    return paragraphs + other_terms(model)
+    return [*said, *_untested(model), *interactions(model)]
 
 
-def _answer(model: Model, effect: Row) -> Text:
-    led_with_groups = verdict(effect) == "unclear" and matters_for_some(model, effect.factor)
-    groups = "" if led_with_groups else by_group(model, effect.factor)
-    return join([_overall(model, effect), effect.note, groups, dissent(model, effect)])
+def headline(model: Results, effect: Row, tests: bool = False) -> Text:
+    if not isfinite(effect.estimate):
+        if effect.verdict not in changes.MATTERS:
+            return say("{} had no clear effect.", _names(model, [effect]))
+        return say("{} mattered, but the size of its effect has no finite estimate.", _names(model, [effect]))
+    own, wide = changes.scored(model, effect), changes.general(model, effect)
+    two_scopes, going = changes.has_two_scopes(effect), action(model, effect)
+    own_p = _p(effect.fixed_p_value if two_scopes else effect.p_value, own, tests)
+    wide_p = _p(effect.p_value, wide, tests)
+    on_average = effect.verdict in changes.CLEAR_ON_AVERAGE
+    result = join([changes.moved(model, effect, own, on_average), own_p, _scope(model, effect)])
+    in_general = f"for {labels.group_noun(model)[1]} in general"
+    unclear = join([changes.brief(model, effect, wide), wide_p])
 
-
-def change(model: Model, effect: Row) -> numbers.Estimate:
-    name = (*model.key, effect.factor, "effect")
-    return numbers.estimate(effect.estimate, effect.conf_low, effect.conf_high, name, magnitude(model))
-
-
-def magnitude(model: Model) -> float:
-    return numbers.magnitude((row.estimate, row.conf_low, row.conf_high) for row in model.rows(EFFECTS))
-
-
-def moved(model: Model, effect: Row, p: float = nan) -> Text:
-    """`changed accuracy by 2.1 (95% interval …)`. A change in a logarithm reads better as a ratio."""
-    name, unit = (*model.key, effect.factor), effect.response_unit
-    if unit not in _RATIOS:
-        return say("changed {} by {}", model.subject, numbers.amount(change(model, effect), unit, p, name))
-    ratio, low, high = map(_ratio, (effect.estimate, effect.conf_low, effect.conf_high))
-    amount = numbers.amount(numbers.estimate(ratio, low, high, (*name, "ratio")), "", p, name)
-    return say("multiplied {}{} by {}", _RATIOS[unit], model.subject, amount)
-
-
-def detectable(effect: Row, name: Name = ()) -> Text:
-    if effect.response_unit in _RATIOS:
-        return say("a factor of {}", numbers.number(_ratio(effect.detectable), name))
-    return join([numbers.number(effect.detectable, name, 2), effect.response_unit])
-
-
-def _ratio(logarithm: float) -> float:
-    return inf if logarithm > 700 else exp(logarithm)
-
-
-def _overall(model: Model, effect: Row) -> Text:
-    name, factor, kind = (*model.key, effect.factor), strong(effect.factor), verdict(effect)
-    move, test = (
-        f"from {effect.from_level} to {effect.to_level}",
-        numbers.p_phrase(effect.p_value, (*name, "p")),
-    )
-    if kind == "unknown":
-        return say("The effect of {} could not be estimated.", factor)
-    if kind == "curved":
-        doubt = ", though its average is uncertain" * (effect.p_value >= LEVEL)
-        curve = say("The effect of {} is curved{}{}", factor, doubt, say(" ({})", test) if test else "")
-        ends = say(" Going {} {}.", move, moved(model, effect)) if isfinite(effect.estimate) else ""
-        return say("{}{}.{}", curve, _optimum(model, effect), ends)
-    if isnan(effect.estimate):
-        return say("{} mattered ({}), but the size of its effect has no finite estimate.", factor, test)
-    result = moved(model, effect, effect.p_value)
-    if kind == "unclear":
-        return say("{} going {} {}. {}", _unclear(model, effect), move, result, _missed(effect, name))
-    if kind == "mattered":
-        return say("The choice of {} mattered: going {} {}.", factor, move, result)
-    if effect.response_unit not in _RATIOS:
-        low, high = sorted(
-            bound if kind == "raised" else -bound for bound in (effect.conf_low, effect.conf_high)
+    if effect.verdict == Verdict.SOME_GROUPS:
+        average = join([changes.brief(model, effect, own), own_p])
+        wider = say(", or {} {}", unclear, in_general) if two_scopes and tests else ""
+        return say(
+            "{} {} The average change is not clear: {}{}.", going, groups.only(model, effect), average, wider
         )
-        size = numbers.estimate(abs(effect.estimate), low, high, (*name, "size"), magnitude(model))
-        amount = numbers.amount(size, effect.response_unit, effect.p_value, name)
-        result = say("{} {} by {}{}", kind, model.subject, amount, _slope(effect, name))
-    return say("Increasing {} {} {}.", factor, move, result)
+    if not on_average:
+        wider = say(", and by {} {}", unclear, in_general) if two_scopes and tests else ""
+        start, end = changes.ends(model, effect)
+        name = _names(model, [effect])
+        opening = say("{} had no clear effect: going from {} to {} {}{}.", name, start, end, result, wider)
+        return join([opening, _missed(effect, wide) if tests else ""])
+    if not two_scopes:
+        main = say("{} {}.", going, result)
+    elif effect.verdict == Verdict.CLEAR and own.value * wide.value > 0:
+        main = say(
+            "{} {}, and by {}.", going, result, join([changes.size(model, effect, wide), wide_p, in_general])
+        )
+    else:
+        doubt = "the change is" if effect.verdict == Verdict.CLEAR else "the change is not clear:"
+        main = say("{} {}; {} {} {}.", going, result, in_general, doubt, unclear)
+    return join([main, groups.differences(model, effect, tests), untuned(model, effect)])
 
 
-def _unclear(model: Model, effect: Row) -> Text:
-    """A factor that clearly matters for some groups leads with them, not with its unclear average."""
-    if matters_for_some(model, effect.factor):
-        groups = by_group(model, effect.factor, say("The effect of {}", strong(effect.factor)))
-        return join([groups, "On average it is not clear:"])
+def action(results: Results, effect: Row) -> Text:
+    """`Increasing steps from 100k to 400k`."""
+    start, end = changes.ends(results, effect)
+    values = _values(results.at(*results.key[:2]))
+    low, high = (values.get((effect.factor, level), nan) for level in (effect.from_level, effect.to_level))
+    verb = (
+        "Increasing" if low < high or effect.shape == "linear" else "Decreasing" if low > high else "Changing"
+    )
+    return say("{} {} from {} to {}", verb, _names(results, [effect]), start, end)
+
+
+@once
+def _values(task: Results) -> dict[tuple[str, str], float]:
+    """The number behind each level that the model compares."""
+    return {
+        (factor, level): x for factor, level, x in task.values(MARGINAL_MEANS, "factor", "level", "value")
+    }
+
+
+def interactions(model: Results) -> list[Text]:
+    """Those that are clear, the strongest first, each with its direction."""
+    clear = [row for row in model.records(INTERACTIONS) if row.verdict in changes.CLEAR_ON_AVERAGE]
+    return [
+        say("{}.", join([dependence(model, row), direction(model, row)], ": "))
+        for row in sorted(clear, key=lambda row: row.p_holm)
+    ]
+
+
+def dependence(model: Results, pair: Row) -> Text:
+    factor, other = (strong(labels.column(model, name)) for name in (pair.factor, pair.other))
+    return say("The effect of {} depends on {}", factor, other)
+
+
+def direction(model: Results, pair: Row) -> Text:
+    effect = next((effect for effect in model.records(EFFECTS) if effect.factor == pair.factor), None)
+    if effect is None or isnan(pair.change_low + pair.change_high):
+        return ()
+    name = (*model.key, pair.factor, "with", pair.other)
     return say(
-        "{} had no clear effect{}:", strong(effect.factor), " on average" if model.roles.groups else ""
+        "going from {} to {} {} where {} is {}, and by {} where it is {}",
+        *changes.ends(model, pair),
+        changes.moved(model, effect, Change(pair.change_low, name=(*name, "low")), clear=False),
+        labels.column(model, pair.other),
+        labels.level(model, pair.other, pair.other_low),
+        changes.brief(model, effect, Change(pair.change_high, name=(*name, "high"))),
+        labels.level(model, pair.other, pair.other_high),
     )
 
 
-def _slope(effect: Row, name: Name) -> Text:
+def importance(task: Results) -> Text:
+    """The terms that account for the most."""
+    rows = sorted((row for row in task.records(IMPORTANCE) if row.clear), key=lambda row: -row.share)
+    if not rows or len(task.own_roles.factors) < 2:
+        return ()
+    shares = [
+        say(
+            "{} for {}" if position else "{} accounts for {}",
+            term(task, row),
+            numbers.share(row.share, row.conf_low, row.conf_high, (*task.key[:2], row.term, "share")).full,
+        )
+        for position, row in enumerate(rows[:3])
+        if position < 2 or row.share >= 0.1
+    ]
+    counted = ", counting the runs that did not train" if failures.any_lost(task) else ""
+    return say("Of the variation that the settings cause{}, {}.", counted, listed(shares))
+
+
+def term(task: Results, row: Row) -> str:
+    """A row of `importance`."""
+    if row.other:
+        return f"{labels.column(task, row.factor)} × {labels.column(task, row.other)}"
+    return labels.renamed(task, row.term, task.own_roles.factors)
+
+
+def _names(results: Results, effects: Sequence[Row]) -> Text:
+    return listed([strong(labels.column(results, effect.factor)) for effect in effects])
+
+
+def _p(value: float, change: Change, wanted: bool) -> Text:
+    shown = numbers.p_phrase(value if wanted else nan, (*change.name, "p"))
+    return shown and say("({})", shown)
+
+
+def _scope(model: Results, effect: Row) -> str:
+    if model.fit.random_groups and isnan(effect.fixed_estimate):
+        return f"for {labels.group_noun(model)[1]} in general"
+    return f"on {changes.scored_groups(model, effect.factor)}" if model.own_roles.groups else ""
+
+
+def untuned(model: Results, effect: Row) -> str:
+    if effect.shape != "categorical" or len(model.own_roles.factors) < 2:
+        return ""
+    return "That is an average over the other settings, not a tuned comparison."
+
+
+def _shape(model: Results, effect: Row) -> Text:
+    if effect.verdict not in changes.CLEAR_ON_AVERAGE:
+        return ()
+    if effect.shape == "curved":
+        return text("The effect is not a straight line.")
     if isnan(effect.slope) or not effect.unit or f"{effect.slope:.3g}" == f"{effect.estimate:.3g}":
         return ()
-    return say(", or {} {}", numbers.number(abs(effect.slope), (*name, "size", "per unit")), effect.unit)
-
-
-def _optimum(model: Model, effect: Row) -> Text:
-    extreme = "highest" if model.roles.goal == "max" else "lowest"
-    if isnan(effect.optimum):
-        return say(": {} is {} at {}, an end of the range", model.subject, extreme, effect.to_level)
-    best, low, high = (
-        numbers.setting(value, (*model.key, effect.factor, "optimum", *suffix))
-        for value, *suffix in ((effect.optimum,), (effect.optimum_low, "low"), (effect.optimum_high, "high"))
+    slope = numbers.estimate(
+        effect.slope, effect.slope_low, effect.slope_high, (*model.key, effect.factor, "slope")
     )
-    interval = say(" (95% interval {} to {})", low, high) if low and high else ""
-    return say(": {} is {} near {}{}", model.subject, extreme, best, interval)
+    return say("The slope is {} {}.", slope.value, effect.unit)
 
 
-def _missed(effect: Row, name: Name) -> Text:
+def _note(model: Results, effect: Row) -> str:
+    return labels.renamed(model, effect.note, model.own_roles.factors)
+
+
+def _missed(effect: Row, change: Change) -> Text:
     if not isfinite(effect.detectable):
         return text("That is no proof that it has none.")
-    size = detectable(effect, (*name, "detectable"))
+    size = changes.detectable(effect, (*change.name, "detectable"))
     return say("The sweep had an 80% chance to detect a change of {}; a smaller one may be there.", size)
+
+
+def _untested(model: Results) -> list[Text]:
+    """Factors with the same reason share their sentence. None of them gets a number."""
+    untested = [effect for effect in model.records(EFFECTS) if effect.verdict == Verdict.UNTESTED]
+    tangled = [effect for effect in untested if effect.shape == "inseparable"]
+    said = []
+    for some, template in (
+        (tangled, "This sweep cannot separate what {} did."),
+        ([effect for effect in untested if effect.shape != "inseparable"], "{} could not be tested."),
+    ):
+        if some:
+            reasons = dict.fromkeys(_note(model, effect) for effect in some)
+            said.append(join([say(template, _names(model, some)), *list(reasons)[:2]]))
+    return said

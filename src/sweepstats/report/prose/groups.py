@@ -1,47 +1,71 @@
 """For which groups a factor mattered."""
 
-from math import isfinite
+from collections.abc import Sequence
 
 from sweepstats import wording
-from sweepstats.report import numbers
-from sweepstats.report.document import Text, Words, join, say, text
-from sweepstats.report.numbers import LEVEL
-from sweepstats.report.study import Model, Row
-from sweepstats.tables.answers import EFFECTS, GROUP_TESTS
+from sweepstats.report import labels
+from sweepstats.report.document import Text, Words, join, listed, say
+from sweepstats.report.prose import changes
+from sweepstats.report.prose.changes import Change
+from sweepstats.tables.answers import GROUP_TESTS
+from sweepstats.tables.results import Results, Row
+from sweepstats.tables.verdicts import Verdict
+
+_NAMED = 4
 
 
-def matters_for_some(model: Model, factor: str) -> bool:
-    """Effects that differ between groups cannot all be zero."""
-    return bool(_differing(model, factor))
+def clear_groups(model: Results, factor: str) -> dict[str, list[Row]]:
+    """The groups with a clear change, by its verb, the largest first."""
+    sides: dict[str, list[Row]] = {}
+    for row in changes.by_group(model, factor):
+        if row.verdict == Verdict.CLEAR:
+            sides.setdefault(changes.verb(row.estimate), []).append(row)
+    return sides
 
 
-def by_group(model: Model, factor: str, subject: Words = "The effect") -> Text:
-    """Whether the factor acts differently by group, and for which groups it clearly matters."""
-    sentences = []
-    for test in _differing(model, factor):
-        p = numbers.p_phrase(test.p_value, (*model.key, factor, "by", test.group, "p"))
-        sentences.append(say("{} differs by {} ({}){}.", subject, test.group, p, _which(model, test)))
-    return join(sentences)
+def differs(model: Results, factor: str) -> bool:
+    return (factor, Verdict.CLEAR) in model.values(GROUP_TESTS, "factor", "verdict")
 
 
-def _differing(model: Model, factor: str) -> list[Row]:
-    return [test for test in model.rows(GROUP_TESTS) if test.factor == factor and test.p_value < LEVEL]
-
-
-def _which(model: Model, test: Row) -> Text:
-    has_peak = any(row.factor == test.factor and isfinite(row.optimum) for row in model.rows(EFFECTS))
-    opening = "as a straight line across the range, " * has_peak
-    own = model.group_effects.get((test.group, test.factor), [])
-    clear = sorted((row for row in own if row.own_p_holm < LEVEL), key=lambda row: -abs(row.own_estimate))
-    sides = {
-        "raised": [row.level for row in clear if row.own_estimate > 0],
-        "lowered": [row.level for row in clear if row.own_estimate < 0],
-    }
+def only(model: Results, effect: Row) -> Text:
+    """`lowered UAS for Erzya (−4.8) and North Sami (−6.0). The other 4 languages did not clearly change.`"""
+    sides, (one, many) = clear_groups(model, effect.factor), labels.group_noun(model)
     claims = [
-        f"{verb} {model.subject} for every {test.group}, most for {levels[0]} and least for {levels[-1]}"
-        if len(levels) == len(own)
-        else f"{verb} {model.subject} for {wording.listing(levels, 6)}"
-        for verb, levels in sides.items()
-        if levels
+        say("{} {} for {}", verb, "it" if position else labels.response(model), _named(model, effect, rows))
+        for position, (verb, rows) in enumerate(sides.items())
     ]
-    return text(f": {opening}increasing it {', and '.join(claims)}") if claims else ()
+    rest = len(changes.by_group(model, effect.factor)) - sum(map(len, sides.values()))
+    others = f"The other {one if rest == 1 else f'{rest:,} {many}'} did not clearly change." if rest else ""
+    return join([say("{}.", join(claims, ", and ") or f"mattered for some {many}"), others])
+
+
+def differences(model: Results, effect: Row, in_full: bool) -> Text:
+    """For an effect that is clear on average, and clearly not the same in every group."""
+    sides, (one, _) = clear_groups(model, effect.factor), labels.group_noun(model)
+    every = changes.by_group(model, effect.factor)
+    if not differs(model, effect.factor):
+        return ()
+    if not sides:
+        return say("The change differs by {}.", one)
+    (_, rows), *opposite = sides.items()
+    if len(rows) == len(every):
+        ends = (_one(model, effect, row) for row in (rows[0], rows[-1]))
+        return say("It is clear for every {}: largest for {} and smallest for {}.", one, *ends)
+    if opposite or in_full or len(rows) <= len(every) / 2:
+        return say("It {}", only(model, effect))
+    rest = wording.listing(
+        (labels.level(model, r.group, r.level) for r in every if r.verdict != Verdict.CLEAR), 3, "or"
+    )
+    return say("It is largest for {}, and not clear for {}.", _one(model, effect, rows[0]), rest)
+
+
+def _named(model: Results, effect: Row, rows: Sequence[Row]) -> Text:
+    named: list[Words] = [_one(model, effect, row) for row in rows[:_NAMED]]
+    if len(rows) > _NAMED:
+        named[-1] = wording.count(len(rows) - _NAMED + 1, "other")
+    return listed(named)
+
+
+def _one(model: Results, effect: Row, row: Row) -> Text:
+    change = Change(row.estimate, name=(*model.key, row.factor, "for", row.level))
+    return say("{} ({})", labels.level(model, row.group, row.level), changes.brief(model, effect, change))

@@ -1,60 +1,75 @@
-"""What the sweep cannot tell."""
+"""What the sweep cannot tell, and which of its answers are fragile."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from sweepstats import wording
-from sweepstats.report.document import Text, text
-from sweepstats.report.study import Row, Task, titles
+from sweepstats.report import labels
+from sweepstats.report.document import Text, join, say, strong, text
+from sweepstats.report.prose import changes
+from sweepstats.tables.answers import EFFECTS
 from sweepstats.tables.checks import DIAGNOSTICS
 from sweepstats.tables.design import FINDINGS
-from sweepstats.tables.verdicts import ROBUSTNESS
+from sweepstats.tables.models import FITS
+from sweepstats.tables.results import Results, Row
+from sweepstats.tables.verdicts import ROBUSTNESS, Stability, Verdict
 
-_MANY_TESTS = 10
 SEVERITIES = ["problem", "warning", "note"]
+FRAGILE = {
+    Stability.REVERSES: "is reversed",
+    Stability.WEAKENS: "is no longer clear",
+    Stability.STRENGTHENS: "becomes clear",
+}
+"""What each verdict says of an effect, the gravest first."""
+_MANY_TESTS = 10
+_SAID_ELSEWHERE = ("few_groups", "failures_cluster", "failed_runs", "advice")
 
 
-def findings(tasks: Sequence[Task]) -> list[tuple[Row, str]]:
-    """Each distinct finding, the gravest and commonest first, with its tasks unless that is all."""
-    places: dict[str, list[Task]] = defaultdict(list)
+class Finding(NamedTuple):
+    kind: str
+    severity: str
+    message: str
+    where: str
+    """Its tasks, unless it holds for all."""
+
+
+def findings(tasks: Sequence[Results]) -> list[Finding]:
+    """Each distinct finding, the gravest and commonest first."""
+    places: dict[str, list[Results]] = defaultdict(list)
     first: dict[str, Row] = {}
     for task in tasks:
-        for finding in task.rows(FINDINGS):
-            first.setdefault(finding.message, finding)
-            places[finding.message].append(task)
+        for row in task.records(FINDINGS):
+            first.setdefault(row.message, row)
+            places[row.message].append(task)
     return [
-        (finding, titles(places[finding.message], tasks))
-        for finding in sorted(
+        Finding(
+            row.kind,
+            row.severity,
+            labels.renamed(tasks[0], row.message, row.variables.split(",")),
+            "" if len(places[row.message]) >= len(tasks) else labels.tasks(places[row.message]),
+        )
+        for row in sorted(
             first.values(), key=lambda f: (SEVERITIES.index(f.severity), -len(places[f.message]))
         )
     ]
 
 
-def top_findings(tasks: Sequence[Task]) -> list[tuple[Row, str]]:
-    """The first finding of each kind."""
-    kinds: dict[str, tuple[Row, str]] = {}
-    for finding, where in findings(tasks):
-        kinds.setdefault(finding.kind, (finding, where))
-    return list(kinds.values())
-
-
-def cannot_tell(tasks: Sequence[Task], most: int = 3) -> list[Text]:
-    """The gravest findings, and the reach of the claims."""
-    shown = [
-        text(f"In {where}: " if where else "", _without_remedy(finding.message))
-        for finding, where in top_findings(tasks)
-        if finding.severity != "note" and finding.kind != "few_groups"
-    ][:most]
-    if unfitted := [task for task in tasks if not task.models]:
-        reason = unfitted[0].failures[0].status
-        shown.insert(
-            0, text(f"Nothing could be fitted for {titles(unfitted, tasks) or 'these runs'}: {reason}")
-        )
-    if len(tasks) >= _MANY_TESTS:
-        shown.append(
-            text("Each task is tested alone: a factor that does nothing looks clear in about 1 in 20.")
-        )
-    return [*shown, *_doubts(tasks), reach(tasks)]
+def cannot_tell(tasks: Sequence[Results], most: int = 2) -> list[Text]:
+    """Tasks without a fit, fragile answers, the gravest kinds of finding, and the claims' reach."""
+    grave: dict[str, Finding] = {}
+    for finding in findings(tasks):
+        if finding.severity != "note" and finding.kind not in _SAID_ELSEWHERE:
+            grave.setdefault(finding.kind, finding)
+    shown = [text(f"In {f.where}: " if f.where else "", _without_remedy(f.message)) for f in grave.values()]
+    n_problems = sum(finding.severity == "problem" for finding in grave.values())
+    said = [
+        _unfitted(tasks),
+        fragile(tasks),
+        *shown[: max(most, n_problems)],
+        join([_checks(tasks), reach(tasks)]),
+    ]
+    return [words for words in said if words]
 
 
 def _without_remedy(message: str) -> str:
@@ -62,45 +77,78 @@ def _without_remedy(message: str) -> str:
     return message.rpartition(". ")[0] + "." if message.count(". ") >= 2 else message
 
 
-def _doubts(tasks: Sequence[Task]) -> list[Text]:
-    doubts = []
-    fragile = [(task, row) for task in tasks for row in task.rows(ROBUSTNESS) if row.survives is False]
-    if fragile:
-        where = titles([task for task, _ in fragile], tasks)
-        factors = wording.listing(dict.fromkeys(row.factor for _, row in fragile))
-        variants = "; ".join(list(dict.fromkeys(row.variant or row.check for _, row in fragile))[:3])
-        opening = f"In {where}, the" if where else "The"
-        doubts.append(
-            text(f"{opening} conclusion about {factors} does not hold in every other analysis ({variants}).")
-        )
+def _unfitted(tasks: Sequence[Results]) -> Text:
+    unfitted = [task for task in tasks if not task.main_models()]
+    if not unfitted:
+        return ()
+    where = labels.tasks(unfitted) if len(tasks) > 1 else "these runs"
+    return text(f"Nothing could be fitted for {where}: {unfitted[0].records(FITS)[0].status}")
+
+
+def variant(task: Results, row: Row) -> str:
+    return labels.renamed(task, row.variant or row.check, task.own_roles.columns)
+
+
+def fragile(tasks: Sequence[Results]) -> Text:
+    """The effects whose verdict changes under another reasonable analysis, the gravest first."""
+    changed: dict[tuple[str, str], list[tuple[Results, Row]]] = defaultdict(list)
+    for task in tasks:
+        for row in task.records(ROBUSTNESS):
+            if row.verdict in FRAGILE:
+                changed[row.factor, row.verdict].append((task, row))
+    order = sorted(changed, key=lambda key: (list(FRAGILE).index(Stability(key[1])), -len(changed[key])))
+    said = [_fragile(changed[key], len(tasks) > 1) for key in order[:2]]
+    rest = [factor for factor in dict.fromkeys(f for f, _ in order[2:]) if factor not in dict(order[:2])]
+    more = f"The answer for {labels.columns(tasks[0], rest)} changes too." if rest else ""
+    return join([say("Under other reasonable analyses, {}.", join(said, ", and ")), more]) if said else ()
+
+
+def _fragile(found: Sequence[tuple[Results, Row]], name_tasks: bool) -> Text:
+    first, row = found[0]
+    variants = list(dict.fromkeys(variant(task, row) for task, row in found))
+    which = "; ".join(variants[:2]) + (f"; {len(variants) - 2} more" if len(variants) > 2 else "")
+    tasks = list({task.key: task for task, _ in found}.values())
+    # A refit tests the scope that the effect's verdict rests on.
+    in_general = all(
+        effect.verdict == Verdict.CLEAR and changes.has_two_scopes(effect)
+        for model in (task.main_models()[0] for task in tasks)
+        for effect in model.records(EFFECTS)
+        if effect.factor == row.factor
+    )
+    scope = f"for {labels.group_noun(first)[1]} in general" if in_general else ""
+    where = f"in {labels.tasks(tasks, 2)}" if name_tasks else ""
+    name = strong(labels.column(first, row.factor))
+    return join(["the effect of", name, scope, FRAGILE[row.verdict], where, f"({which})"])
+
+
+def _checks(tasks: Sequence[Results]) -> str:
     failed = [
-        (task, row)
+        (model, check)
         for task in tasks
-        for model in task.models[:1]
-        for row in model.rows(DIAGNOSTICS)
-        if row.verdict == "problem"
+        for model in task.main_models()
+        for check, verdict in model.values(DIAGNOSTICS, "check", "verdict")
+        if verdict == "problem"
     ]
-    if failed:
-        where = titles([task for task, _ in failed], tasks)
-        checks = wording.listing(dict.fromkeys(row.check for _, row in failed), 4)
-        doubts.append(
-            text("Checks of the model found a problem", f" in {where}" if where else "", f": {checks}.")
-        )
-    return doubts
+    if not failed:
+        return ""
+    where = f" in {labels.tasks([model for model, _ in failed], 2)}" if len(tasks) > 1 else ""
+    checks = wording.listing(dict.fromkeys(check for _, check in failed), 4)
+    checks = labels.renamed(tasks[0], checks, tasks[0].own_roles.columns)
+    return f"Checks of the model found a problem{where}: {checks}."
 
 
-def reach(tasks: Sequence[Task], subject: str = "The answers") -> Text:
+def generalizes(model: Results) -> bool:
+    """Whether the model's groups stand for others of their kind."""
+    return bool(model.fit.random_groups)
+
+
+def reach(tasks: Sequence[Results], subject: str = "The answers") -> Text:
     """What the claims extend to."""
-    models = [task.models[0] for task in tasks if task.models]
-    fixed = [model for model in models if set(model.roles.groups) - set(model.random_groups)]
-    sentences = [f"{subject} hold within the ranges that were swept."]
-    if fixed:
-        groups = dict.fromkeys(
-            g for model in fixed for g in model.roles.groups if g not in model.random_groups
-        )
-        where = titles([model.task for model in fixed], [model.task for model in models])
-        sentences.append(
-            f"{f'In {where}, they' if where else 'They'} hold for these groups only: "
-            f"the model says nothing about another {wording.listing(groups, last='or')}."
-        )
-    return text(" ".join(sentences))
+    models = [model for task in tasks for model in task.main_models()]
+    narrow = [model for model in models if model.own_roles.groups and not generalizes(model)]
+    words = f"{subject} hold only within the ranges that were swept"
+    if narrow:
+        where = "" if len(narrow) == len(models) else f", in {labels.tasks(narrow, 2)},"
+        words += f", and{where} only for the {labels.group_noun(narrow[0])[1]} that were scored"
+    chance = "Each task is tested alone, so a setting that does nothing looks clear in about 1 task of 20."
+    return join([f"{words}.", chance if len(tasks) >= _MANY_TESTS else ""])

@@ -1,19 +1,21 @@
-"""The paper's methods paragraph, and its answers to the ACL and NeurIPS checklists."""
+"""The paper's methods: only what was done, and only the software that did it."""
 
 from collections import Counter
 from collections.abc import Sequence
 from math import isfinite
 
 from sweepstats import wording
-from sweepstats.report import numbers
-from sweepstats.report.document import Block, Paragraph, Section, Text, code, join, say, text
-from sweepstats.report.prose import design, limits
+from sweepstats.report import analyses, estimators, labels, numbers
+from sweepstats.report.document import Block, Paragraph, Text, Words, code, join, paragraphs, say, text
+from sweepstats.report.prose import assumptions, design, failures, filters, limits
 from sweepstats.report.prose.references import cite
-from sweepstats.report.sheets import further
-from sweepstats.report.study import POOLED, Model, Study, Task
-from sweepstats.tables.answers import EFFECTS, GROUP_TESTS, MODEL_TERMS
+from sweepstats.tables.answers import EFFECTS, GROUP_CHANGES, INTERACTIONS
 from sweepstats.tables.design import SCALES
-from sweepstats.tables.inputs import EXCLUDED
+from sweepstats.tables.failures import RUN_COUNTS
+from sweepstats.tables.models import COEFFICIENTS, VARIANCE
+from sweepstats.tables.results import POOLED, Results
+from sweepstats.tables.selection import BEST, METHODS, TUNING_CURVES
+from sweepstats.tables.surrogate import IMPORTANCE
 
 _MODELS = {
     "lm": "a linear regression",
@@ -21,196 +23,272 @@ _MODELS = {
     "lmer": "a linear mixed-effects model",
     "glmer": "a generalized linear mixed-effects model",
 }
-_NUMERICAL = ("numpy", "scipy", "pandas", "statsmodels")
+_TRANSFORMS = {
+    "standardized": "standardized within each group, as the groups' scales differ",
+    "log": "analysed on a log scale",
+    "logit": "analysed on a logit scale",
+}
+_ERRORS = {"robust": "heteroskedasticity-robust", "cluster": "cluster-robust"}
 
 
-def methods(study: Study) -> list[Block]:
-    """One paragraph when there is one analysis; else one for the sweep and one for each analysis."""
-    analyses = {
-        name: _analysis(tasks) for name, tasks in study.analyses.items() if any(t.models for t in tasks)
-    }
-    opening = join([search(study), exclusions(study)])
-    closing = join([*further.methods(study), f"The analysis was run with {versions(study)}."])
-    if len(analyses) == 1:
-        return [Paragraph(join([opening, *analyses.values(), closing]))]
-    each = [Paragraph(words, f"Analysis {name}") for name, words in analyses.items()]
-    return [Paragraph(join([opening, closing])), *each]
+def methods(whole: Results) -> list[Block]:
+    first = analyses.leading(whole)[0]
+    blocks: list[Block] = [Paragraph(join([search(first), exclusions(whole), _failures(first)]), "Sweep")]
+    said: set[Text] = set()
+    for analysis in whole.analyses():
+        if analysis.main_models():
+            tag = "Effects" if analysis.key == first.key else labels.title(analysis) or "Further analysis"
+            new = [words for part in _procedure(analysis) if (words := text(part)) not in said]
+            blocks += [*_model(analysis, tag), *paragraphs([join(new)])]
+            said.update(new)
+    if chosen := _selection(first):
+        blocks.append(Paragraph(chosen, "Selection"))
+    further = dict.fromkeys(extra.method for extra in estimators.extras(whole))
+    return [*blocks, Paragraph(join([*further, f"We used {versions(whole)}."]), "Software")]
 
 
-def search(study: Study) -> Text:
-    """What was swept, and how many runs that made."""
-    tasks = next(iter(study.analyses.values()))
-    roles = tasks[0].roles
-    swept = [f"{factor} ({levels})" for factor, levels in design.levels(tasks).items()] or roles.factors
-    each = f" for each of {len(tasks)} tasks ({wording.listing(roles.per)})" if len(tasks) > 1 else ""
-    sentences = [f"We varied {wording.listing(swept, 40)} over {design.runs(tasks)}{each}."]
-    clauses = [f"scored on each {wording.listing(roles.groups)}"] if roles.groups else []
-    clauses += [f"repeated with each {roles.replicate}"] if roles.replicate else []
+def search(analysis: Results) -> Text:
+    """What was swept, and how many configurations that made."""
+    tasks, roles = analysis.strata(), analysis.own_roles
+    found = design.levels(analysis)
+    swept = [labels.column(analysis, f) + (f" ({found[f]})" if f in found else "") for f in roles.factors]
+    per = (
+        f" for each of {len(tasks):,} tasks, one per {labels.columns(analysis, roles.per)}"
+        if tasks[1:]
+        else ""
+    )
+    sentences = (
+        [f"We varied {wording.listing(swept, 40)} over {design.configurations(tasks)}{per}."] if swept else []
+    )
+    clauses = [f"repeated for each {labels.column(analysis, roles.replicate)}"] if roles.replicate else []
+    clauses += [f"scored on each {labels.columns(analysis, roles.groups)}"] if roles.groups else []
     if clauses:
-        sentences.append(f"A run is one combination of settings, {' and '.join(clauses)}.")
+        sentences.append(f"Each configuration was {' and '.join(clauses)}.")
     return join(sentences)
 
 
-def exclusions(study: Study, reasons: bool = True) -> Text:
-    counts = Counter(reason for (reason,) in study.values(EXCLUDED, (), "reason"))
-    kept = numbers.whole(study.results.provenance.get("n_scores", float("nan")), ("scores",))
+def exclusions(whole: Results) -> Text:
+    """A `where` in words, and how many scores that and the other reasons left."""
+    counts, where = assumptions.exclusions(whole), whole.option("where")
+    kept = numbers.whole(whole.provenance.get("n_scores", float("nan")), ("scores",))
+    selected = f"We kept the scores for which {filters.in_words(whole, where)}." if where else ""
     if not counts:
-        return say("All {} were kept.", join([kept, "scores"]))
-    why = [f"{reason.rstrip('.')}: {amount:,}" for reason, amount in counts.most_common(4)]
-    rest = counts.total() - sum(amount for _, amount in counts.most_common(4))
-    listed = f" ({'; '.join(why + [f'other reasons: {rest:,}'] * bool(rest))})" if reasons else ""
-    left = numbers.whole(counts.total(), ("excluded",))
-    return say("Of the scores read, {} were kept and {} excluded{}.", kept or "the rest", left, listed)
-
-
-def versions(study: Study) -> str:
-    record = study.results.provenance
-    packages = [
-        f"{name} {version}" for name, version in record.get("packages", {}).items() if name in _NUMERICAL
+        return join([selected, say("All {} were analysed.", join([kept, "scores"]))])
+    reasons = [
+        ("outside that selection" if assumptions.is_selection(whole, reason) else reason.rstrip("."))
+        + f": {amount:,}"
+        for reason, amount in counts.most_common(4)
     ]
+    if rest := counts.total() - sum(amount for _, amount in counts.most_common(4)):
+        reasons.append(f"other reasons: {rest:,}")
+    only_the_selection = all(assumptions.is_selection(whole, reason) for reason in counts)
+    why = "" if only_the_selection else f" ({labels.renamed(whole, '; '.join(reasons))})"
+    left = numbers.whole(counts.total(), ("excluded",))
+    return join(
+        [selected, say("In all, {} scores were analysed and {} excluded{}.", kept or "the other", left, why)]
+    )
+
+
+def _failures(analysis: Results) -> str:
+    sentences = []
+    if baseline := analysis.at().option("baseline"):
+        given = [baseline] if isinstance(baseline, str) else baseline.values()
+        rows = wording.listing((filters.in_words(analysis, expression) for expression in given), last="or")
+        sentences.append(f"Runs for which {rows} serve as baselines, and are left out of the regressions.")
+    if any(row.n_collapsed > 0 for row in analysis.records(RUN_COUNTS)):
+        within = f", within each {labels.group_noun(analysis)[0]}" if analysis.own_roles.groups else ""
+        sentences.append(
+            f"Runs that {failures.collapsed(analysis)} were identified from the scores alone{within}."
+        )
+    if failures.any_lost(analysis):
+        sentences.append("We report how often runs did not train, and estimate effects among those that did.")
+    return " ".join(sentences)
+
+
+def versions(whole: Results) -> str:
+    record = whole.provenance
+    used = {"numpy", "scipy", *(name for extra in estimators.extras(whole) for name in extra.software)}
+    packages = [f"{name} {version}" for name, version in record.get("packages", {}).items() if name in used]
     support = ", ".join(([f"Python {record['python']}"] if "python" in record else []) + packages)
     return f"sweepstats {record.get('version', '')}".strip() + (f" ({support})" if support else "")
 
 
-def _analysis(tasks: Sequence[Task]) -> Text:
-    models = [task.models[0] for task in tasks if task.models]
-    first, study, analysis = models[0], tasks[0].study, tasks[0].analysis
-    fit = first.fit
-    kind = _MODELS.get(fit.model, f"this {fit.model} model ({fit.method})")
+def _model(analysis: Results, tag: str) -> list[Block]:
+    models = analysis.main_models()
+    first, fit = models[0], models[0].fit
+    kind = _MODELS.get(fit.model, f"a model of the kind {fit.model} ({fit.method})")
     family = "" if fit.family in ("gaussian", "") else f" of the {fit.family.replace('_', ' ')} family"
-    source = text(" ", cite("bates2015lme4")) if fit.model in ("lmer", "glmer") else ""
     varied = len({model.fit.formula for model in models}) > 1
-    where = study.setting(analysis, "where")
-    units = [
-        f"{row.factor} {row.unit}" for row in study.rows(SCALES, analysis) if row.unit not in ("", "per unit")
-    ]
-    split = any(model.fit.subset != POOLED for task in tasks for model in task.models)
-    return join(
-        [
-            say("We used the scores with {}.", code(where)) if where else "",
-            say(
-                "{} fitted {}{}{}{}{}: {}.",
-                "For each task we" if len(tasks) > 1 else "We",
-                kind,
-                family,
-                source,
-                f" by {fit.method}" if fit.method and fit.model in _MODELS else "",
-                f", with terms that suit the task's runs; for {first.task.stratum}" if varied else "",
-                code(fit.formula),
-            ),
-            "Its terms were chosen from the design of the sweep." if fit.automatic else "",
-            say("Our conclusions follow a second model, built from the design: {}.", code(fit.design_formula))
-            if not first.is_its_own_design
-            else "",
-            *_adjustments(models),
-            f"Slopes are given for {wording.listing(units, 40)}." if units else "",
-            _inference(first),
-            "As some combinations were not run, we also fitted the largest complete sub-grids, "
-            "which need not assume that the factors' effects add up." * split,
-            say("Tests for single groups are Holm-adjusted {}.", cite("holm1979simple"))
-            if any(model.rows(GROUP_TESTS) for model in models)
-            else "",
-            limits.reach(tasks, "Our conclusions"),
-        ]
+    where = analysis.option("where")
+    opening = say(
+        "{} fitted {}{}{}{}.{} {}:",
+        "For each task we" if len(models) > 1 else "We",
+        kind,
+        family,
+        f" by {fit.method}" if fit.method and fit.model in _MODELS else "",
+        f" to the scores for which {filters.in_words(analysis, where)}" if where else "",
+        " Its terms follow from the design of the sweep." if fit.automatic else "",
+        join(
+            [
+                f"For {labels.stratum(first)}, in" if varied else "In",
+                say("the notation of lme4 {}, it is", cite("bates2015lme4"))
+                if "|" in fit.formula
+                else "R's notation, it is",
+            ]
+        ),
     )
+    blocks: list[Block] = [Paragraph(opening, tag), _formula(first, fit.formula)]
+    repeated = analyses.repeats_the_answers(analysis)
+    if fit.design_formula not in ("", fit.formula) and not repeated:
+        blocks += paragraphs(["Our conclusions follow a second model, built from the design:"])
+        blocks.append(_formula(first, fit.design_formula))
+    return blocks
 
 
-def _adjustments(models: Sequence[Model]) -> list[str]:
-    """What the design's model did to the scores, which its formula does not show."""
-    made = {
-        "standardized within each group": [model.standardized for model in models],
-        "weighted by their group's noise": [
-            any(row.term == "weights" and row.kept for row in model.rows(MODEL_TERMS)) for model in models
-        ],
-    }
+def _procedure(analysis: Results) -> list[Words]:
+    """The sentences that follow a model. Those that an earlier analysis has are not repeated."""
+    models = analysis.main_models()
+    if analyses.repeats_the_answers(analysis):
+        verdicts = "What we call clear follows tests of the same terms that allow for how the runs were made."
+        return [_units(analysis), verdicts]
     return [
-        f"Scores were {what}{'' if all(where) else f' in {sum(where)} of the tasks'}."
-        for what, where in made.items()
-        if any(where)
+        *_terms(analysis),
+        *_adjustments(models),
+        _units(analysis),
+        *_tests(analysis),
+        inference(models[0]),
+        _subgrids(analysis),
+        limits.reach(analysis.strata(), "Our conclusions"),
     ]
 
 
-def _inference(model: Model) -> Text:
-    study, analysis = model.task.study, model.task.analysis
-    if model.fit.model not in _MODELS:
-        return ()
-    if model.fit.model == "glmer":
-        return text(
-            "Intervals are 95% Wald confidence intervals, with approximate small-sample degrees of freedom."
+def _formula(model: Results, formula: str) -> Block:
+    return Paragraph(code(labels.renamed(model, formula, model.own_roles.columns)), tone="formula")
+
+
+def _terms(analysis: Results) -> list[str]:
+    sentences = []
+    if ("run",) in analysis.values(VARIANCE, "group"):
+        sentences.append("The term run stands for the configuration, whose scores are correlated.")
+    factors = [factor for (factor,) in analysis.values(EFFECTS, "factor")]
+    spline = {f"{factor}^2" for factor in factors} & {
+        term for (term,) in analysis.values(COEFFICIENTS, "term")
+    }
+    if spline or ("curved",) in analysis.values(EFFECTS, "shape"):
+        sentences.append(
+            "Numeric settings enter as natural cubic splines, with degrees of freedom set by the design: "
+            "a setting's name stands for its straight slope, and ^2, ^3 and so on for the further columns."
         )
-    if model.fit.model != "lmer":
-        errors = {"robust": "heteroskedasticity-robust", "cluster": "cluster-robust"}.get(
-            study.setting(analysis, "errors")
+    if pairs := analysis.values(INTERACTIONS, "in_model"):
+        entered = "those that mattered entered the model" if (True,) in pairs else "none entered the model"
+        sentences.append(f"Every pair of settings was screened for an interaction, and {entered}.")
+    return sentences
+
+
+def _adjustments(models: Sequence[Results]) -> list[str]:
+    """What the design's model did to the scores, which its formula does not show."""
+    made = [
+        _TRANSFORMS.get(m.fit.transform, f"transformed ({m.fit.transform})")
+        for m in models
+        if m.fit.transform
+    ]
+    made += ["weighted by their precision" for model in models if model.fit.weighted]
+    return [
+        f"Scores were {what}." if n == len(models) else f"In {n} of the tasks, scores were {what}."
+        for what, n in Counter(made).items()
+    ]
+
+
+def _units(analysis: Results) -> str:
+    scales = [row for row in analysis.records(SCALES) if row.unit not in ("", "per unit")]
+    units = [f"{labels.column(analysis, row.factor)} {row.unit}" for row in scales]
+    return f"Slopes are given for {wording.listing(units, 40)}." if units else ""
+
+
+def _tests(analysis: Results) -> list[Words]:
+    if not analysis.values(EFFECTS, "factor"):
+        return []
+    one, many = labels.group_noun(analysis)
+    sentences: list[Words] = [
+        say(
+            "Each setting is tested by the contrast between two of its values, with a max-t adjustment over "
+            "the pairs that could have been chosen {}. We call an effect clear when its interval "
+            "excludes zero.",
+            cite("hothorn2008simultaneous"),
         )
-        return text(
-            "Intervals are 95% Wald confidence intervals",
-            f", with {errors} standard errors." if errors else ".",
+    ]
+    if any(map(limits.generalizes, analysis.main_models())):
+        sentences.append(
+            f"We give each effect for the {many} that were scored, and for {many} in general, treating them "
+            "as a random sample."
         )
-    method = (
-        say("Kenward-Roger's method {}", cite("halekoh2014pbkrtest"))
-        if study.setting(analysis, "df") == "kenward-roger"
-        else say(
+    if analysis.values(GROUP_CHANGES, "factor"):
+        sentences.append(f"Intervals for a single {one} are adjusted for testing all of them.")
+    if analysis.values(INTERACTIONS, "factor"):
+        sentences.append(say("Tests of interactions are Holm-adjusted {}.", cite("holm1979simple")))
+    return sentences
+
+
+def inference(model: Results) -> Text:
+    fit = model.fit
+    methods: dict[str, Words] = {
+        "satterthwaite": say(
             "Satterthwaite's degrees of freedom {}",
             cite("satterthwaite1946approximate", "kuznetsova2017lmertest"),
-        )
-    )
-    return say("Intervals are 95% confidence intervals; they and the two-sided tests use {}.", method)
-
-
-def captured(model: Model) -> Text:
-    """Which sources of variation the intervals allow for, and which they cannot."""
-    roles = model.roles
-    sources = ["the scatter between runs around the fitted effects"]
-    sources += [f"the variation between repeats ({roles.replicate})"] if roles.replicate else []
-    sources += [f"the variation from one {group} to another" for group in model.random_groups]
-    missing = (
-        "" if roles.replicate else " No seed is recorded, so seed noise is not told apart from that scatter."
-    )
-    return text(
-        f"The intervals capture {wording.listing(sources)}.{missing} "
-        "They do not capture the sampling of the test set or anything else that the sweep held fixed."
-    )
-
-
-def checklists(study: Study) -> list[Block]:
-    tasks = study.analyses[study.leading[0]]
-    model = next(task.models[0] for task in tasks if task.models)
-    noise = "normal" if model.fit.family == "gaussian" else model.fit.family.replace("_", " ")
-    assumptions = f"The model assumes {noise} noise" + (
-        " and normal random effects." if "|" in model.design_formula else "."
-    )
-    estimates = "We report model estimates from all kept scores, not a best or a single run."
-    intervals = join([estimates, _inference(model), captured(model), assumptions])
-    setup = join([search(study), exclusions(study), _best(tasks)])
-    software = text(f"The statistics were computed with {versions(study)}.")
-    bounds = join(limits.cannot_tell(tasks))
-    rerun = text("The script reproduce.R refits the reported models in R from the exported scores.")
-    acl = {
-        "A1 Limitations": bounds,
-        "C2 Experimental setup and hyperparameter search": setup,
-        "C3 Descriptive statistics": intervals,
-        "C4 Packages": software,
+        ),
+        "kenward-roger": say("Kenward and Roger's method {}", cite("halekoh2014pbkrtest")),
+        "folds": say("a correction for folds that share training data {}", cite("nadeau2003inference")),
     }
-    neurips = {
-        "Limitations": bounds,
-        "Experimental result reproducibility": join([software, rerun]),
-        "Experimental setting and details": setup,
-        "Experiment statistical significance": intervals,
-    }
-    return [
-        Section(title, [Paragraph(answer, question) for question, answer in answers.items()])
-        for title, answers in (("ACL Responsible NLP checklist", acl), ("NeurIPS paper checklist", neurips))
+    used = [
+        methods.get(fit.df_method, ""),
+        f"{_ERRORS[fit.errors]} standard errors" if fit.errors in _ERRORS else "",
     ]
+    how = join(used, " and ")
+    return say(
+        "Intervals are 95% confidence intervals and tests are two-sided{}.",
+        say(", with {}", how) if how else "",
+    )
 
 
-def _best(tasks: Sequence[Task]) -> Text:
-    """The best value of each factor that has a clear effect, when there is a single task."""
-    best = []
-    for model in tasks[0].models[:1] if len(tasks) == 1 else []:
-        for effect in model.rows(EFFECTS):
-            if effect.shape == "curved" and isfinite(effect.optimum):
-                best.append(say("{} near {}", effect.factor, numbers.setting(effect.optimum)))
-            elif isfinite(effect.estimate) and effect.p_value < numbers.LEVEL:
-                later = (effect.estimate > 0) == (model.roles.goal == "max")
-                best.append(text(f"{effect.factor} {effect.to_level if later else effect.from_level}"))
-    return say("Within the swept ranges, the model favours {}.", join(best, ", ")) if best else ()
+def _subgrids(analysis: Results) -> str:
+    if all(model.key[2] == POOLED for model in analysis.fitted()):
+        return ""
+    return (
+        "As some combinations were not run, we also fitted the largest complete sub-grids, which need not "
+        "assume that the settings' effects add up."
+    )
+
+
+def _selection(analysis: Results) -> Text:
+    best, (one, many) = analysis.records(BEST), labels.group_noun(analysis)
+    sentences: list[Words] = []
+    if best:
+        mean = f"least-squares mean over the {many}" if analysis.own_roles.groups else "mean score"
+        scaled = (
+            f", with each {one} put on the scale of an average one" if any(r.rescaled for r in best) else ""
+        )
+        sentences.append(f"Configurations are ranked by their {mean}{scaled}.")
+    if bases := list(dict.fromkeys(row.basis for row in best if row.noise)):
+        template = (
+            "Those not clearly worse than the best are found by multiple comparisons with the best "
+            "{}. The best "
+            "one's score is corrected for having been picked, by {}, and its interval uses the zoom "
+            "correction {}."
+        )
+        basis = ", or by ".join(bases[:2])
+        sentences.append(say(template, cite("hsu1984constrained"), basis, cite("zrnic2024flexible")))
+    if tuned := analysis.records(METHODS):
+        template = "Methods are compared by their expected best score after an equal number of tries {}."
+        sentences.append(say(template, cite("dodge2019show")))
+        if any(isfinite(row.iqm) for row in tuned):
+            sentences.append(say("We also give their interquartile means {}.", cite("agarwal2021precipice")))
+        if analysis.values(TUNING_CURVES, "method"):
+            sentences.append(say("Tuning curves have simultaneous bands {}.", cite("lourie2024confidence")))
+    if analysis.values(IMPORTANCE, "term"):
+        template = (
+            "Good values and importance come from a Gaussian process with a Matérn 3/2 ANOVA kernel "
+            "{}, fitted "
+            "to the normal scores of the configurations; importance is its functional ANOVA {}."
+        )
+        sentences.append(say(template, cite("durrande2013anova"), cite("hutter2014importance")))
+    return join(sentences)

@@ -1,22 +1,28 @@
-"""The works that the methods paragraph cites."""
+"""The works that the methods paragraph may cite. A paper lists only those that it does."""
 
+import tomllib
 from dataclasses import dataclass
+from functools import cache
 
 from sweepstats import wording
 from sweepstats.report.document import Span, Text
+from sweepstats.report.templates import template
 
 
 @dataclass(frozen=True)
-class Article:
+class Work:
+    """Its fields are BibTeX's. It has a `journal` or a `booktitle`."""
+
     key: str
-    authors: tuple[str, ...]
+    authors: list[str]
     """Each as `Surname, Given names`."""
     year: int
     title: str
-    journal: str
-    volume: int
-    number: int
-    pages: str
+    journal: str = ""
+    booktitle: str = ""
+    volume: str = ""
+    number: str = ""
+    pages: str = ""
 
     @property
     def names(self) -> str:
@@ -25,69 +31,16 @@ class Article:
 
     def __str__(self) -> str:
         authors = wording.listing(" ".join(reversed(author.split(", "))) for author in self.authors)
-        place = f"{self.journal} {self.volume}({self.number}), {self.pages}"
-        return f"{authors} ({self.year}). {self.title}. {place}."
+        issue = self.volume + (f"({self.number})" if self.number else "")
+        venue = f"{self.journal or self.booktitle} {issue}".strip()
+        return f"{authors} ({self.year}). {self.title}. {', '.join(filter(None, [venue, self.pages]))}."
 
 
-_JSS = "Journal of Statistical Software"
-ARTICLES = {
-    article.key: article
-    for article in (
-        Article(
-            "bates2015lme4",
-            ("Bates, Douglas", "Mächler, Martin", "Bolker, Ben", "Walker, Steve"),
-            2015,
-            "Fitting Linear Mixed-Effects Models Using lme4",
-            _JSS,
-            67,
-            1,
-            "1–48",
-        ),
-        Article(
-            "halekoh2014pbkrtest",
-            ("Halekoh, Ulrich", "Højsgaard, Søren"),
-            2014,
-            "A Kenward-Roger Approximation and Parametric Bootstrap Methods for Tests in Linear Mixed Models "
-            "– The R Package pbkrtest",
-            _JSS,
-            59,
-            9,
-            "1–30",
-        ),
-        Article(
-            "holm1979simple",
-            ("Holm, Sture",),
-            1979,
-            "A Simple Sequentially Rejective Multiple Test Procedure",
-            "Scandinavian Journal of Statistics",
-            6,
-            2,
-            "65–70",
-        ),
-        Article(
-            "kuznetsova2017lmertest",
-            ("Kuznetsova, Alexandra", "Brockhoff, Per B.", "Christensen, Rune H. B."),
-            2017,
-            "lmerTest Package: Tests in Linear Mixed Effects Models",
-            _JSS,
-            82,
-            13,
-            "1–26",
-        ),
-        Article(
-            "satterthwaite1946approximate",
-            ("Satterthwaite, Franklin E.",),
-            1946,
-            "An Approximate Distribution of Estimates of Variance Components",
-            "Biometrics Bulletin",
-            2,
-            6,
-            "110–114",
-        ),
-    )
-}
+@cache
+def works() -> dict[str, Work]:
+    return {key: Work(key, **fields) for key, fields in tomllib.loads(template("references.toml")).items()}
 
 
 def cite(*keys: str) -> Text:
-    works = "; ".join(f"{ARTICLES[key].names}, {ARTICLES[key].year}" for key in keys)
-    return (Span(f"({works})", "citation", keys),)
+    cited = "; ".join(f"{works()[key].names}, {works()[key].year}" for key in keys)
+    return (Span(f"({cited})", "citation", keys),)

@@ -2,116 +2,141 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from math import isnan
+from math import isnan, nan
 from statistics import mode
 
-from sweepstats.report import numbers
-from sweepstats.report.document import Cell, Column, Sheet, cell, join, say, text
-from sweepstats.report.prose.effects import magnitude
-from sweepstats.report.study import Model, Row, Task
+from sweepstats.report import labels, numbers
+from sweepstats.report.document import Cell, Column, Sheet, cell, join, text
+from sweepstats.report.prose import changes
+from sweepstats.report.prose import effects as prose
 from sweepstats.tables.answers import EFFECTS
-from sweepstats.tables.models import FACTOR_TESTS
+from sweepstats.tables.results import Results, Row
+from sweepstats.tables.surrogate import IMPORTANCE
+from sweepstats.tables.verdicts import Verdict
 
-BOLD = "Bold: p < 0.05."
-
-
-def caption(model: Model, words: str) -> str:
-    """A caption that also names the model, so that its table can stand alone."""
-    return f"{model.title}. {words}" if model.title else words
+_IN_SOME_GROUPS = "†"
+_IN_GENERAL = "*"
 
 
-def headline(tasks: Sequence[Task]) -> list[Sheet]:
-    """An analysis's main table."""
-    models = [task.models[0] for task in tasks if task.models]
+def headline(analysis: Results) -> list[Sheet]:
+    """An analysis's main table of effects."""
+    models = analysis.main_models()
     return effects(models[0]) if len(models) == 1 else across_tasks(models)
 
 
-def effects(model: Model) -> list[Sheet]:
-    found = model.rows(EFFECTS)
+def effects(model: Results) -> list[Sheet]:
+    found = prose.in_order(model)
     if not found:
         return []
-    shares = {test.factor: test.variance_share for test in model.rows(FACTOR_TESTS)}
+    shares = {row.term: row for row in model.records(IMPORTANCE)}
+    many, two_scopes = labels.group_noun(model)[1], any(map(changes.has_two_scopes, found))
+    if two_scopes:
+        columns = [
+            Column(f"Change\n{many} scored"),
+            Column("p"),
+            Column(f"Change\n{many} in general"),
+            Column("p"),
+        ]
+    else:
+        columns = [Column("Change"), Column("p")]
     rows = []
     for effect in found:
-        name = (*model.key, effect.factor)
-        share = shares.get(effect.factor, float("nan"))
-        rows.append(
-            [
-                cell(effect.factor, _move(effect)),
-                _change(model, effect),
-                _shape(model, effect),
-                numbers.p_cell(effect.p_value, (*name, "p")),
-                Cell(numbers.percent(share, (*name, "share")), order=share),
-            ]
-        )
-    columns = [Column("Factor", "label"), *map(Column, ["Change", "Rate", "p", "Variance share"])]
-    used = [index for index in range(len(columns)) if any(row[index].text for row in rows)]
-    words = (
-        f"Change in {_measure(model, found)} between two levels of each factor, with 95% intervals. {BOLD}"
-    )
-    return [
-        Sheet(
-            (*model.key, "effects"),
-            text(caption(model, words)),
-            [columns[index] for index in used],
-            [[row[index] for index in used] for row in rows],
-        )
+        own_p = effect.fixed_p_value if changes.has_two_scopes(effect) else effect.p_value
+        row = [cell(labels.column(model, effect.factor), _move(model, effect))]
+        row += _tested(model, effect, changes.scored(model, effect), own_p, changes.CLEAR_ON_AVERAGE)
+        if two_scopes:
+            row += _tested(model, effect, changes.general(model, effect), effect.p_value, [Verdict.CLEAR])
+        row[1] = _marked(row[1], effect)
+        rows.append([*row, _share(model, shares[effect.factor]) if effect.factor in shares else Cell()])
+    columns = [Column("Setting", "label"), *columns, Column("Importance")]
+    used = [at for at in range(len(columns)) if any(row[at].text for row in rows)]
+    words = [
+        labels.titled(model, f"Change in {_measure(model, found)} between two values of each setting, "),
+        "with 95% intervals. Bold: clear.",
+        _partly(model, found),
+        " Importance is the share of the variation that the settings cause." if shares else "",
     ]
+    kept = [[row[at] for at in used] for row in rows]
+    return [Sheet((*model.key, "effects"), text(*words), [columns[at] for at in used], kept)]
 
 
-def across_tasks(models: Sequence[Model]) -> list[Sheet]:
+def across_tasks(models: Sequence[Results]) -> list[Sheet]:
     """A row per task and a column per factor. A cell names its levels where they are not its column's."""
-    found = [{effect.factor: effect for effect in model.rows(EFFECTS)} for model in models]
-    moves: dict[str, list[str]] = defaultdict(list)
-    for effect in (effect for own in found for effect in own.values()):
-        moves[effect.factor].append(_move(effect))
-    if not moves:
+    found = [{effect.factor: effect for effect in model.records(EFFECTS)} for model in models]
+    every = [effect for own in found for effect in own.values()]
+    if not every:
         return []
+    first, moves = models[0], defaultdict(list)
+    for effect in every:
+        moves[effect.factor].append(_move(first, effect))
     usual = {factor: mode(own) for factor, own in moves.items()}
+    two_scopes, one_unit = any(map(changes.has_two_scopes, every)), len({e.response_unit for e in every}) == 1
 
-    def entry(model: Model, effect: Row) -> Cell:
-        shown, move = _change(model, effect), _move(effect)
-        remarks = [move * (move != usual[effect.factor]), "curved" * (effect.shape == "curved")]
-        return shown._replace(detail=join([shown.detail, ", ".join(filter(None, remarks))], "\n"))
+    def entry(model: Results, effect: Row) -> Cell:
+        change = changes.scored(model, effect)
+        shown = _marked(_tested(model, effect, change, nan, changes.CLEAR_ON_AVERAGE)[0], effect)
+        if effect.verdict == Verdict.CLEAR and changes.has_two_scopes(effect):
+            shown = shown._replace(text=text(shown.text, _IN_GENERAL))
+        move = _move(model, effect)
+        remarks = ["" if move == usual[effect.factor] else move, "" if one_unit else effect.response_unit]
+        return shown._replace(detail=join([shown.detail, *remarks], "\n"))
 
-    columns = [Column(f"{factor}\n{move}".strip()) for factor, move in usual.items()]
+    columns = [Column(f"{labels.column(first, factor)}\n{move}".strip()) for factor, move in usual.items()]
     rows = [
-        [
-            cell(model.task.stratum),
-            *(entry(model, own[factor]) if factor in own else Cell() for factor in moves),
-        ]
+        [cell(labels.stratum(model)), *(entry(model, own[f]) if f in own else Cell() for f in moves)]
         for model, own in zip(models, found, strict=True)
     ]
-    measure = _measure(models[0], [effect for own in found for effect in own.values()])
-    words = f"Change in {measure} between two levels of each factor, by task, with 95% intervals. {BOLD}"
-    label = Column(" / ".join(models[0].roles.per), "label")
-    return [Sheet((models[0].key[0], "effects_by_task"), text(words), [label, *columns], rows)]
+    many = labels.group_noun(first)[1]
+    words = [
+        f"Change in {_measure(first, every)} between two values of each setting, by task",
+        f", on the {many} scored" if first.own_roles.groups else "",
+        ", with 95% intervals. Bold: clear.",
+        f" {_IN_GENERAL} Clear for {many} in general too." if two_scopes else "",
+        _partly(first, every),
+    ]
+    name = (first.key[0], "effects_by_task")
+    return [Sheet(name, text(*words), [task_column(first), *columns], rows, searchable=len(rows) > 20)]
 
 
-def _measure(model: Model, found: Sequence[Row]) -> str:
+def task_column(results: Results) -> Column:
+    return Column(" / ".join(labels.column(results, name) for name in results.own_roles.per), "label")
+
+
+def _measure(model: Results, found: Sequence[Row]) -> str:
     units = {effect.response_unit for effect in found if not isnan(effect.estimate)}
-    return f"{model.subject} (in {min(units)})" if len(units) == 1 and min(units) else model.subject
+    response = labels.response(model)
+    return f"{response} (in {min(units)})" if len(units) == 1 and min(units) else response
 
 
-def _move(effect: Row) -> str:
-    return f"{effect.from_level} → {effect.to_level}" if effect.from_level or effect.to_level else ""
+def _move(model: Results, effect: Row) -> str:
+    return " → ".join(changes.ends(model, effect)) if effect.from_level or effect.to_level else ""
 
 
-def _change(model: Model, effect: Row) -> Cell:
-    if effect.shape == "inseparable" or isnan(effect.estimate):
-        return cell("not separable" if effect.shape == "inseparable" else "not estimable")
-    name = (*model.key, effect.factor, "effect")
-    return numbers.estimate_cell(
-        effect.estimate, effect.conf_low, effect.conf_high, effect.p_value, name, magnitude(model)
+def _tested(
+    model: Results, effect: Row, change: changes.Change, p: float, clear: Sequence[str]
+) -> list[Cell]:
+    """A change and its own p-value."""
+    if effect.shape == "inseparable":
+        return [cell("not separable"), Cell()]
+    if isnan(change.value):
+        return [cell("not estimable"), Cell()]
+    shown = numbers.estimate_cell(changes.shown(model, change), change.value, effect.verdict in clear)
+    return [shown, numbers.p_cell(p, (*change.name, "p"))]
+
+
+def _marked(entry: Cell, effect: Row) -> Cell:
+    return (
+        entry._replace(text=text(entry.text, _IN_SOME_GROUPS))
+        if effect.verdict == Verdict.SOME_GROUPS
+        else entry
     )
 
 
-def _shape(model: Model, effect: Row) -> Cell:
-    name = (*model.key, effect.factor)
-    if effect.shape == "curved":
-        best = numbers.setting(effect.optimum, (*name, "optimum"))
-        return cell("curved", say("best near {}", best) if best else f"best at {effect.to_level}")
-    if effect.shape != "linear" or isnan(effect.slope):
-        return Cell()
-    slope = numbers.estimate(effect.slope, effect.slope_low, effect.slope_high, (*name, "slope"))
-    return Cell(join([slope.value, effect.unit]), slope.brackets, effect.slope)
+def _partly(model: Results, found: Sequence[Row]) -> str:
+    partly = any(effect.verdict == Verdict.SOME_GROUPS for effect in found)
+    return f" {_IN_SOME_GROUPS} Clear for some {labels.group_noun(model)[1]} only." if partly else ""
+
+
+def _share(model: Results, row: Row) -> Cell:
+    name = (*model.key[:2], row.term, "share")
+    return numbers.estimate_cell(numbers.share(row.share, row.conf_low, row.conf_high, name), row.share)

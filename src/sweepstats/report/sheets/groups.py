@@ -1,92 +1,101 @@
-"""The table of what each factor did for each group."""
+"""The tables of what each factor did for each group."""
 
 from collections import defaultdict
 from math import inf, isnan, nan
 
-from sweepstats.report import numbers
+from sweepstats.report import labels, numbers
 from sweepstats.report.document import Cell, Column, Sheet, cell, text
-from sweepstats.report.sheets.effects import caption
-from sweepstats.report.study import Model, Row
-from sweepstats.tables.answers import GROUP_TESTS
-from sweepstats.tables.models import COEFFICIENTS, GROUP_EFFECTS
+from sweepstats.report.prose import changes
+from sweepstats.tables.answers import EFFECTS, GROUP_CHANGES, GROUP_TESTS
+from sweepstats.tables.models import GROUP_EFFECTS
+from sweepstats.tables.results import Results, Row
+from sweepstats.tables.verdicts import Verdict
 
 _MOST_TERMS = 16
+Levels = dict[str, dict[str, Row]]
+"""By a group's level, its row for each factor or term."""
 
 
-def group_sheets(model: Model, most: int) -> list[Sheet]:
-    """One table per grouping column. Past `most` levels, those with the clearest effects are shown."""
-    groups: dict[str, dict[str, dict[str, Row]]] = defaultdict(lambda: defaultdict(dict))
-    for row in model.rows(GROUP_EFFECTS):
-        if row.group in model.roles.groups or not model.fit.automatic:
-            groups[row.group][row.level][row.term] = row
-    return [_sheet(model, group, levels, most) for group, levels in groups.items()]
+def group_changes(model: Results, most: int) -> list[Sheet]:
+    """One table per grouping column. Past `most` levels, those with the clearest changes are shown."""
+    groups: dict[str, Levels] = defaultdict(lambda: defaultdict(dict))
+    for row in model.records(GROUP_CHANGES):
+        groups[row.group][row.level][row.factor] = row
+    return [_changes(model, group, levels, most) for group, levels in groups.items()]
 
 
-def _sheet(model: Model, group: str, levels: dict[str, dict[str, Row]], most: int) -> Sheet:
-    terms = list(dict.fromkeys(term for rows in levels.values() for term in rows))
-    own = [t for t in terms if any(t in rows and not isnan(rows[t].own_estimate) for rows in levels.values())]
-    slopes = [term for term in own if term != "Intercept"]
-    every = slopes or terms
-    terms = sorted(every, key=lambda term: term not in model.roles.factors)[:_MOST_TERMS]
-    terms.sort(key=every.index)
-    shown = list(levels)
-    if len(shown) > most:
-        shown = sorted(shown, key=lambda level: _evidence(levels[level], terms))[:most]
-
-    units = {
-        row.term: row.unit.removeprefix(f"{model.response_unit}, ").partition(":")[0]
-        for row in model.rows(COEFFICIENTS)
-        if row.factor
-    }
-    columns = [Column(f"{term}\n{units.get(term, '')}".strip()) for term in terms]
-    cells = [_column(model, [levels[level].get(term) for level in shown], bool(slopes)) for term in terms]
-    rows = [[cell(level), *entries] for level, *entries in zip(shown, *cells, strict=True)]
-    tests = {test.factor: test.p_value for test in model.rows(GROUP_TESTS) if test.group == group}
-    owners = {row.term: row.factor for row in model.rows(COEFFICIENTS)}
-    factors = [owners.get(term, term) for term in terms]
-    differ = [
-        numbers.p_cell(tests.pop(factor, nan), (*model.key, factor, "by", group, "p")) for factor in factors
+def _changes(model: Results, group: str, levels: Levels, most: int) -> Sheet:
+    effects = [e for e in model.records(EFFECTS) if any(e.factor in own for own in levels.values())]
+    shown = (
+        list(levels) if len(levels) <= most else sorted(levels, key=lambda at: _evidence(levels[at]))[:most]
+    )
+    columns = [
+        Column(f"{labels.column(model, e.factor)}\n{' → '.join(changes.ends(model, e))}") for e in effects
     ]
+    rows = [
+        [
+            cell(labels.level(model, group, level)),
+            *(_change(model, levels[level].get(e.factor)) for e in effects),
+        ]
+        for level in shown
+    ]
+    tests = {test.factor: test for test in model.records(GROUP_TESTS) if test.group == group}
+    differ = [
+        numbers.p_cell(test.p_value, (*model.key, e.factor, "by", group, "p"))._replace(
+            strong=test.verdict == Verdict.CLEAR
+        )
+        if (test := tests.get(e.factor))
+        else Cell()
+        for e in effects
+    ]
+    name, unit = labels.column(model, group), effects[0].response_unit if effects else ""
     words = (
-        f"Each {group}'s slope from its own scores, with 95% intervals. "
-        "Bold: p < 0.05 after Holm's adjustment for testing every one of them."
-        if slopes
-        else f"Each {group}'s coefficients, drawn towards the average where its own scores say little."
+        f"Change in {labels.response(model)}{f' (in {unit})' if unit else ''} for each {name}, from its own "
+        f"scores. The 95% intervals allow for looking at every {name}. Bold: clear."
     )
     if len(shown) < len(levels):
-        words += f" The {most} clearest of {len(levels):,}; tables/group_effects.csv has all."
-    if len(terms) < len(every):
-        words += f" {len(terms)} of {len(every)} terms are shown."
-    if model.response_unit and model.is_its_own_design:
-        words += f" Changes are in {model.response_unit}."
+        words += f" The {most} clearest of {len(levels):,}; tables/group_changes.csv has all."
     footer = [[cell("They differ: p"), *differ]] if any(entry.text for entry in differ) else []
+    caption = text(labels.titled(model, words))
     return Sheet(
-        (*model.key, "by", group),
-        text(caption(model, words)),
-        [Column(group, "label"), *columns],
-        rows,
-        footer,
+        (*model.key, "by", group), caption, [Column(name, "label"), *columns], rows, footer, len(rows) > 20
     )
 
 
-def _evidence(rows: dict[str, Row], terms: list[str]) -> float:
-    known = (rows[term].own_p_value for term in terms if term in rows)
-    return min((p for p in known if not isnan(p)), default=inf)
+def _evidence(rows: dict[str, Row]) -> float:
+    return min((row.p_value for row in rows.values() if not isnan(row.p_value)), default=inf)
 
 
-def _column(model: Model, rows: list[Row | None], own: bool) -> list[Cell]:
-    def numbers_of(row: Row) -> tuple[float, float, float]:
-        return (row.own_estimate, row.own_conf_low, row.own_conf_high) if own else (row.estimate, nan, nan)
+def _change(model: Results, row: Row | None) -> Cell:
+    if row is None:
+        return Cell()
+    change = changes.Change(*numbers.band(row), (*model.key, row.factor, "for", row.level))
+    return numbers.estimate_cell(changes.shown(model, change), row.estimate, row.verdict == Verdict.CLEAR)
 
-    size = numbers.magnitude(numbers_of(row) for row in rows if row)
-    return [
-        numbers.estimate_cell(
-            *numbers_of(row),
-            row.own_p_holm if own else nan,
-            (*model.key, row.term, "for", row.group, row.level),
-            size,
-        )
-        if row
-        else Cell()
-        for row in rows
+
+def group_coefficients(model: Results, most: int) -> list[Sheet]:
+    """What lme4's `coef` gives, for each grouping in a user's formula."""
+    groups: dict[str, Levels] = defaultdict(lambda: defaultdict(dict))
+    for row in model.records(GROUP_EFFECTS):
+        if not isnan(row.estimate):
+            groups[row.group][row.level][row.term] = row
+    return [_coefficients(model, group, levels, most) for group, levels in groups.items()]
+
+
+def _coefficients(model: Results, group: str, levels: Levels, most: int) -> Sheet:
+    terms = list(dict.fromkeys(term for own in levels.values() for term in own))[:_MOST_TERMS]
+    places = {t: numbers.places(own[t].estimate for own in levels.values() if t in own) for t in terms}
+
+    def entry(level: str, term: str) -> Cell:
+        value = levels[level][term].estimate if term in levels[level] else nan
+        return Cell(numbers.fixed(value, places[term], (*model.key, term, "for", group, level)), order=value)
+
+    name = labels.renamed(model, group)
+    rows = [
+        [cell(labels.level(model, group, at)), *(entry(at, t) for t in terms)] for at in list(levels)[:most]
     ]
+    words = f"Each {name}'s coefficients, drawn towards the average where its own scores say little."
+    if len(levels) > most:
+        words += f" The first {most} of {len(levels):,}; tables/group_effects.csv has all."
+    columns = [Column(name, "label"), *(Column(labels.renamed(model, term)) for term in terms)]
+    return Sheet((*model.key, "coefficients", "by", group), text(labels.titled(model, words)), columns, rows)

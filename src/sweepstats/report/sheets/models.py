@@ -4,26 +4,26 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from math import isnan
 
-from sweepstats.report import numbers
-from sweepstats.report.document import Cell, Column, Name, Sheet, cell, text
-from sweepstats.report.prose.formulas import trusted
-from sweepstats.report.sheets.effects import caption
+from sweepstats.report import estimators, labels, numbers
+from sweepstats.report.document import Block, Cell, Column, Name, Sheet, cell, paragraphs, text
+from sweepstats.report.prose.formulas import is_disputed
 from sweepstats.report.sheets.generic import sheet
-from sweepstats.report.study import Model, Row, Task
 from sweepstats.tables.models import COEFFICIENTS, VARIANCE
+from sweepstats.tables.results import POOLED, Results, Row
+from sweepstats.tables.verdicts import Verdict
 
-_MODELS_PER_TABLE = 5
+_MODELS_PER_TABLE = 6
 _MOST_TERMS = 60
-_FOLDED = ("factor", "design_conf_low", "design_conf_high", "standardized")
+_DISPUTED = "‡"
 
 
-def subsets(task: Task) -> list[Sheet]:
+def subsets(task: Results) -> list[Sheet]:
     """The pooled model beside its sub-grids."""
-    title = f"{task.title}. " if task.title else ""
-    return side_by_side((*task.key, "models"), title, {model.heading: model for model in task.models})
+    models = {"All runs" if m.key[2] == POOLED else f"Sub-grid {m.key[2]}": m for m in task.fitted()}
+    return side_by_side((*task.key, "models"), labels.title(task), models)
 
 
-def side_by_side(name: Name, title: str, models: Mapping[str, Model]) -> list[Sheet]:
+def side_by_side(name: Name, title: str, models: Mapping[str, Results]) -> list[Sheet]:
     """A column per model, under its key in `models`; further tables where they would not fit in one."""
     pending = iter(models.items())
     parts = iter(lambda: dict(islice(pending, _MODELS_PER_TABLE)), {})
@@ -34,36 +34,24 @@ def side_by_side(name: Name, title: str, models: Mapping[str, Model]) -> list[Sh
     return [found for found in sheets if found.rows]
 
 
-def _side_by_side(name: Name, title: str, models: Mapping[str, Model]) -> Sheet:
-    columns = [{(row.term, row.unit): row for row in model.rows(COEFFICIENTS)} for model in models.values()]
+def _side_by_side(name: Name, title: str, models: Mapping[str, Results]) -> Sheet:
+    first = next(iter(models.values()))
+    columns = [{(row.term, row.unit): row for row in m.records(COEFFICIENTS)} for m in models.values()]
     terms = list(dict.fromkeys(term for column in columns for term in column))
-    sizes = {
-        term: numbers.magnitude(
-            (c[term].estimate, c[term].conf_low, c[term].conf_high) for c in columns if term in c
+    rows = []
+    for term, unit in terms[:_MOST_TERMS]:
+        found = [column.get((term, unit)) for column in columns]
+        size = numbers.magnitude(numbers.band(row) for row in found if row)
+        entries = (
+            _estimate(m, row, size) if row else Cell() for m, row in zip(models.values(), found, strict=True)
         )
-        for term in terms
-    }
-    rows = [
-        [
-            cell(*term),
-            *(
-                _coefficient(model, column[term], sizes[term]) if term in column else Cell()
-                for model, column in zip(models.values(), columns, strict=True)
-            ),
-        ]
-        for term in terms[:_MOST_TERMS]
-    ]
-    tested = [row for column in columns for row in column.values() if not isnan(trusted(row)[2])]
-    by_design = any(not model.fit.automatic for model in models.values()) and any(
-        not isnan(row.design_p_value) for row in tested
-    )
+        rows.append([cell(labels.renamed(first, term), unit), *entries])
+    every = [row for column in columns for row in column.values()]
     words = [
-        f"{title}Coefficients for {next(iter(models.values())).response}",
-        ", with 95% intervals." if any(entry.detail for row in rows for entry in row[1:]) else ".",
-        " The intervals are those of the formula as written." * by_design,
-        f" Bold: p < 0.05{' by the test that allows for how the runs were made' * by_design}."
-        if tested
-        else "",
+        f"{title}: coefficients" if title else "Coefficients",
+        f" for {labels.response(first)}",
+        ", with 95% intervals." if any(not isnan(row.conf_low) for row in every) else ".",
+        _marks(every),
         f" The first {_MOST_TERMS} of {len(terms):,} terms." if len(terms) > _MOST_TERMS else "",
     ]
     return Sheet(
@@ -71,30 +59,73 @@ def _side_by_side(name: Name, title: str, models: Mapping[str, Model]) -> Sheet:
     )
 
 
-def _coefficient(model: Model, row: Row, size: float) -> Cell:
+def _estimate(model: Results, row: Row, size: float = 0.0) -> Cell:
     if isnan(row.estimate):
         return cell("not estimable")
-    name = (*model.key, COEFFICIENTS.name, row.term, "estimate")
-    p = float("nan") if row.term == "Intercept" else trusted(row)[2]
-    return numbers.estimate_cell(row.estimate, row.conf_low, row.conf_high, p, name, size)
+    shown = numbers.estimate(*numbers.band(row), (*model.key, COEFFICIENTS.name, row.term, "estimate"), size)
+    entry = numbers.estimate_cell(shown, row.estimate, _is_claim(row) and row.verdict == Verdict.CLEAR)
+    return entry._replace(text=text(entry.text, _DISPUTED)) if _is_claim(row) and is_disputed(row) else entry
 
 
-def _footer(models: Mapping[str, Model]) -> Iterator[list[Cell]]:
-    for label, column in (("Runs", "n_runs"), ("Scores", "n_obs")):
-        counts = (numbers.whole_cell(getattr(m.fit, column), (*m.key, label)) for m in models.values())
+def _is_claim(row: Row) -> bool:
+    return row.term != "Intercept"
+
+
+def _marks(rows: list[Row]) -> str:
+    claims = list(filter(_is_claim, rows))
+    words = " Bold: clear." if any(row.verdict == Verdict.CLEAR for row in claims) else ""
+    if any(map(is_disputed, claims)):
+        words += (
+            f" {_DISPUTED} The interval is the formula's own; the test that allows for how the "
+            "runs were made, which decides what is clear, disagrees with it."
+        )
+    return words
+
+
+def _footer(models: Mapping[str, Results]) -> Iterator[list[Cell]]:
+    for label, column, macro in (("Configurations", "n_runs", "Runs"), ("Scores", "n_obs", "Scores")):
+        counts = (numbers.whole_cell(getattr(m.fit, column), (*m.key, macro)) for m in models.values())
         yield [cell(label), *counts]
 
 
-def coefficients(model: Model) -> list[Sheet]:
-    """Every column, also those that a family adds."""
-    skipped = (*_FOLDED, "design_p_value") if model.fit.automatic else _FOLDED
-    columns = [name for name in COEFFICIENTS.columns if name not in skipped]
-    words = "Coefficients with 95% intervals and their tests."
-    rows = model.rows(COEFFICIENTS)
-    return sheet(COEFFICIENTS, rows, model.key, columns, caption(model, words), _MOST_TERMS, labels=["term"])
+def coefficients(model: Results) -> list[Sheet]:
+    """Narrow enough for one column of a paper. A standard error has its df under it."""
+    found = model.records(COEFFICIENTS)
+    columns = [Column("Term", "label"), Column("Estimate"), Column("SE\ndf"), Column("p"), Column("Ratio")]
+    rows = []
+    for row in found[:_MOST_TERMS]:
+        name = (*model.key, COEFFICIENTS.name, row.term)
+        df = numbers.tenths(row.df, (*name, "df")) if row.df < float("inf") else ()
+        ratio = numbers.estimate(row.ratio, row.ratio_low, row.ratio_high, (*name, "ratio"))
+        rows.append(
+            [
+                cell(labels.renamed(model, row.term), row.unit),
+                _estimate(model, row),
+                Cell(numbers.number(row.std_error, (*name, "std_error")), df, row.std_error),
+                numbers.p_cell(row.p_value, (*name, "p_value")),
+                numbers.estimate_cell(ratio, row.ratio),
+            ]
+        )
+    used = [at for at in range(len(columns)) if any(row[at].text for row in rows)]
+    notes = list(dict.fromkeys(f" {labels.renamed(model, row.note)}" for row in found if row.note))[:4]
+    words = [labels.titled(model, "Coefficients, with 95% intervals and their tests."), _marks(found), *notes]
+    if len(found) > _MOST_TERMS:
+        words.append(f" The first {_MOST_TERMS} of {len(found):,} terms; tables/coefficients.csv has all.")
+    kept = [[row[at] for at in used] for row in rows]
+    return (
+        [Sheet((*model.key, COEFFICIENTS.name), text(*words), [columns[at] for at in used], kept)]
+        if rows
+        else []
+    )
 
 
-def variance(model: Model) -> list[Sheet]:
-    words = f"How much {model.response} varies, as a standard deviation, with each source of randomness."
-    columns = {"group": "Source", "term": "Varies in", "std_dev": ""}
-    return sheet(VARIANCE, model.rows(VARIANCE), model.key, columns, caption(model, words))
+def variance(model: Results) -> list[Sheet]:
+    words = (
+        f"How much {labels.response(model)} varies with each source of randomness, as a standard deviation."
+    )
+    return sheet(model, VARIANCE, {"group": "Source", "term": "Varies in", "std_dev": "SD"}, words)
+
+
+def further(model: Results, extra: estimators.Extra) -> list[Block]:
+    """A table that only some estimators have, under its summary."""
+    return [*paragraphs([estimators.summary(model, extra)]), *sheet(model, extra.table, extra.columns)]

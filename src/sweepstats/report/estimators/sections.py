@@ -1,12 +1,45 @@
-"""The sections of the further model families. Their figures are in `kinds`."""
+"""Each such table's title, headings, summary, figures and sentence for the methods."""
 
-from sweepstats.report.extras import Extra
-from sweepstats.report.families import summaries
-from sweepstats.tables import families
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from sweepstats.report.estimators import summaries
+from sweepstats.tables import families, models
+from sweepstats.tables.schema import Table
+
+
+@dataclass(frozen=True)
+class Extra:
+    """A section under each model that has rows in `table`, in the report and in the paper.
+
+    All text is plain: each format escapes it. The caption is the table's `about`.
+    """
+
+    table: Table
+    title: str
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Headings by column, in the order shown. Default: every column, under its own name."""
+    summary: Callable[[pd.DataFrame], str] | None = None
+    """What one model's rows say, in a sentence or two. It also joins the opening answers."""
+    figures: tuple[str, ...] = ()
+    """The kinds of figure that belong in this section."""
+    method: str = ""
+    """A sentence for the paper's methods."""
+    software: tuple[str, ...] = ()
+    """The packages behind it, whose versions the methods give."""
+
 
 _ESTIMATE = {"estimate": "Estimate [95% interval]"}
 
 EXTRAS = (
+    Extra(models.COMPARISONS, "Model comparison", summary=summaries.comparisons),
+    Extra(
+        models.INTERVALS,
+        "Bootstrap intervals",
+        method="Bootstrap intervals come from refitting the model to scores simulated from it.",
+    ),
     Extra(
         families.MULTIVARIATE_TESTS,
         "Several responses at once",
@@ -47,6 +80,7 @@ EXTRAS = (
         summaries.selection,
         ("penalty",),
         "An elastic net was fitted with glum on standardized terms, and cross-validated on whole runs.",
+        ("glum",),
     ),
     Extra(
         families.POSTERIOR,
@@ -56,6 +90,7 @@ EXTRAS = (
         summaries.posterior,
         ("posterior",),
         "Posteriors were sampled with the No-U-Turn sampler of NumPyro, under the weak priors listed.",
+        ("numpyro",),
     ),
     Extra(
         families.SAMPLING,
@@ -89,6 +124,7 @@ EXTRAS = (
         figures=("paths",),
         method="A structural equation model was fitted to the runs' means by maximum likelihood; indirect "
         "effects have expanded percentile intervals from resampling the runs.",
+        software=("semopy",),
     ),
     Extra(
         families.PATH_EFFECTS,
@@ -113,5 +149,6 @@ EXTRAS = (
         ("prediction",),
         "Each model's error on held-out runs was compared with that of a random forest from scikit-learn, "
         "on the same folds.",
+        ("scikit-learn",),
     ),
 )

@@ -1,35 +1,50 @@
-"""What each family's table says, in a sentence or two of plain text."""
+"""What each estimator's own table says, in a sentence or two of plain text."""
 
 import pandas as pd
 
 from sweepstats.tables.families import FOREST, MEAN_ONLY
+from sweepstats.tables.verdicts import ALPHA, Verdict
 from sweepstats.wording import count, listing, number, p_value
 
-ALPHA = 0.05
 _MOST = 3
 
 
+def comparisons(rows: pd.DataFrame) -> str:
+    tested = rows[rows["verdict"].isin([Verdict.CLEAR, Verdict.UNCLEAR])]
+    p_values = tested["bootstrap_p_value"].fillna(tested["p_value"])
+    return " ".join(
+        _with_p(
+            f"{formula} is {'' if verdict == Verdict.CLEAR else 'not '}clearly better than the smaller model",
+            p,
+        )
+        + "."
+        for formula, verdict, p in zip(tested["formula"], tested["verdict"], p_values, strict=True)
+    )
+
+
 def multivariate(rows: pd.DataFrame) -> str:
-    tests = rows.set_index("factor")["design_p_value"]
-    clear, unclear, untested = tests[tests < ALPHA], tests[tests >= ALPHA], tests[tests.isna()]
-    parts = [f"{listing(_with_p(*test) for test in clear.items())} moved at least one"] * (len(clear) > 0)
-    parts += [f"there is no clear evidence for {listing(unclear.index, last='or')}"] * (len(unclear) > 0)
-    parts += [f"{listing(untested.index)} could not be tested"] * (len(untested) > 0)
-    return f"Taking {rows['responses'].iloc[0]} together, {'; '.join(parts)}."
+    clear, unclear, untested = _by_verdict(rows)
+    tests = listing(map(_with_p, clear["factor"], clear["design_p_value"]))
+    parts = [
+        f"{tests} moved at least one" if tests else "",
+        f"there is no clear evidence for {listing(unclear['factor'], last='or')}" if len(unclear) else "",
+        f"{listing(untested['factor'])} could not be tested" if len(untested) else "",
+    ]
+    return f"Taking {rows['responses'].iloc[0]} together, {'; '.join(filter(None, parts))}."
 
 
 def outcomes(rows: pd.DataFrame) -> str:
+    clear, unclear, untested = _by_verdict(rows)
     sentences = [
         f'The outcome depends on {_with_p(row.factor, row.p_value)}: "{row.outcome}" goes from '
         f"{row.from_share:.0%} at {row.from_level} to {row.to_share:.0%} at {row.to_level}."
-        for row in rows[rows["p_value"] < ALPHA].nsmallest(5, "p_value").itertuples()
+        for row in clear.nsmallest(5, "p_value").itertuples()
     ]
-    if len(unclear := rows.loc[rows["p_value"] >= ALPHA, "factor"]):
-        sentences.append(
-            f"There is no clear evidence that the outcome depends on {listing(unclear, last='or')}."
-        )
-    if len(untested := rows.loc[rows["p_value"].isna(), "factor"]):
-        sentences.append(f"These runs allow no test of {listing(untested, last='or')}.")
+    if len(unclear):
+        factors = listing(unclear["factor"], last="or")
+        sentences.append(f"There is no clear evidence that the outcome depends on {factors}.")
+    if len(untested):
+        sentences.append(f"These runs allow no test of {listing(untested['factor'], last='or')}.")
     return " ".join(sentences)
 
 
@@ -45,7 +60,7 @@ def selection(rows: pd.DataFrame) -> str:
 
 def posterior(rows: pd.DataFrame) -> str:
     terms = rows[(rows["kind"] == "coefficient") & (rows["parameter"] != "Intercept")]
-    clear = terms.loc[terms["conf_low"] * terms["conf_high"] > 0, "parameter"]
+    clear = terms.loc[terms["verdict"] == Verdict.CLEAR, "parameter"]
     if terms.empty:
         return ""
     return f"The posterior's 95% interval excludes zero for {listing(clear) or 'no term'}."
@@ -74,10 +89,10 @@ def blanks(rows: pd.DataFrame) -> str:
 def path_effects(rows: pd.DataFrame) -> str:
     totals = rows[rows["effect"] == "total"].set_index(["source", "target"])["estimate"]
     routes = rows[rows["effect"] == "indirect"]
-    routes = routes.assign(unclear=~(routes["conf_low"] * routes["conf_high"] > 0))
+    routes = routes.assign(unclear=routes["verdict"] != Verdict.CLEAR)
     sentences = []
     for row in routes.sort_values("unclear", kind="stable").head(_MOST).itertuples():
-        interval = f" [{number(row.conf_low)}, {number(row.conf_high)}]" * pd.notna(row.conf_low)
+        interval = f" [{number(row.conf_low)}, {number(row.conf_high)}]" if pd.notna(row.conf_low) else ""
         total = number(totals[row.source, row.target])
         sentences.append(
             f"There is no clear effect of {row.source} on {row.target} through {row.through}: "
@@ -121,3 +136,9 @@ def prediction(rows: pd.DataFrame) -> str:
 def _with_p(text: object, value: float) -> str:
     shown = p_value(value)
     return f"{text} (p {'< ' + shown[1:] if shown.startswith('<') else '= ' + shown})"
+
+
+def _by_verdict(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The clear rows, the unclear ones, and those without a test."""
+    clear, unclear = rows["verdict"] == Verdict.CLEAR, rows["verdict"] == Verdict.UNCLEAR
+    return rows[clear], rows[unclear], rows[~clear & ~unclear]

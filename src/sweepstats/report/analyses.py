@@ -1,0 +1,47 @@
+"""Which analyses and tasks the report leads with, and how many it shows in full."""
+
+from sweepstats.report import labels
+from sweepstats.tables.answers import EFFECTS
+from sweepstats.tables.results import Results, once
+
+DETAILED_TASKS = 12
+"""Of each analysis, unless the config says `figures: all`. The others keep their answers."""
+_SAME_SCORES = ("where", "per", "family", "link", "trials", "weights")
+
+
+@once
+def leading(whole: Results) -> list[Results]:
+    """For each response, the analysis whose answers open the report: the first that was fitted."""
+    first: dict[str, Results] = {}
+    for model in whole.main_models():
+        first.setdefault(labels.stored_response(model), whole.at(model.key[0]))
+    return list(first.values())
+
+
+def others(whole: Results) -> list[Results]:
+    shown = [analysis.key for analysis in leading(whole)]
+    return [analysis for analysis in whole.analyses() if analysis.key not in shown]
+
+
+@once
+def repeats_the_answers(analysis: Results) -> bool:
+    """Whether it is a further formula on a leading analysis's scores, which has answered for the sweep."""
+
+    def scores(one: Results) -> list[object]:
+        return [one.own_roles.response, *map(one.option, _SAME_SCORES)]
+
+    first = leading(analysis.at())
+    if not analysis.option("formula") or analysis.key in [one.key for one in first]:
+        return False
+    return any(scores(one) == scores(analysis) and one.values(EFFECTS, "factor") for one in first)
+
+
+@once
+def detailed(analysis: Results) -> list[Results]:
+    """The tasks of an analysis that get every table."""
+    tasks = analysis.strata()
+    return tasks if labels.printing(analysis).options.figures == "all" else tasks[:DETAILED_TASKS]
+
+
+def main_model(task: Results) -> Results | None:
+    return next(iter(task.main_models()), None)

@@ -1,0 +1,133 @@
+"""What columns, levels, tasks and analyses are called in print."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from sweepstats import wording
+from sweepstats.report.display import Printing
+from sweepstats.tables.results import POOLED, Results, once
+
+_ENGLISH = frozenset(
+    {"a", "all", "an", "and", "as", "at", "be", "by", "high", "in", "is", "it", "low", "no", "none", "not"}
+    | {"of", "on", "one", "or", "so", "the", "to"}
+)
+"""Levels, such as language codes, that cannot be told from the words of a stored sentence."""
+
+
+@once
+def _printing(whole: Results) -> Printing:
+    return Printing.of(whole.provenance)
+
+
+def printing(results: Results) -> Printing:
+    return _printing(results.at())
+
+
+def column(results: Results, name: str) -> str:
+    return printing(results).column(name)
+
+
+def columns(results: Results, names: Iterable[str], last: str = "and", most: int = 8) -> str:
+    return wording.listing((column(results, name) for name in names), most, last)
+
+
+def level(results: Results, name: str, value: object) -> str:
+    return printing(results).level(name, value)
+
+
+def group_level(results: Results, label: str) -> str:
+    """A level of all the grouping columns together."""
+    return printing(results).stratum(results.own_roles.groups, label)
+
+
+def renamed(results: Results, words: str, names: Iterable[str] | None = None) -> str:
+    """A stored sentence, term or formula with the display names of these columns and of their labels."""
+    given = printing(results).options.names
+    swaps: dict[str, str] = {}
+    for name in given if names is None else given.keys() & set(names):
+        if isinstance(levels := given[name], dict):
+            swaps |= {
+                key: new for key, new in levels.items() if key not in _ENGLISH and not key[:1].isdigit()
+            }
+        swaps[name] = column(results, name)
+    if not swaps:
+        return words
+    stored = "|".join(map(re.escape, sorted(swaps, key=len, reverse=True)))
+    return re.sub(rf"(?<!\w)(?:{stored})(?!\w)", lambda found: swaps[found[0]], words)
+
+
+def stored_response(model: Results) -> str:
+    """A formula may have a response of its own, such as `log(loss)`."""
+    fit = model.fit
+    return (
+        model.own_roles.response if fit is None or fit.automatic else fit.response or model.own_roles.response
+    )
+
+
+@once
+def response(model: Results) -> str:
+    """As a sentence names it: `raised accuracy`, but `raised the score`."""
+    stored = stored_response(model)
+    name = renamed(model, stored, [model.own_roles.response, stored])
+    return f"the {name}" if name in ("score", "value", "result") else name
+
+
+def group_noun(results: Results) -> tuple[str, str]:
+    """`language` and `languages`; for a name that is no word, `env_id value` and `env_id values`."""
+    groups = results.own_roles.groups
+    name = column(results, groups[0]) if len(groups) == 1 else "group"
+    if not re.fullmatch("[A-Za-z ]+", name) or name.endswith("s"):
+        name = f"{name} value"
+    return name, re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(x|ch|sh)$", r"\1e", name)) + "s"
+
+
+def stratum(task: Results) -> str:
+    return printing(task).stratum(task.own_roles.per, task.key[1])
+
+
+def analysis(results: Results) -> str:
+    """What an analysis is, to stand inside a sentence."""
+    name = results.key[0]
+    if results.option("formula"):
+        return f"your formula “{name}”"
+    return "the automatic model" if name == "auto" else f"the analysis “{name}”"
+
+
+def title(results: Results) -> str:
+    """Whatever tells a task or a model from the report's first one: empty when nothing is needed."""
+    is_first = results.key[0] == next(iter(results.roles))
+    parts = (
+        [] if is_first else [f"{'Formula' if results.option('formula') else 'Analysis'} “{results.key[0]}”"]
+    )
+    if results.key[1:] and results.own_roles.per:
+        parts.append(stratum(results))
+    if results.key[2:] not in ((), (POOLED,)):
+        parts.append(f"{'sub' if parts else 'Sub'}-grid {results.key[2]}")
+    return ", ".join(parts)
+
+
+def titled(results: Results, caption: str) -> str:
+    """A caption that also names its task, so that its table can stand alone."""
+    return f"{title(results)}: {caption[0].lower()}{caption[1:]}" if title(results) else caption
+
+
+@once
+def _task_names(analysis: Results) -> list[str]:
+    return list(map(stratum, analysis.strata()))
+
+
+def tasks(some: Sequence[Results], most: int = 3) -> str:
+    """Of their analysis's tasks: `all 6 tasks`, their names, `all tasks but a`, or `40 of 50 tasks`."""
+    names, every = dict.fromkeys(map(stratum, some)), _task_names(some[0].at(some[0].key[0]))
+    rest = [name for name in every if name not in names]
+    if not rest and len(every) > 1:
+        return "both tasks" if len(every) == 2 else f"all {len(every):,} tasks"
+    if len(names) <= most:
+        return wording.listing(names)
+    if len(rest) <= 2:
+        return f"all tasks but {wording.listing(rest)}"
+    return f"{len(names):,} of {len(every):,} tasks (such as {next(iter(names))})"
+
+
+def capital(words: str) -> str:
+    return words[:1].upper() + words[1:]

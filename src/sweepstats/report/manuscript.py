@@ -1,0 +1,173 @@
+"""What a paper shows: its results section, and each task's tables for an appendix."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from sweepstats.report import analyses, estimators, labels, numbers, summary
+from sweepstats.report.document import (
+    Block,
+    Paragraph,
+    Sheet,
+    Span,
+    Text,
+    Words,
+    join,
+    paragraphs,
+    say,
+    section,
+    text,
+    walk,
+)
+from sweepstats.report.gallery import Gallery
+from sweepstats.report.prose import changes, choice, design, effects, failures, formulas
+from sweepstats.report.sheets import groups, models, scores, selection
+from sweepstats.report.sheets.effects import effects as effects_sheet
+from sweepstats.report.sheets.effects import headline
+from sweepstats.report.sheets.failures import failures as failures_sheet
+from sweepstats.tables.answers import EFFECTS
+from sweepstats.tables.models import FITS
+from sweepstats.tables.results import Results
+from sweepstats.tables.surrogate import OPTIMA
+
+_GROUP_ROWS = 60
+_TASKS_IN_RESULTS = 20
+"""With more tasks, the tables that have a row for each go to the appendix."""
+
+
+def results(whole: Results, gallery: Gallery) -> list[Block]:
+    blocks: list[Block] = []
+    for response, analysis in summary.by_response(whole):
+        own = _results(analysis, gallery)
+        blocks += section(response, own) if response else own
+    return blocks
+
+
+def _results(analysis: Results, gallery: Gallery) -> list[Block]:
+    tasks, answers = analysis.strata(), summary.answers(analysis)
+    if len(tasks) == 1:
+        task = tasks[0]
+        best, changed = [*selection.methods(task), *scores.main_results(task)], headline(analysis)
+        figures = gallery.take(task, "tuning_curves", "effects", "failures")
+    else:
+        best, changed = (
+            (scores.best_by_task(analysis), headline(analysis))
+            if len(tasks) <= _TASKS_IN_RESULTS
+            else ([], [])
+        )
+        figures = gallery.take(analysis, "overview")
+    said: dict[str, Sequence[Words]] = {
+        "Best configuration": [_pointer(best, "the scores"), *answers.to_use],
+        "Effects": [
+            _pointer(changed, "each setting's effect"),
+            answers.preface,
+            *answers.effects,
+            answers.importance,
+        ],
+        "Failures": answers.failures if answers.among_trained else [],
+        "Limitations": answers.limits,
+    }
+    opening = paragraphs(["Brackets give 95% intervals."])
+    body = [Paragraph(_unstressed(words), tag) for tag, parts in said.items() if (words := join(parts))]
+    return [*opening, *body[:1], *best, *body[1:2], *changed, *figures, *body[2:]]
+
+
+def _pointer(sheets: Sequence[Sheet], content: str) -> Text:
+    return (
+        say("{} gives {}.", (Span("The table below", "reference", sheets[0].name),), content)
+        if sheets
+        else ()
+    )
+
+
+def _unstressed(words: Text) -> Text:
+    """A paper's running text has no bold names."""
+    return tuple(Span(span.text) if span.style == "strong" else span for span in words)
+
+
+def details(whole: Results, gallery: Gallery, shown: Iterable[Block]) -> list[Block]:
+    """Every table that is not among those `shown`."""
+    taken = {block.name for block in walk(shown) if isinstance(block, Sheet)}
+
+    def new(blocks: Iterable[Block]) -> list[Block]:
+        return [block for block in blocks if not (isinstance(block, Sheet) and block.name in taken)]
+
+    blocks: list[Block] = []
+    for analysis in whole.analyses():
+        tasks, own = analyses.detailed(analysis), []
+        if len(analysis.strata()) > 1:
+            fitted = {labels.stratum(task): model for task in tasks for model in task.main_models()}
+            own += [] if analyses.repeats_the_answers(analysis) else new(scores.best_by_task(analysis))
+            own += new(headline(analysis)) if len(analysis.main_models()) > 1 else []
+            own += models.side_by_side((*analysis.key, "models_by_task"), labels.title(analysis), fitted)
+            own += [
+                block for task in tasks for block in section(labels.stratum(task), new(_task(task, gallery)))
+            ]
+        else:
+            own += new(_task(tasks[0], gallery))
+        blocks += section(labels.title(analysis) or "Main analysis", own) if whole.analyses()[1:] else own
+    return blocks + section("The analyses side by side", _side_by_side(whole))
+
+
+def _task(task: Results, gallery: Gallery) -> list[Block]:
+    main, analysis = analyses.main_model(task), task.at(task.key[0])
+    if main is None:
+        return paragraphs([f"Not fitted: {task.records(FITS)[0].status}"])
+    repeated, alone = analyses.repeats_the_answers(analysis), len(analysis.strata()) == 1
+    blocks: list[Block] = []
+    if not repeated:
+        chosen = "" if alone else join(choice.brief([task]))
+        lost = join(failures.brief([task])) if failures.any_lost(task) and not alone else ""
+        blocks += paragraphs(_unstressed(text(words)) for words in (chosen, join(effects.full(main)), lost))
+        blocks += [*selection.methods(task), *scores.main_results(task)]
+        blocks += [*selection.importance(task), *failures_sheet(task)] if alone else []
+    split = design.subgrid_sentences(task) if alone and len(task.fitted()) > 1 else ""
+    blocks += paragraphs([_unstressed(join([*formulas.other_terms(main), formulas.dissent(main), split]))])
+    return [
+        *blocks,
+        *effects_sheet(main),
+        *groups.group_changes(main, _GROUP_ROWS),
+        *gallery.take(
+            task, "effects", "group_changes", "leaderboard", "importance", "interactions", "coefficients"
+        ),
+        *models.subsets(task),
+        *(sheet for model in (task.fitted() if alone else [main]) for sheet in models.coefficients(model)),
+        *models.variance(main),
+        *(
+            block
+            for extra in estimators.extras(main)
+            for block in [*models.further(main, extra), *gallery.take(task, *extra.figures)]
+        ),
+    ]
+
+
+def _side_by_side(whole: Results) -> list[Block]:
+    """Analyses of the same task and response."""
+    alike: dict[tuple[str, str], dict[str, Results]] = defaultdict(dict)
+    for analysis in whole.analyses():
+        for model in (model for task in analyses.detailed(analysis) for model in task.main_models()):
+            alike[model.key[1], labels.stored_response(model)][model.key[0]] = model
+    sheets: list[Block] = []
+    for (stratum, response), fitted in alike.items():
+        first = next(iter(fitted.values()))
+        title = labels.stratum(first) if first.own_roles.per else ""
+        if len(fitted) > 1:
+            sheets += models.side_by_side(("analyses", stratum, response, "models"), title, fitted)
+    return sheets
+
+
+def quantities(whole: Results) -> Iterable[Span]:
+    """The numbers that get a macro whether or not a sentence or a table shows them."""
+    for model in whole.main_models():
+        for effect in model.records(EFFECTS):
+            name = (*model.key, effect.factor)
+            scopes = (
+                (changes.general(model, effect), effect.p_value),
+                (changes.scored(model, effect), effect.fixed_p_value),
+            )
+            for change, p in scopes if effect.shape != "inseparable" else ():
+                yield from text(*changes.shown(model, change), numbers.p_value(p, (*change.name, "p")))
+            if effect.verdict not in changes.MATTERS:
+                yield from changes.detectable(effect, (*name, "detectable"))
+        for row in model.records(OPTIMA):
+            if not row.given:
+                yield from text(*selection.optimum(model, row, (*model.key[:2], row.factor, "optimum")))

@@ -1,0 +1,256 @@
+"""What to use. It comes from the leaderboard and the surrogate alone, never from the regression."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from math import isfinite, nan
+from typing import NamedTuple
+
+from sweepstats import wording
+from sweepstats.report import labels, numbers
+from sweepstats.report.document import Text, Words, join, listed, say, strong, text
+from sweepstats.report.prose import filters
+from sweepstats.tables.results import Results, Row, once
+from sweepstats.tables.schema import KEY, Table
+from sweepstats.tables.selection import BASELINES, BEST, LEADERBOARD, METHOD_PAIRS, METHODS
+from sweepstats.tables.surrogate import GOOD_RANGES, IMPORTANCE
+from sweepstats.tables.verdicts import Verdict
+
+_TOP = 20
+_NAMED_RANGES = 4
+
+
+class Level(NamedTuple):
+    text: str
+    value: float
+    """NaN for a label."""
+
+
+def settings(task: Results, table: Table, most: int | None = None) -> list[dict[str, Level]]:
+    """For the first rows of a table with a column per factor, the levels of the factors that apply."""
+    factors, taken = task.own_roles.factors, {*table.columns, *KEY}
+    stored = [f"{factor} (factor)" if factor in taken else factor for factor in factors]
+    return [
+        {
+            factor: Level(labels.level(task, factor, wording.rounded(value)), _amount(value))
+            for factor, value in zip(factors, values, strict=True)
+            if value == value
+        }
+        for values in task.values(table, *stored)[:most]
+    ]
+
+
+def _amount(value: object) -> float:
+    return float(value) if isinstance(value, int | float) else nan
+
+
+def described(task: Results, levels: dict[str, Level]) -> str:
+    return ", ".join(f"{labels.column(task, factor)} = {level.text}" for factor, level in levels.items())
+
+
+@once
+def decimals(task: Results) -> int | None:
+    """For a task's scores, enough to tell its best configurations apart."""
+    return numbers.places(score for (score,) in task.values(LEADERBOARD, "estimate")[:_TOP])
+
+
+def score(task: Results, row: Row, *name: str) -> numbers.Estimate:
+    return numbers.rounded(
+        *numbers.band(row), decimals(task.at(*task.key[:2])), name and (*task.key[:2], *name)
+    )
+
+
+def brief(tasks: Sequence[Results]) -> list[Text]:
+    if len(tasks) > 1:
+        said = [_commonest_method(tasks), _commonest_best(tasks), _against_baselines(tasks), _edges(tasks)]
+    else:
+        task = tasks[0]
+        said = [methods(task), join([best(task), baselines(task)]), join([good_ranges(task), _edges(tasks)])]
+    return [words for words in said if words]
+
+
+def best(task: Results) -> Text:
+    row = task.first(BEST)
+    if row is None:
+        return ()
+    name, (one, many) = (*task.key[:2], "best"), labels.group_noun(task)
+    scope = f", averaged over the {many}" if row.n_groups > 1 else ""
+    if row.rescaled:
+        scope += f" with each on the scale of an average {one}"
+    opening = say(
+        "The best of {} configurations is {}. Its {} is {}{}.",
+        numbers.whole(row.n_configs, (*task.key[:2], "configurations")),
+        strong(described(task, settings(task, BEST)[0]) or row.settings),
+        labels.response(task).removeprefix("the "),
+        numbers.fixed(row.observed, decimals(task), (*name, "observed")),
+        scope,
+    )
+    partial = ""
+    if row.n_groups_missing > 0:
+        partial = f"It was not scored on {wording.count(row.n_groups_missing, one, many)}"
+        complete = labels.renamed(task, row.best_complete, task.own_roles.factors)
+        partial += f"; the best that was scored on all is {complete}." if complete else "."
+    if not row.noise:
+        untested = "Nothing was repeated, so its lead cannot be tested, and some of it may be luck."
+        return join([opening, partial, untested])
+    corrected = say("Allowing for the luck of being picked, that is {}.", score(task, row, "best").full)
+    return join([opening, corrected if isfinite(row.estimate) else "", _ties(task), partial])
+
+
+def _ties(task: Results) -> Text:
+    marks = [bool(tied) for (tied,) in task.values(LEADERBOARD, "tied")[1:]]
+    if not any(marks):
+        return text("It is clearly ahead of all the others." if marks else "")
+    if all(marks):
+        return text("None of the others is clearly worse.")
+    amount = numbers.whole(sum(marks), (*task.key[:2], "best", "tied"))
+    if marks[0] and sum(marks) == 1:
+        return text(f"Only the runner-up (with {_differences(task)}) is not clearly worse.")
+    return say("Of the others, {} {} not clearly worse.", amount, "is" if sum(marks) == 1 else "are")
+
+
+def _differences(task: Results) -> str:
+    """The settings in which the runner-up differs from the best."""
+    first, second = settings(task, LEADERBOARD, 2)
+    differing = {f: level for f, level in second.items() if f not in first or first[f].text != level.text}
+    return described(task, differing or second)
+
+
+def baselines(task: Results) -> Text:
+    said = []
+    for row in task.records(BASELINES)[:3]:
+        name, gap = baseline_name(task, row.baseline), lead(task, row)
+        if row.verdict == Verdict.CLEAR:
+            side = "better" if _better(task, row.estimate) else "worse"
+            said.append(say("It is clearly {} than {}: the difference is {}.", side, name, gap.full))
+        elif isfinite(row.estimate):
+            doubt = "is not clear" if row.verdict != Verdict.UNTESTED else "could not be tested"
+            said.append(say("Its difference from {}, {}, {}.", name, gap.full, doubt))
+    return join(said)
+
+
+def lead(task: Results, row: Row) -> numbers.Estimate:
+    """The best less a baseline, corrected for the pick as its interval is."""
+    corrected = row._replace(estimate=row.corrected) if isfinite(row.corrected) else row
+    return score(task, corrected, "over", row.baseline)
+
+
+def baseline_name(task: Results, name: str) -> str:
+    given = task.at().option("baseline")
+    return f"the baseline ({filters.in_words(task, given)})" if isinstance(given, str) else name
+
+
+def _better(task: Results, difference: float) -> bool:
+    return (difference > 0) == (task.own_roles.goal == "max")
+
+
+def method_name(task: Results, name: str) -> str:
+    return labels.level(task, task.own_roles.method or "", name)
+
+
+def methods(task: Results) -> Text:
+    rows = task.records(METHODS)
+    if len(rows) < 2:
+        return ()
+    top = rows[0]
+    clear = {
+        frozenset((pair.method, pair.versus))
+        for pair in task.records(METHOD_PAIRS)
+        if pair.verdict == Verdict.CLEAR
+    }
+    behind = [row.method for row in rows[1:] if frozenset((top.method, row.method)) in clear]
+    close = [row.method for row in rows[1:] if row.method not in behind]
+    tries = f" with {wording.count(int(top.budget), 'try', 'tries')}" if top.budget > 1 else ""
+    opening = say(
+        "{}, {} did best: {}.",
+        f"With each {labels.column(task, task.own_roles.method or 'method')} tuned{tries}"
+        if len(task.own_roles.factors) > 1
+        else f"Of the {len(rows)} compared",
+        strong(method_name(task, top.method)),
+        score(task, top, "tuned", top.method).full,
+    )
+    ahead, level = (wording.listing((method_name(task, m) for m in some), 5) for some in (behind, close))
+    if not close:
+        return join([opening, f"It is clearly ahead of {ahead if len(behind) == 1 else 'all the others'}."])
+    lead = f"It is clearly ahead of {ahead}, but not of" if behind else "It is not clearly ahead of"
+    return join([opening, f"{lead} {level}."])
+
+
+def good_range(task: Results, row: Row) -> str:
+    if isfinite(row.low) and isfinite(row.high):
+        ends = (row.low, row.high) if row.levels else (float(f"{end:.2g}") for end in (row.low, row.high))
+        return " to ".join(dict.fromkeys(labels.level(task, row.factor, end) for end in ends))
+    return labels.renamed(task, row.levels, [row.factor])
+
+
+def good_ranges(task: Results) -> Text:
+    """Those of the most important factors."""
+    shares = dict(task.values(IMPORTANCE, "term", "share"))
+    rows = [row for row in task.records(GOOD_RANGES) if row.narrowed and good_range(task, row)]
+    if len(task.own_roles.factors) == 1:  # The leaderboard has then compared the levels themselves.
+        rows = [row for row in rows if isfinite(row.low)]
+    rows = [row for row in rows if isfinite(row.low) or row.levels.count(", ") < _NAMED_RANGES]
+    rows.sort(key=lambda row: -shares.get(row.factor, 0))
+    ranges = [f"{labels.column(task, row.factor)} {good_range(task, row)}" for row in rows[:_NAMED_RANGES]]
+    tuned = ", with the other settings tuned" if len(task.own_roles.factors) > 1 else ""
+    return text(f"Good values{tuned}: {'; '.join(ranges)}.") if ranges else ()
+
+
+def _edges(tasks: Sequence[Results]) -> Text:
+    edges = Counter(
+        (row.factor, row.edge) for task in tasks for row in task.records(GOOD_RANGES) if row.at_edge
+    )
+    named = [
+        f"{'lower' if edge == 'low' else 'higher'} {labels.column(tasks[0], factor)}"
+        + (f" (in {wording.count(amount, 'task')})" if len(tasks) > 1 else "")
+        for (factor, edge), amount in edges.most_common()
+    ]
+    words = (
+        f"The best lies at the edge of the sweep, so {wording.listing(named, 4, 'or')} may do better still."
+    )
+    return text(words) if named else ()
+
+
+def _commonest_best(tasks: Sequence[Results]) -> Text:
+    """The configuration that is best, or not clearly worse than the best, in the most tasks."""
+    won: dict[str, list[Results]] = defaultdict(list)
+    tied: Counter[str] = Counter()
+    for task in tasks:
+        marks = task.values(LEADERBOARD, "tied")
+        for position, (levels, (close,)) in enumerate(zip(settings(task, LEADERBOARD), marks, strict=True)):
+            if not position:
+                won[described(task, levels)].append(task)
+            if close or not position:
+                tied[described(task, levels)] += 1
+    if not won:
+        return ()
+    top = max(won, key=lambda name: (tied[name], len(won[name])))
+    if tied[top] == 1:
+        return text("Each task has a best configuration of its own, which the table by task gives.")
+    more = tied[top] - len(won[top])
+    where = "the rest" if tied[top] == len(tasks) else f"{more:,} more"
+    close = f", and not clearly worse than the best in {where}" if more else ""
+    return say("The configuration {} is the best in {}{}.", strong(top), labels.tasks(won[top]), close)
+
+
+def _commonest_method(tasks: Sequence[Results]) -> Text:
+    won: dict[str, list[Results]] = defaultdict(list)
+    for task in tasks:
+        if top := task.first(METHODS):
+            won[method_name(task, top.method)].append(task)
+    claims: list[Words] = [
+        say("{} in {}", strong(name), labels.tasks(some, 2))
+        for name, some in sorted(won.items(), key=lambda item: -len(item[1]))[:3]
+    ]
+    return say("With each method tuned, the top estimate is that of {}.", listed(claims)) if claims else ()
+
+
+def _against_baselines(tasks: Sequence[Results]) -> Text:
+    beaten: dict[str, list[Results]] = {}
+    for task in tasks:
+        for row in task.records(BASELINES):
+            ahead = row.verdict == Verdict.CLEAR and _better(task, row.estimate)
+            beaten.setdefault(baseline_name(task, row.baseline), []).extend([task] if ahead else [])
+    claims: list[Words] = [
+        f"{name} in {labels.tasks(some) if some else 'no task'}" for name, some in beaten.items()
+    ]
+    return say("Each task's best is clearly better than {}.", listed(claims[:3])) if claims else ()

@@ -1,0 +1,128 @@
+"""Where training broke."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from math import isfinite
+
+from sweepstats import wording
+from sweepstats.report import labels, numbers
+from sweepstats.report.document import Text, Words, join, listed, say, strong, text
+from sweepstats.tables.failures import FAILURES, RUN_COUNTS
+from sweepstats.tables.results import Results, Row
+from sweepstats.tables.verdicts import Verdict
+
+_KINDS = ("n_failed", "n_stopped", "n_collapsed")
+_ALIKE = 0.05
+_FEW = 10
+"""A rate from fewer runs than this comes with its counts."""
+
+
+def n_lost(row: Row) -> int:
+    """The runs that did not train, in a row of `failures` or `run_counts`."""
+    return sum(int(amount) for kind in _KINDS if isfinite(amount := getattr(row, kind)))
+
+
+def any_lost(results: Results) -> bool:
+    return any(map(n_lost, results.records(RUN_COUNTS)))
+
+
+def collapsed(results: Results) -> str:
+    """Neutral, so that it is also true of a method that is simply bad."""
+    return (
+        "scored far below the rest" if results.own_roles.goal == "max" else "scored far worse than the rest"
+    )
+
+
+def brief(tasks: Sequence[Results], most: int = 2) -> list[Text]:
+    counts = [(task, row) for task in tasks if (row := task.first(RUN_COUNTS))]
+    if not counts:
+        return []
+    hit = [task for task, row in counts if n_lost(row)]
+    if not hit:
+        return [text(f"Nowhere: no run failed, was stopped or {collapsed(tasks[0])}.")]
+    if len(tasks) == 1:
+        return [join([_counted(*counts[0]), *_dependence(tasks[0], most)])]
+    worst, row = max(counts, key=lambda pair: n_lost(pair[1]) / pair[1].n_trainings)
+    factors = Counter(factor for task in hit for factor in by_factor(task, Verdict.CLEAR))
+    depends = f" How often depends on {labels.columns(worst, (f for f, _ in factors.most_common()), most=4)}."
+    opening = f"Some runs did not train in {labels.tasks(hit)}.{depends if factors else ''}"
+    example = [f"The worst is {labels.stratum(worst)}."] if len(hit) > 1 else []
+    return [join([opening, *example, _counted(worst, row), *_dependence(worst, 1)[:1]])]
+
+
+def by_factor(task: Results, verdict: str | None = None) -> dict[str, list[Row]]:
+    """Each factor's rows of `failures`, the factor with the widest range of rates first."""
+    found: dict[str, list[Row]] = defaultdict(list)
+    for row in task.records(FAILURES):
+        if verdict in (None, row.verdict) and isfinite(row.rate):
+            found[row.factor].append(row)
+
+    def spread(factor: str) -> tuple[bool, float]:
+        rates = [row.rate for row in found[factor]]
+        return found[factor][0].verdict != Verdict.CLEAR, min(rates) - max(rates)
+
+    return {factor: found[factor] for factor in sorted(found, key=spread)}
+
+
+def _counted(task: Results, row: Row) -> Text:
+    what = {"n_failed": "left no score", "n_stopped": "stopped early", "n_collapsed": collapsed(task)}
+    decimals = numbers.places([row.collapsed_score, row.trained_score])
+    clauses: list[Words] = []
+    for kind, outcome in what.items():
+        if (amount := getattr(row, kind)) > 0:
+            name = (*task.key[:2], kind)
+            share = numbers.percent(amount / row.n_trainings)
+            clauses.append(say("{} ({}) {}", numbers.whole(amount, name), share, outcome))
+    medians = [numbers.fixed(score, decimals) for score in (row.collapsed_score, row.trained_score)]
+    comparable = row.n_collapsed > 0 and all(medians) and not task.own_roles.groups
+    return say(
+        "Of {} {}, {}{}.",
+        numbers.whole(row.n_trainings, (*task.key[:2], "n_trainings")),
+        "runs" if row.unit in ("", "run") else f"pairs of a run and a {labels.group_noun(task)[0]}",
+        listed(clauses),
+        say(", with a median of {} against {}", *medians) if comparable else "",
+    )
+
+
+def _dependence(task: Results, most: int) -> list[Words]:
+    clear = by_factor(task, Verdict.CLEAR)
+    if not clear:
+        return ["No setting clearly explains which."] if by_factor(task, Verdict.UNCLEAR) else []
+    said: list[Words] = []
+    for factor, rows in list(clear.items())[:most]:
+        template = "By {}, it is {} and {}." if said else "The rate depends on {}: it is {}, and {}."
+        said.append(
+            say(
+                template,
+                strong(labels.column(task, factor)),
+                _extreme(task, rows, min),
+                _extreme(task, rows, max),
+            )
+        )
+    if rest := list(clear)[most:]:
+        said.append(f"It also depends on {labels.columns(task, rest, most=5)}.")
+    return said
+
+
+def _extreme(task: Results, rows: Sequence[Row], pick: Callable[..., Row]) -> Text:
+    """The lowest or the highest rate, and for a number, the stretch of values where it is about that."""
+    found = pick(rows, key=lambda row: row.rate)
+    stretch = [found]
+    if isfinite(found.low):
+        ordered = sorted((row for row in rows if isfinite(row.low)), key=lambda row: row.low)
+        stretches = (
+            list(some) for _, some in groupby(ordered, lambda row: abs(row.rate - found.rate) <= _ALIKE)
+        )
+        stretch = next(some for some in stretches if any(row is found for row in some))
+    rates = dict.fromkeys(numbers.percent(end(row.rate for row in stretch)) for end in (min, max))
+    where = f"at {labels.level(task, found.factor, found.level)}"
+    if stretch[0].low < stretch[-1].high:
+        ends = (
+            labels.level(task, found.factor, wording.rounded(x)) for x in (stretch[0].low, stretch[-1].high)
+        )
+        where = "for values from {} to {}".format(*ends)
+    few = (
+        f" ({n_lost(found)} of {found.n_trainings})" if len(stretch) == 1 and found.n_trainings < _FEW else ""
+    )
+    return text(join(rates, " to "), f"{few} {where}")

@@ -1,0 +1,141 @@
+"""What each factor did over several tasks."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from math import isfinite
+
+from sweepstats import wording
+from sweepstats.report import labels
+from sweepstats.report.document import Text, Words, join, listed, say, strong, text
+from sweepstats.report.prose import changes, effects, groups
+from sweepstats.tables.answers import EFFECTS, INTERACTIONS
+from sweepstats.tables.results import Results, Row
+from sweepstats.tables.verdicts import Verdict
+
+Found = Sequence[tuple[Results, Row]]
+
+
+def brief(models: Sequence[Results], most: int = 6) -> list[Text]:
+    """A paragraph for each of the factors that mattered most often, and one for the interactions."""
+    by_factor: dict[str, list[tuple[Results, Row]]] = defaultdict(list)
+    for model in models:
+        for effect in model.records(EFFECTS):
+            by_factor[effect.factor].append((model, effect))
+    order = sorted(by_factor, key=lambda f: -sum(e.verdict in changes.MATTERS for _, e in by_factor[f]))
+    said = [_factor(by_factor[factor]) for factor in order[:most]]
+    if order[most:]:
+        said.append(text(f"The table by task also has {labels.columns(models[0], order[most:])}."))
+    return said + _interactions(models)
+
+
+def _factor(found: Found) -> Text:
+    by_claim: dict[tuple[str, ...], list[tuple[Results, Row]]] = defaultdict(list)
+    for model, effect in found:
+        if effect.verdict in changes.CLEAR_ON_AVERAGE and isfinite(effect.estimate):
+            verb = changes.verb(changes.scored(model, effect).value)
+            by_claim[effect.from_level, effect.to_level, verb].append((model, effect))
+    claims = sorted(by_claim.values(), key=len, reverse=True)
+    name = strong(labels.column(found[0][0], found[0][1].factor))
+    said: list[Words] = [_clear(some) for some in claims[:2]]
+    leftovers = {
+        "mattered in another way": [pair for some in claims[2:] for pair in some]
+        + [(m, e) for m, e in found if e.verdict in changes.CLEAR_ON_AVERAGE and not isfinite(e.estimate)],
+        "had no clear effect": [(m, e) for m, e in found if e.verdict == Verdict.UNCLEAR],
+        "could not be tested": [(m, e) for m, e in found if e.verdict == Verdict.UNTESTED],
+    }
+    if partly := [(m, e) for m, e in found if e.verdict == Verdict.SOME_GROUPS]:
+        subject = "it" if said else name
+        said.append(say("In {}, {} had no clear effect on average.", _where(partly), subject))
+    for claim, some in leftovers.items():
+        if some:
+            said.append(say("{} {} in {}.", "It" if said else name, claim, _where(some)))
+    return join([*said, _groups(found)])
+
+
+def _clear(found: Found) -> Text:
+    """The tasks in which the same change of the factor moved the response the same way."""
+    ranked = sorted(found, key=lambda pair: abs(changes.scored(*pair).value))
+    model, effect = ranked[-1]
+    many = labels.group_noun(model)[1]
+    scope = f" on the {many} scored" if model.own_roles.groups else ""
+    if len(found) == 1:
+        result = changes.moved(model, effect, changes.scored(model, effect), clear=True)
+        main = say("{} {}{} in {}.", effects.action(model, effect), result, scope, _where(found))
+    else:
+        ends = [
+            join([changes.brief(m, e, changes.scored(m, e)), e.response_unit, f"in {labels.stratum(m)}"])
+            for m, e in (ranked[0], ranked[-1])
+        ]
+        main = say(
+            "{} {} {}{} in {}: the change ranges from {} to {}.",
+            effects.action(model, effect),
+            changes.verb(changes.scored(model, effect).value),
+            labels.response(model),
+            scope,
+            _where(found),
+            *ends,
+        )
+    if not any(changes.has_two_scopes(effect) for _, effect in found):
+        return join([main, effects.untuned(model, effect)])
+    wide = [(m, e) for m, e in found if e.verdict == Verdict.CLEAR and changes.has_two_scopes(e)]
+    extent = (
+        "clear too" if len(wide) == len(found) else f"clear only in {_where(wide)}" if wide else "not clear"
+    )
+    return join([main, f"For {many} in general it is {extent}.", effects.untuned(model, effect)])
+
+
+def _groups(found: Found) -> str:
+    """The groups that a factor moved most often, in the tasks where it moved only some."""
+    places: dict[tuple[str, ...], dict[str, list[Results]]] = defaultdict(lambda: defaultdict(list))
+    for model, effect in found:
+        sides, every = groups.clear_groups(model, effect.factor), changes.by_group(model, effect.factor)
+        few = max(map(len, sides.values()), default=0) <= len(every) / 2
+        if effect.verdict == Verdict.SOME_GROUPS or (few and groups.differs(model, effect.factor)):
+            for verb, rows in sides.items():
+                for row in rows:
+                    places[*changes.ends(model, effect), verb][
+                        labels.level(model, row.group, row.level)
+                    ].append(model)
+    most = max((len(some) for named in places.values() for some in named.values()), default=0)
+    one_change, claims = len({changes.ends(*pair) for pair in found}) == 1, []
+    for (start, end, verb), named in places.items():
+        often = sorted(
+            (item for item in named.items() if len(item[1]) > most / 2), key=lambda item: -len(item[1])
+        )
+        names = [
+            f"{name} (in {labels.stratum(some[0]) if len(some) == 1 else f'{len(some)} tasks'})"
+            for name, some in often
+        ]
+        if names:
+            change = "it" if one_change else f"going from {start} to {end}"
+            claims.append(f"{change} {verb} {labels.response(found[0][0])} for {wording.listing(names, 4)}")
+    many = labels.group_noun(found[0][0])[1]
+    return f"Where only some {many} changed, {', and '.join(claims[:2])}." if claims else ""
+
+
+def _interactions(models: Sequence[Results]) -> list[Text]:
+    """The commonest one with its direction in one task, and the others by name."""
+    places: dict[frozenset[str], list[tuple[Results, Row]]] = defaultdict(list)
+    for model in models:
+        for row in model.records(INTERACTIONS):
+            if row.verdict in changes.CLEAR_ON_AVERAGE:
+                places[frozenset((row.factor, row.other))].append((model, row))
+    if not places:
+        return []
+    first, *others = sorted(places.values(), key=len, reverse=True)
+    model, row = min(first, key=lambda pair: pair[1].p_holm)
+    example = f"In {labels.stratum(model)}, " if len(first) > 1 else "There, "
+    pairs = [labels.columns(model, (some[0][1].factor, some[0][1].other), "with") for some in others]
+    return [
+        join(
+            [
+                say("{} in {}.", effects.dependence(model, row), _where(first)),
+                say("{}{}.", example, direction) if (direction := effects.direction(model, row)) else "",
+                say("Some tasks also show an interaction of {}.", listed(pairs[:3])) if pairs else "",
+            ]
+        )
+    ]
+
+
+def _where(found: Found) -> str:
+    return labels.tasks([model for model, _ in found])

@@ -1,0 +1,164 @@
+"""The tables of configurations: the main results table, the leaderboard, and each task's best."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from math import isfinite
+
+from sweepstats.report import labels, numbers
+from sweepstats.report.document import Cell, Column, Sheet, Span, cell, text
+from sweepstats.report.prose import choice
+from sweepstats.report.sheets.effects import task_column
+from sweepstats.tables.results import Results, Row
+from sweepstats.tables.selection import BEST, LEADERBOARD, SCORE_MEANS
+
+_MOST_CONFIGURATIONS, _TOP_CONFIGURATIONS = 30, 10
+"""The main table has every configuration of a small sweep, and the best few of a larger one."""
+_MOST_GROUPS = 24
+
+
+def main_results(task: Results) -> list[Sheet]:
+    """Mean ± sd by configuration and group, with the average last and the baselines at the foot."""
+    by_row: dict[int | str, dict[str, Row]] = defaultdict(dict)
+    for row in task.records(SCORE_MEANS):
+        by_row[row.baseline or int(row.rank)][row.group_level] = row
+    settings = dict(
+        zip((r for (r,) in task.values(LEADERBOARD, "rank")), choice.settings(task, LEADERBOARD), strict=True)
+    )
+    ranks = sorted(rank for rank in by_row if isinstance(rank, int))
+    if not ranks:
+        return []
+    shown = ranks if len(settings) <= _MOST_CONFIGURATIONS else ranks[:_TOP_CONFIGURATIONS]
+    baselines = [name for name in by_row if isinstance(name, str)]
+    keys: list[int | str] = [*shown, *baselines]
+    every = [group for group in dict.fromkeys(g for key in keys for g in by_row[key]) if group]
+    groups = [*(every if len(every) <= _MOST_GROUPS else []), ""]
+    factors = [f for f in task.own_roles.factors if any(f in settings[rank] for rank in shown)]
+
+    tested = bool(task.first(BEST).noise)
+
+    def means(key: int | str) -> list[Cell]:
+        return [_mean(by_row[key].get(group), decimals[group], tested) for group in groups]
+
+    decimals = {
+        g: numbers.places(by_row[rank][g].mean for rank in shown if g in by_row[rank]) for g in groups
+    }
+    if len(groups) > 1 and _alike(by_row[shown[0]]):
+        decimals = dict.fromkeys(
+            groups, numbers.places(row.mean for rank in shown for row in by_row[rank].values())
+        )
+    response = labels.response(task).removeprefix("the ")
+    columns = [
+        *(Column(labels.column(task, factor), "label") for factor in factors),
+        *(Column(labels.group_level(task, g) if g else "Average" if every else response) for g in groups),
+    ]
+    rows = [[*_levels(settings[rank], factors), *means(rank)] for rank in shown]
+    footer = [[cell(name), *[Cell()] * (len(factors) - 1), *means(name)] for name in baselines]
+    spread = any(isfinite(row.std_dev) for rank in shown for row in by_row[rank].values())
+    repeats = labels.column(task, task.own_roles.replicate) if task.own_roles.replicate else "the repeats"
+    one, many = labels.group_noun(task)
+    words = [
+        labels.titled(task, f"Mean {response}" if spread or every else f"The {response}"),
+        f" ± standard deviation over {repeats}" if spread else "",
+        f" of the {len(shown)} best of {len(settings):,} configurations"
+        if len(shown) < len(settings)
+        else " of each configuration",
+        f", by {one}" if len(groups) > 1 else f", over {len(every):,} {many}" if every else "",
+        ". Bold: the best in its column",
+        ", and those not clearly worse." if tested else ".",
+        f" The order allows for the different scales of the {many}." if task.first(BEST).rescaled else "",
+    ]
+    return [Sheet((*task.key, "scores"), text(*words), columns, rows, footer)]
+
+
+def _alike(by_group: dict[str, Row]) -> bool:
+    """Whether the groups' scores are of one size, and so can share their decimals."""
+    sizes = [abs(row.mean) for row in by_group.values()]
+    return max(sizes) < 10 * min(sizes)
+
+
+def _mean(row: Row | None, decimals: int | None, tested: bool) -> Cell:
+    if row is None or not isfinite(row.mean):
+        return cell("–")
+    spread = numbers.fixed(row.std_dev, decimals) if isfinite(row.std_dev) else ()
+    minor = (Span(f"\u00a0±\u00a0{spread[0].text}", "minor"),) if spread else ()
+    return Cell(
+        numbers.fixed(row.mean, decimals) + minor,
+        order=row.mean,
+        strong=bool(row.best or (row.tied and tested)),
+    )
+
+
+def _levels(settings: dict[str, choice.Level], factors: Sequence[str]) -> list[Cell]:
+    return [
+        Cell(text(settings[f].text), order=settings[f].value) if f in settings else cell("–") for f in factors
+    ]
+
+
+def leaderboard(task: Results, most: int) -> list[Sheet]:
+    found, factors = task.records(LEADERBOARD), task.own_roles.factors
+    if not found:
+        return []
+    heading, best = labels.response(task).removeprefix("the "), task.first(BEST)
+    lost = [row.n_failed + row.n_collapsed for row in found[:most]]
+    rows = [
+        [
+            numbers.whole_cell(row.rank),
+            numbers.estimate_cell(choice.score(task, row), row.estimate, bool(row.tied and best.noise)),
+            *_levels(settings, factors),
+            numbers.whole_cell(row.n_scores),
+            *([numbers.whole_cell(row.n_failed + row.n_collapsed)] if any(lost) else []),
+        ]
+        for row, settings in zip(found[:most], choice.settings(task, LEADERBOARD, most), strict=True)
+    ]
+    columns = [
+        Column("Rank", "label"),
+        Column(heading),
+        *(Column(labels.column(task, f)) for f in factors),
+        Column("Scores"),
+    ]
+    if any(lost):
+        columns.append(Column("Did not train"))
+    words = [
+        "Configurations from the best down",
+        f", on the scale of an average {labels.group_noun(task)[0]}" if best.rescaled else "",
+        ", with 95% intervals" if isfinite(found[0].conf_low) else "",
+        ". Bold: the best, and those not clearly worse." if best.noise else ".",
+        f" The first {most:,} of {len(found):,}; tables/leaderboard.csv has all."
+        if len(found) > most
+        else "",
+    ]
+    return [Sheet((*task.key, "leaderboard"), text(*words), columns, rows, searchable=True)]
+
+
+def best_by_task(analysis: Results) -> list[Sheet]:
+    tasks, factors = [task for task in analysis.strata() if task.first(BEST)], analysis.own_roles.factors
+    rows = []
+    for task in tasks:
+        best, name = task.first(BEST), (*task.key, "best")
+        observed = Cell(
+            numbers.fixed(best.observed, choice.decimals(task), (*name, "observed")), order=best.observed
+        )
+        estimate = numbers.estimate_cell(choice.score(task, best, "best"), best.estimate)
+        rows.append(
+            [
+                cell(labels.stratum(task)),
+                *_levels(choice.settings(task, BEST)[0], factors),
+                observed,
+                estimate,
+            ]
+        )
+    columns = [
+        task_column(analysis),
+        *(Column(labels.column(analysis, f)) for f in factors),
+        Column("Observed"),
+        Column("Estimate"),
+    ]
+    words = (
+        f"Each task's best configuration and its {labels.column(analysis, analysis.own_roles.response)}. "
+        "The estimate, with its 95% interval, allows for the luck of being picked."
+    )
+    return (
+        [Sheet((*analysis.key, "best_by_task"), text(words), columns, rows, searchable=len(rows) > 20)]
+        if rows
+        else []
+    )

@@ -1,0 +1,222 @@
+"""The tables of baselines, tuned methods, importance, good values and the runs to launch next."""
+
+from math import isfinite, nan
+
+from sweepstats import wording
+from sweepstats.report import labels, numbers
+from sweepstats.report.document import Cell, Column, Name, Sheet, cell, say, text
+from sweepstats.report.prose import choice, effects
+from sweepstats.tables.results import Results, Row
+from sweepstats.tables.selection import BASELINES, METHOD_PAIRS, METHODS
+from sweepstats.tables.surrogate import GOOD_RANGES, IMPORTANCE, NEXT_RUNS, OPTIMA
+from sweepstats.tables.verdicts import Verdict
+
+_MOST_ROWS = 30
+
+
+def _sheet(name: Name, caption: str, columns: list[Column], rows: list[list[Cell]]) -> list[Sheet]:
+    """Without its empty columns, and nothing when it has no row."""
+    used = [at for at in range(len(columns)) if any(row[at].text for row in rows)]
+    if len(rows) > _MOST_ROWS:
+        caption += f" The first {_MOST_ROWS} of {len(rows):,} rows; the CSV file in tables/ has all."
+    kept = [[row[at] for at in used] for row in rows[:_MOST_ROWS]]
+    return [Sheet(name, text(caption), [columns[at] for at in used], kept)] if rows else []
+
+
+def baselines(task: Results) -> list[Sheet]:
+    rows = [
+        [
+            cell(row.baseline),
+            *(
+                Cell(numbers.fixed(x, choice.decimals(task)), order=x)
+                for x in (row.baseline_score, row.estimate)
+            ),
+            numbers.estimate_cell(choice.lead(task, row), row.corrected, row.verdict == Verdict.CLEAR),
+            numbers.p_cell(row.p_value, (*task.key, "over", row.baseline, "p")),
+        ]
+        for row in task.records(BASELINES)
+    ]
+    columns = [Column("Baseline", "label"), *map(Column, ["Its score", "Best minus it", "Corrected", "p"])]
+    words = (
+        "The best configuration against each baseline. The corrected difference, with its 95% "
+        "interval, allows "
+        "for the luck of being picked. Bold: clear."
+    )
+    return _sheet((*task.key, "baselines"), labels.titled(task, words), columns, rows)
+
+
+def methods(task: Results) -> list[Sheet]:
+    decimals, found = choice.decimals(task), task.records(METHODS)
+    rows = [
+        [
+            cell(choice.method_name(task, row.method)),
+            numbers.estimate_cell(choice.score(task, row, "tuned", row.method), row.estimate),
+            cell(
+                "–".join(
+                    dict.fromkeys(f"{end:.0f}" for end in (row.rank_low, row.rank_high) if isfinite(end))
+                )
+            ),
+            numbers.estimate_cell(numbers.estimate(row.iqm, row.iqm_low, row.iqm_high), row.iqm),
+            Cell(numbers.fixed(row.sensitivity, decimals), order=row.sensitivity),
+            numbers.whole_cell(row.n_configs),
+        ]
+        for row in found
+    ]
+    label = Column(labels.column(task, task.own_roles.method or "Method"), "label")
+    columns = [label, *map(Column, ["Tuned", "Rank", "IQM", "Sensitivity", "Tried"])]
+    words = [
+        f"Each method's {labels.column(task, task.own_roles.response)} when all are tuned with the "
+        "same number "
+        "of tries, with its 95% interval and the ranks that it could have.",
+        "IQM: the interquartile mean of its scaled scores." if any(isfinite(r.iqm) for r in found) else "",
+        "Sensitivity: how much better that is than its median try."
+        if any(isfinite(r.sensitivity) for r in found)
+        else "",
+        "Tried: its configurations in the sweep.",
+    ]
+    return _sheet((*task.key, "methods"), labels.titled(task, " ".join(filter(None, words))), columns, rows)
+
+
+def method_pairs(task: Results) -> list[Sheet]:
+    rows = []
+    for row in task.records(METHOD_PAIRS):
+        name = (row.method, "over", row.versus)
+        rows.append(
+            [
+                cell(choice.method_name(task, row.method)),
+                cell(choice.method_name(task, row.versus)),
+                numbers.estimate_cell(
+                    choice.score(task, row, *name), row.estimate, row.verdict == Verdict.CLEAR
+                ),
+                numbers.p_cell(row.p_value, (*task.key, *name, "p")),
+                Cell(numbers.percent(row.prob_improvement), order=row.prob_improvement),
+                Cell(text(f"{row.n_wins} of {row.n_groups}" if row.n_groups > 1 else ""), order=row.n_wins),
+            ]
+        )
+    wins = f"Wins\n{labels.group_noun(task)[1]}"
+    columns = [
+        Column("Method", "label"),
+        Column("Versus", "label"),
+        *map(Column, ["Difference", "p", "P(better)", wins]),
+    ]
+    words = (
+        "One tuned method less another, with 95% intervals. Bold: clear. P(better): the probability "
+        "that a run "
+        "of the first does better than one of the second."
+    )
+    return _sheet((*task.key, "method_pairs"), labels.titled(task, words), columns, rows)
+
+
+def optimum(task: Results, row: Row, name: Name = ()) -> numbers.Estimate:
+    if not row.level or not isfinite(row.value):
+        return numbers.Estimate(text(labels.level(task, row.factor, row.level)), (), ())
+    ends = ((*name, end) if name else () for end in ("low", "high"))
+    values = (
+        (row.value, nan, nan) if row.conf_low == row.conf_high else (row.value, row.conf_low, row.conf_high)
+    )
+    if isfinite(row.probability):  # one of a few levels, and so exact
+        exact = (wording.level(value) if isfinite(value) else "" for value in values)
+        return numbers.Estimate(*map(numbers.named, exact, (name, *ends)))
+    return numbers.Estimate(*map(numbers.setting, values, (name, *ends)))
+
+
+def importance(task: Results) -> list[Sheet]:
+    """With each factor's best and good values."""
+    ranges = {row.factor: row for row in task.records(GOOD_RANGES)}
+    optima = {row.factor: row for row in task.records(OPTIMA) if not row.given}
+    rows = []
+    for row in sorted(task.records(IMPORTANCE), key=lambda row: -row.share):
+        if row.other and not row.clear:
+            continue
+        share = numbers.share(row.share, row.conf_low, row.conf_high, (*task.key, row.term, "share"))
+        best, good = optima.get(row.term), ranges.get(row.term)
+        rows.append(
+            [
+                cell(effects.term(task, row)),
+                numbers.estimate_cell(share, row.share),
+                numbers.estimate_cell(optimum(task, best, (*task.key, row.term, "optimum")), best.value)
+                if best
+                else Cell(),
+                _good(task, good) if good else Cell(),
+            ]
+        )
+    columns = [
+        Column("Setting", "label"),
+        Column("Importance"),
+        Column("Best value"),
+        Column("Good values", "prose"),
+    ]
+    words = (
+        "Each setting's importance, which is its share of the variation that the settings cause, and "
+        "its best "
+        "and good values with the other settings tuned. Brackets give 95% intervals."
+    )
+    if any(row.at_edge for row in ranges.values()):
+        words += " At the edge: a better value may lie beyond the range that was swept."
+    return _sheet((*task.key, "importance"), labels.titled(task, words), columns, rows)
+
+
+def _good(task: Results, row: Row) -> Cell:
+    return cell(choice.good_range(task, row) if row.narrowed else "any", "at the edge" if row.at_edge else "")
+
+
+def optima_by_level(task: Results) -> list[Sheet]:
+    """Each factor's best value for each method or size."""
+    found = [row for row in task.records(OPTIMA) if row.given]
+    factors = list(dict.fromkeys(row.factor for row in found))
+    places: dict[tuple[str, str], dict[str, Row]] = {}
+    for row in found:
+        places.setdefault((row.given, row.given_level), {})[row.factor] = row
+    rows = [
+        [
+            cell(f"{labels.column(task, given)} {labels.level(task, given, level)}"),
+            *(
+                numbers.estimate_cell(optimum(task, own[f]), own[f].value) if f in own else Cell()
+                for f in factors
+            ),
+        ]
+        for (given, level), own in places.items()
+    ]
+    columns = [Column("With", "label"), *(Column(labels.column(task, factor)) for factor in factors)]
+    words = (
+        "Each setting's best value where another is held fixed and the rest are tuned, with 95% intervals."
+    )
+    return _sheet((*task.key, "optima"), labels.titled(task, words), columns, rows)
+
+
+def next_runs(analysis: Results) -> list[Sheet]:
+    found, factors = analysis.records(NEXT_RUNS), analysis.own_roles.factors
+    per, risky = analysis.own_roles.per, any(row.failure_risk >= 0.005 for row in found)
+    tasks = [values[1:] for values in analysis.values(NEXT_RUNS, "rank", *per)]
+    rows = [
+        [
+            numbers.whole_cell(row.rank),
+            cell(row.purpose),
+            cell(
+                " / ".join(
+                    labels.level(analysis, *pair)
+                    for pair in zip(per, task, strict=True)
+                    if pair[1] == pair[1]
+                )
+            ),
+            *(Cell(text(levels[f].text), order=levels[f].value) if f in levels else Cell() for f in factors),
+            numbers.estimate_cell(numbers.estimate(*numbers.band(row)), row.estimate),
+            Cell(numbers.percent(row.failure_risk) if risky else (), order=row.failure_risk),
+            Cell(numbers.named(wording.level(row.cost)), order=row.cost),
+            cell(labels.renamed(analysis, row.helps, factors)),
+            cell(
+                say("{} → {}", *map(numbers.percent, (row.power_before, row.power_after)))
+                if row.power_after >= 0
+                else ""
+            ),
+        ]
+        for row, task, levels in zip(found, tasks, choice.settings(analysis, NEXT_RUNS), strict=True)
+    ]
+    columns = [Column("Rank", "label"), Column("Purpose", "prose"), Column("Task", "prose")]
+    columns += [
+        *(Column(labels.column(analysis, factor)) for factor in factors),
+        *map(Column, ["Predicted", "Risk\nof not training", "Cost"]),
+    ]
+    columns += [Column("Helps most", "prose"), Column("Power\nchance to detect")]
+    words = "tables/next_runs.csv has the same list, ready to launch."
+    return _sheet((*analysis.key, "next runs"), words, columns, rows)

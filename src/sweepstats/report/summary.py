@@ -1,0 +1,129 @@
+"""The four questions that open the page, the terminal's summary, a notebook's and the paper's results."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sweepstats.report import analyses, estimators, labels
+from sweepstats.report.document import (
+    Block,
+    Section,
+    Text,
+    Words,
+    join,
+    listed,
+    paragraphs,
+    say,
+    section,
+    strong,
+    text,
+)
+from sweepstats.report.prose import assumptions, choice, effects, failures, formulas, limits, tally
+from sweepstats.tables.results import POOLED, Results
+
+KEY = "Brackets give 95% intervals. A change is clear when its interval excludes zero."
+_SUMMARIZED_TASKS = 2
+
+
+@dataclass(frozen=True)
+class Answers:
+    to_use: list[Text]
+    effects: list[Text]
+    importance: Text
+    failures: list[Text]
+    limits: list[Text]
+    among_trained: bool
+
+    @property
+    def preface(self) -> str:
+        return "Effects are among the runs that trained." if self.among_trained else ""
+
+    def sections(self) -> list[Block]:
+        done = [*paragraphs(self.effects, "item"), *paragraphs([self.importance])]
+        title = "What each setting did" + (", among the runs that trained" if self.among_trained else "")
+        return [
+            *section("What to use", paragraphs(self.to_use)),
+            *section(title, done),
+            *section("Where training broke", paragraphs(self.failures)),
+            *section("What this sweep cannot tell", paragraphs(self.limits, "item")),
+        ]
+
+
+def answers(results: Results) -> Answers:
+    """For one task, or as a tally over an analysis's tasks."""
+    tasks, models = results.strata(), results.main_models()
+    if len(tasks) == 1:
+        did = [words for model in models for words in _one_model(model, effects.brief(model))]
+    else:
+        did = [*tally.brief(models), *_of_first_tasks(models)]
+    return Answers(
+        to_use=choice.brief(tasks),
+        effects=did,
+        importance=effects.importance(tasks[0]) if len(tasks) == 1 else (),
+        failures=failures.brief(tasks),
+        limits=limits.cannot_tell(tasks),
+        among_trained=failures.any_lost(results),
+    )
+
+
+def _one_model(model: Results, said: Sequence[Text]) -> list[Text]:
+    sentences: list[Words] = [
+        "" if model.key[2] == POOLED else f"These answers are for sub-grid {model.key[2]} only.",
+        *said,
+        *formulas.other_terms(model),
+        formulas.dissent(model),
+        *estimators.summaries(model),
+        "Changes are in standard deviations of each group's own scores, as the groups' scales differ widely."
+        if model.fit.transform == "standardized"
+        else "",
+        "" if model.fit.automatic else model.fit.note,
+    ]
+    return [text(words) for words in sentences if words]
+
+
+def _of_first_tasks(models: Sequence[Results]) -> list[Text]:
+    """What a formula's or an estimator's own tables add."""
+    said = ((model, join([formulas.dissent(model), *estimators.summaries(model)])) for model in models)
+    found = [
+        join([strong(f"{labels.title(model)}." if labels.title(model) else ""), words])
+        for model, words in said
+        if words
+    ]
+    return found[:_SUMMARIZED_TASKS]
+
+
+def assumed(whole: Results, most: int | None = None) -> list[Text]:
+    """The roles, what else was assumed or tidied, and what was left out."""
+    shown = analyses.leading(whole) or whole.analyses()[:1]
+    notes = assumptions.notes(whole)
+    if most is not None and len(notes) > most:
+        notes = [*notes[:most], f"The section on the data has {len(notes) - most} more."]
+    return [
+        w
+        for w in (*dict.fromkeys(map(assumptions.roles, shown)), join(notes), assumptions.left_out(whole))
+        if w
+    ]
+
+
+def by_response(whole: Results) -> list[tuple[str, Results]]:
+    """Each leading analysis, under its response where there are several."""
+    leading = analyses.leading(whole) or whole.analyses()[:1]
+    return [(labels.column(one, one.own_roles.response) if leading[1:] else "", one) for one in leading]
+
+
+def other_analyses(whole: Results) -> list[Text]:
+    """Where the answers come from, and what the analyses that do not lead have to add."""
+    leading, others = analyses.leading(whole), analyses.others(whole)
+    if not leading or not others:
+        return []
+    source, rest = (listed([labels.analysis(one) for one in some[:6]]) for some in (leading, others))
+    opening = say("These answers come from {}. The report also has {}.", source, rest)
+    return [opening, *(words for one in others for words in _of_first_tasks(one.main_models()))]
+
+
+def overview(whole: Results) -> list[Block]:
+    """All of the above, without figures."""
+    blocks: list[Block] = [Section("Assumed", paragraphs(assumed(whole)))]
+    for response, analysis in by_response(whole):
+        own = answers(analysis).sections()
+        blocks += section(response, own) if response else own
+    return [*blocks, *section("Other analyses", paragraphs(other_analyses(whole)))]
