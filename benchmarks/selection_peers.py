@@ -18,10 +18,10 @@ from sweepstats.selection.ranking import Ranking
 
 def curves(folder):
     data = pd.read_csv(folder / "searches" / "deberta_mnli.csv")
-    for size in (24, 48, 120, 1024):
+    for size in (24, 48, 120):
         runs = data.sample(size, random_state=size)
         ours = Ranking(Design.of(runs, Roles("accuracy", tuple(data.columns[:-1])))).tuning_curves()
-        for method in ("ld_equal_tailed", "ld_highest_density") if size < 1000 else ("ld_equal_tailed",):
+        for method in ("ld_equal_tailed", "ld_highest_density"):
             bands = EmpiricalDistribution.confidence_bands(
                 runs["accuracy"], 0.95, a=0, b=1, method=method, generator=np.random.default_rng(0), n_jobs=1
             )

@@ -40,6 +40,12 @@ def test_a_failed_try_is_a_try():
     assert ranking.tuning_curves().query("method == 'b'")["estimate"].tolist() == [1, 1, 5.5, 5.5]
 
 
+def test_checkpoints_are_not_further_tries():
+    data = pd.DataFrame({"lr": [1, 1, 2, 2, 3, 3], "step": [1, 2] * 3, "y": [1, 4, 6, 2, 3, 5.0]})
+    curve = Ranking(Design.of(data, Roles("y", ("lr", "step"), checkpoint="step"))).tuning_curves()
+    assert curve["estimate"].tolist() == [5, 6, 6]
+
+
 def test_one_barely_tried_method_does_not_cut_the_others_budget():
     ranking = searches(a=np.arange(8.0), b=np.arange(8.0) + 1, c=[2.0])
     pairs = ranking.method_pairs().set_index(["method", "versus"])

@@ -173,6 +173,7 @@ def test_the_study(uralic):
     best, board, gain = ranking.best().iloc[0], ranking.leaderboard(), ranking.baselines().iloc[0]
     assert best[["lapt_steps", "vocab_size", "lapt_alpha"]].tolist() == [400_000, 131_074, 0.2]
     assert [best.observed, best.observed - board["estimate"][1]] == approx([67.01, 0.06], abs=0.005)
+    assert [best.lead, best.lead_low, best.lead_high] == approx([0.06, -1.34, 1.46], abs=0.005)
     assert board["tied"][1] and board["tied"].sum() < 10
     assert [gain.estimate, gain.conf_high] == approx([27.5, 30.8], abs=0.05)
     assert 23.7 < gain.conf_low < 24.25

@@ -29,12 +29,16 @@ def baseline_scores(design: Design, scores: Scores, rows: pd.DataFrame) -> pd.Da
     )
 
 
+def rows_of(scores: Scores, configuration: int) -> pd.DataFrame:
+    own = scores.configuration == configuration
+    return pd.DataFrame({name: getattr(scores, name)[own] for name in ("group", "replicate", "merit")})
+
+
 def compare(
     scores: Scores, winner: Winner, baseline: pd.DataFrame, within: Noise | None, direction: int
 ) -> dict[str, Any]:
     """A row of the baselines table. within: the noise on just the groups that were scored."""
-    own = scores.configuration == winner.configuration
-    best = pd.DataFrame({name: getattr(scores, name)[own] for name in ("group", "replicate", "merit")})
+    best = rows_of(scores, winner.configuration)
     by_group = [side.groupby("group")["merit"].mean() for side in (best, baseline)]
     differences = (by_group[0] - by_group[1]).dropna()
     if differences.empty:

@@ -51,7 +51,7 @@ def mean_noise(scores: Scores, seeds: Noise | None) -> Noise | None:
         return seeds
     groups = _group_noise(scores)
     if groups and seeds:
-        by_run = _run_variance(scores)
+        by_run = run_variance(scores)
         variance = np.maximum(groups.variance + by_run, seeds.variance)
         return replace(groups, variance=variance, shared=seeds.shared, by_run=by_run)
     return groups or seeds
@@ -144,7 +144,7 @@ def _by_run(scores: Scores, residual: Floats) -> Floats:
     return np.bincount(scores.configuration[runs.first_rows(run)], sums**2, scores.n_configurations)
 
 
-def _run_variance(scores: Scores) -> float:
+def run_variance(scores: Scores) -> float:
     """The noise that a run has on all groups alike, which no comparison between groups reveals."""
     residual, _ = _seed_residuals(scores)
     together = _by_run(scores, residual)

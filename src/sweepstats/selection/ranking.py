@@ -173,7 +173,7 @@ class Ranking:
                 int
             ),
             "n_failed": np.bincount(owner, scores.failed).astype(int),
-            "n_collapsed": np.bincount(owner, scored & ~scores.trained).astype(int),
+            "n_collapsed": np.bincount(owner, scores.collapsed).astype(int),
         }
         settings = design.settings.take(order)
         table = tables.LEADERBOARD.frame(
@@ -202,6 +202,11 @@ class Ranking:
             "n_groups_missing": int(missing[0]),
             "best_complete": board["settings"].iloc[complete[0]] if missing[0] and len(complete) else "",
         }
+        if len(board) > 1:
+            second, plain = baselines.rows_of(scores, self._order[1]), replace(winner, allowance=0.0)
+            lead = baselines.compare(scores, plain, second, self._within, self.design.direction)
+            row |= {"runner_up": board["settings"].iloc[1], "lead": lead.get("estimate")}
+            row |= {"lead_low": lead.get("conf_low"), "lead_high": lead.get("conf_high")}
         return with_factors(tables.BEST.frame(row), self.design.settings.take([winner.configuration]))
 
     @cached_property

@@ -40,6 +40,13 @@ def scatter_noise(design: Design, scores: Scores) -> Noise | None:
     return Noise(Source.SCATTER, np.full(size, variance), np.full(size, len(good) / 3))
 
 
+def residual_variance(design: Design, scores: Scores) -> float | None:
+    """The scatter of all runs about the surface, which is what a test of a setting's effect has to overcome."""
+    if scores.n_configurations < FEWEST_RUNS or (columns := _surface(design)) is None:
+        return None
+    return float(np.mean(_left_out_residuals(columns, scores.means)[0] ** 2))
+
+
 def _upper_variance(residuals: Floats) -> float:
     """Only luck on the good side can make a winner, and the bad side has a long tail."""
     lucky = np.maximum(residuals - np.median(residuals), 0)

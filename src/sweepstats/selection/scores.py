@@ -27,7 +27,9 @@ class Scores:
     replicate: Ints
     failed: Bools
     """The run left no score, and counts as the worst run of its group that trained."""
+    collapsed: Bools
     trained: Bools
+    """Those that the noise is measured on: all but the failed, and the collapsed unless that is common."""
     spread: Floats | None
     """The standard deviation over seeds, where each score is already a mean."""
     covered: Bools
@@ -146,7 +148,8 @@ def comparable_scores(design: Design) -> Scores:
         intercepts = scales.centres[covered].mean() - slopes * scales.centres
     slopes, intercepts = design.direction * slopes, design.direction * intercepts
     merit = intercepts[design.group] + slopes[design.group] * design.score
-    trained = ~design.collapsed & ~far_out(merit, design.group)
+    collapsed = design.collapsed | (blown_up := far_out(merit, design.group))
+    trained = ~blown_up if _is_ordinary(collapsed & ~blown_up, design) else ~collapsed
     worst = pd.Series(np.where(trained, merit, np.nan)).groupby(design.group).min().fillna(merit.min())
 
     alone = np.bincount(design.configuration, covered[design.group])[design.configuration] == 0
@@ -164,6 +167,7 @@ def comparable_scores(design: Design) -> Scores:
         group=np.r_[design.group[rows], group],
         replicate=np.r_[design.replicate[rows], replicate],
         failed=np.arange(rows.sum() + len(group)) >= rows.sum(),
+        collapsed=np.r_[collapsed[rows], np.zeros(len(group), dtype=bool)],
         trained=np.r_[trained[rows], np.zeros(len(group), dtype=bool)],
         spread=spread,
         covered=covered,
@@ -208,6 +212,12 @@ def _failed_runs(design: Design) -> Ints:
     lost = lost[:, (lost[0] < design.n_configurations) & (lost[1] < n_groups)]
     scored = np.array([design.configuration, design.group, design.replicate])
     return lost[:, ~pd.DataFrame(np.c_[scored, lost].T).duplicated().to_numpy()[scored.shape[1] :]]
+
+
+def _is_ordinary(collapsed: Bools, design: Design) -> bool:
+    """Whether the seed so often decides if a run collapses, as in much of RL, that this is the noise."""
+    share = runs.means(runs.combine([design.configuration, design.group], len(collapsed)), collapsed * 1.0)
+    return np.count_nonzero((share > 0) & (share < 1)) >= max(3, np.count_nonzero(share < 1) / 5)
 
 
 def _overlap(design: Design) -> float:

@@ -32,18 +32,23 @@ class Tries:
 
 
 def tries_by_method(design: Design, scores: Scores) -> list[Tries]:
-    """Without a method, the whole search is one, with an empty name."""
+    """Without a method, the whole search is one, with an empty name. A try counts at its best checkpoint."""
     name = design.roles.method if design.roles.method in design.factors else None
     method = design.factors[name].codes if name else np.zeros(design.n_configurations, dtype=np.intp)
     names = [wording.level(level) for level in design.factors[name].levels] if name else [""]
+    searched = tuple(
+        factor for factor in design.roles.factors if factor != design.roles.checkpoint or factor == name
+    )
+    trial = runs.codes(design.settings, searched)
     n_lost = np.zeros(len(names), dtype=int)
     if unfinished := [rows for rows in (design.failed, design.stopped) if len(rows)]:
         lost = pd.concat(unfinished, ignore_index=True)
-        codes = codes_of(lost, design, design.roles.factors, design.configuration)
-        new = ~pd.Series(codes).duplicated().to_numpy() & (codes >= design.n_configurations)
+        codes = codes_of(lost, design, searched, trial[design.configuration])
+        new = ~pd.Series(codes).duplicated().to_numpy() & (codes > trial.max())
         owners = codes_of(lost, design, (name,) if name else (), method[design.configuration])
         n_lost = np.bincount(owners[new], minlength=len(names))[: len(names)]
     order, worst = np.argsort(-scores.means, kind="stable"), scores.means.min()
+    order = order[np.sort(runs.first_rows(trial[order]))]
     tunable = np.zeros(len(method), dtype=bool)
     for factor in design.varying:
         if not runs.determines(method, factor.codes):

@@ -132,7 +132,7 @@ def correct_winner(inflation: Inflation) -> Winner:
         contested = halves[:n_near].mean()
         extra = (radius**2 - stdtrit(df, 1 - ALPHA / 2) ** 2) * contested
         below = np.sqrt(plain**2 * max(own, contested) + extra)
-        below = max(below, excess + np.sqrt(own))
+        below = max(below, excess + np.sqrt(own + (excess / 2) ** 2))
     return Winner(best, observed, observed - excess, observed - below, observed + above, below - above)
 
 

@@ -13,11 +13,12 @@ LEADERBOARD = Table(
 BEST = Table(
     "best",
     "The best configuration. Its estimate is corrected for having been picked, by the means in `basis`. "
-    "Where it lacks some groups, `best_complete` is the best configuration that has them all. "
+    "Where it lacks some groups, `best_complete` is the best configuration that has them all. `lead` "
+    "is its score less the runner-up's, as observed on the groups that they share. "
     "One column per factor follows.",
     {"settings": TEXT, "observed": REAL, **BAND, "n_tied": COUNT, "n_configs": COUNT, "basis": TEXT}
     | {"response_unit": TEXT, "noise": TEXT, "rescaled": FLAG, "n_groups": COUNT, "n_groups_missing": COUNT}
-    | {"best_complete": TEXT},
+    | {"best_complete": TEXT, "runner_up": TEXT, "lead": REAL, "lead_low": REAL, "lead_high": REAL},
     key=STRATUM,
 )
 BASELINES = Table(
