@@ -114,6 +114,10 @@ def _parser() -> ArgumentParser:
     run.add_argument("--out", metavar="DIR", help="the results folder (default: results)")
     command("check", "audit the design, in the terminal", "CONFIG.yaml|DATA")
     command("init", "write the guessed roles as a commented sweepstats.yaml", "DATA")
+    summary = "design a sweep for a budget, and say what it can detect"
+    plan = commands.add_parser("plan", help=summary, description=summary.capitalize() + ".")
+    plan.add_argument("inputs", nargs=1, metavar="SPACE.yaml", help="the settings' ranges, and a budget")
+    plan.add_argument("--out", metavar="FILE", help="the list of runs (default: plan.csv)")
     return parser
 
 

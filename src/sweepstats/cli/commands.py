@@ -43,6 +43,14 @@ def init(arguments: Namespace) -> None:
     print(f"Wrote {TEMPLATE}. Check its guesses, then: sweepstats run {TEMPLATE}")
 
 
+def plan(arguments: Namespace) -> None:
+    from sweepstats.cli.plan import write_plan
+
+    if len(arguments.inputs) > 1:
+        raise SweepError("`plan` takes one file. Name the list of runs with --out.")
+    write_plan(Path(arguments.inputs[0]), Path(arguments.out or "plan.csv"))
+
+
 def _request(arguments: Namespace) -> Request:
     keys = arguments.keys | ({"output": arguments.out} if getattr(arguments, "out", None) else {})
     if config := config_among(arguments.inputs):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from io import StringIO
 from itertools import chain
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -17,6 +17,7 @@ from sweepstats.config.sweep import Config
 from sweepstats.errors import SweepError, suggest
 
 MAX_BYTES = 1_000_000
+Model = TypeVar("Model", bound=BaseModel)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -81,20 +82,24 @@ def write_yaml(settings: Mapping[str, Any]) -> str:
 
 def validate(settings: Mapping[str, Any], source: str) -> Config:
     """Check the settings. `source` is what an error calls them: the file, or the command line."""
+    return validate_as(Config, settings, source)
+
+
+def validate_as(model: type[Model], settings: Mapping[str, Any], source: str) -> Model:
     try:
-        return Config.model_validate(settings)
+        return model.model_validate(settings)
     except ValidationError as error:
         # A mistyped key also leaves the right one missing, and a union fails once per branch.
         worst = max(error.errors(), key=lambda one: (one["type"] == "extra_forbidden", len(one["loc"])))
         keys = list(_keys_along(worst["loc"], settings))
         place = ", ".join(filter(None, [source, ".".join(keys)]))
-        raise SweepError(f"{place}: {_explain(worst)}") from None
+        raise SweepError(f"{place}: {_explain(worst, model)}") from None
 
 
-def _explain(error: ErrorDetails) -> str:
+def _explain(error: ErrorDetails, model: type[BaseModel]) -> str:
     name = str(error["loc"][-1]) if error["loc"] else ""
     if error["type"] == "extra_forbidden":
-        return f"unknown key. {_offer(name, error['loc'][:-1])}"
+        return f"unknown key. {_offer(name, error['loc'][:-1], model)}"
     if error["type"] == "missing":
         return f"`{name}` is missing. Add it."
     if error["type"] == "value_error":
@@ -107,16 +112,16 @@ def _explain(error: ErrorDetails) -> str:
     return f"{wanted.replace('Input should', 'this should')}{found}."
 
 
-def _offer(name: str, parents: Sequence[str | int]) -> str:
+def _offer(name: str, parents: Sequence[str | int], model: type[BaseModel]) -> str:
     """Offer the nearest key of the same section, or say which section the key belongs to."""
-    section: type[BaseModel] = Config
+    section = model
     for key in parents:
         if field := section.model_fields.get(str(key)):
             section = next(_sections(field.annotation), section)
     analysis = next(_sections(Config.model_fields["analyses"].annotation))
-    if not parents and name in analysis.model_fields:
+    if model is Config and not parents and name in analysis.model_fields:
         return f"`{name}` belongs to an analysis: write `analyses: {{main: {{{name}: …}}}}`."
-    if parents and name in Config.model_fields:
+    if parents and name in model.model_fields:
         return f"`{name}` belongs at the top level of the file."
     return suggest(name, (field.alias or key for key, field in section.model_fields.items()))
 

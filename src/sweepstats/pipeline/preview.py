@@ -2,9 +2,11 @@
 
 from sweepstats.analysis.audit import audit_plan
 from sweepstats.analysis.plans import plans_of
+from sweepstats.errors import SweepError
 from sweepstats.ingest.sweep import Sweep
 from sweepstats.pipeline.request import Request
 from sweepstats.pipeline.stages import ingest
+from sweepstats.pipeline.unscored import read_design
 from sweepstats.tables import TABLES
 from sweepstats.tables.results import Results
 from sweepstats.tables.stacking import stack
@@ -16,9 +18,16 @@ def read_only(request: Request) -> Sweep:
 
 
 def audit_only(request: Request) -> Results:
-    sweep = read_only(request)
+    try:
+        sweep = read_only(request)
+    except SweepError:
+        with request.naming_the_config():
+            if (planned := read_design(request)) is None:
+                raise
+        sweep = planned
     with request.naming_the_config():
         plans = [plan for name in request.config.analyses for plan in plans_of(sweep, request.config, name)]
         tables = stack(piece for plan in plans for piece in audit_plan(plan))
     tables |= {name: table for name, table in vars(sweep).items() if name in TABLES}
-    return Results(tables, {plan.name: plan.design.roles for plan in plans}, {"n_scores": len(sweep.scores)})
+    n_scores = len(sweep.scores) if sweep.roles[0].response else 0
+    return Results(tables, {plan.name: plan.design.roles for plan in plans}, {"n_scores": n_scores})

@@ -149,7 +149,9 @@ def run_variance(scores: Scores) -> float:
     residual, _ = _seed_residuals(scores)
     together = _by_run(scores, residual)
     excess = together.sum() - ((scores.weight * residual) ** 2).sum()
-    return max(excess, 0.0) / max(np.count_nonzero(together), 1)
+    # The products of different groups' residuals are this share of all products.
+    share = (1 - 1 / scores.n_groups)[together > 0].sum()
+    return max(excess, 0.0) / share if share else 0.0
 
 
 def _kept_df(df: Floats) -> float:

@@ -41,7 +41,7 @@ def scatter_noise(design: Design, scores: Scores) -> Noise | None:
 
 
 def residual_variance(design: Design, scores: Scores) -> float | None:
-    """The scatter of all runs about the surface, which is what a test of a setting's effect has to overcome."""
+    """The scatter of all runs about the surface, which a test of a setting's effect has to overcome."""
     if scores.n_configurations < FEWEST_RUNS or (columns := _surface(design)) is None:
         return None
     return float(np.mean(_left_out_residuals(columns, scores.means)[0] ** 2))
