@@ -1,5 +1,7 @@
 """A long table on its way through reading, with where each row came from."""
 
+import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -172,7 +174,7 @@ class Rows:
 
 
 def stack(parts: Sequence[Rows]) -> Rows:
-    """Tables one below another. Headers that differ only in case, spaces or underscores are one column."""
+    """Tables one below another. Headers that differ only in case or word separators are one column."""
     if len(parts) == 1:
         return parts[0]
     spelling: dict[str, str] = {}
@@ -200,7 +202,7 @@ def stack(parts: Sequence[Rows]) -> Rows:
 
 
 def _spelled(name: str) -> str:
-    return (name[:1] + name[1:].replace(" ", "").replace("_", "")).casefold()
+    return re.sub(r"(?<=\w)[ _/-](?=\w)", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def unused(name: str, taken: Any) -> str:
