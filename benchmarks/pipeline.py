@@ -124,9 +124,12 @@ def targets(folder: Path) -> Iterator[Row]:
     (folder / "sheet.yaml").write_text(write_yaml({"data": str(SHEET)}))
     yield row("`--help`", [*CLI, "--help"])
     yield row("`check`, the talk's sheet", [*CLI, "check", str(SHEET)])
-    for door, start in (("`sweepstats run`", [*CLI, "run"]), ("`snakemake`", SNAKEMAKE)):
-        yield row(f"{door}, the talk's sheet", [*start, "sheet.yaml"])
-        yield row(f"{door}, idle rerun", [*start, "sheet.yaml"], keep=True)
+    yield row(
+        "`ss.analyze`, the talk's sheet", ["-c", f"import sweepstats as ss; ss.analyze({str(SHEET)!r})"]
+    )
+    for program, start in (("`sweepstats run`", [*CLI, "run"]), ("`snakemake`", SNAKEMAKE)):
+        yield row(f"{program}, the talk's sheet", [*start, "sheet.yaml"])
+        yield row(f"{program}, idle rerun", [*start, "sheet.yaml"], keep=True)
     yield row("the bundled config (two analyses)", [*CLI, "run", str(ROOT / "config" / "config.yaml")])
     if STUDY.is_dir():
         study = read_yaml(ROOT / "config" / "uralic.yaml") | {"data": str(STUDY)}
@@ -166,8 +169,8 @@ def features(folder: Path) -> Iterator[Row]:
                 data.loc[::20, "accuracy"] = np.nan
             prepare(folder, data, **analysis)
             script = f"import sweepstats as ss; data = ss.read('runs.csv'); {call}"
-            doors = ([*SNAKEMAKE, "my.yaml"], [*CLI, "run", "my.yaml"], ["-c", script])
-            yield [name, f"{len(data):,}", *(f"{measure(door, folder)[0]:.1f}" for door in doors)]
+            programs = ([*SNAKEMAKE, "my.yaml"], [*CLI, "run", "my.yaml"], ["-c", script])
+            yield [name, f"{len(data):,}", *(f"{measure(program, folder)[0]:.1f}" for program in programs)]
 
 
 if __name__ == "__main__":

@@ -56,10 +56,10 @@ def test_init_writes_the_guess_once(sweepstats, talk_sheet):
 
 def test_inits_example_formula_works_once_uncommented(sweepstats, talk_sheet):
     sweepstats("init", talk_sheet)
-    starter = Path("sweepstats.yaml")
-    starter.write_text(starter.read_text("utf-8").replace("\n  # ", "\n  "), "utf-8")
-    assert "`vocabulary size`" in read_yaml(starter)["analyses"]["mine"]["formula"]
-    assert sweepstats("check", starter)[0] == 0
+    template = Path("sweepstats.yaml")
+    template.write_text(template.read_text("utf-8").replace("\n  # ", "\n  "), "utf-8")
+    assert "`vocabulary size`" in read_yaml(template)["analyses"]["mine"]["formula"]
+    assert sweepstats("check", template)[0] == 0
 
 
 @pytest.mark.parametrize(

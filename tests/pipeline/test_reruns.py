@@ -101,7 +101,7 @@ def test_a_dry_run_sees_new_data_and_changes_nothing(project, command):
     assert stamps(project, "results/.sweepstats/jobs/*/*") == before
 
 
-def test_a_new_formula_refits_only_its_analysis_even_through_the_other_door(project, command):
+def test_a_new_formula_refits_only_its_analysis_even_through_snakemake(project, command):
     untouched = stamps(project, "results/.sweepstats/jobs/*fit.line-*/key")
     (project / "my.yaml").write_text(CONFIG.format(other="I(10 * y) ~ x"))
     command("snakemake", "-s", SNAKEFILE, "--cores", "all", "--configfile", "my.yaml", cwd=project)
@@ -140,11 +140,11 @@ def test_snakemakes_own_report(project, command):
 
 
 @pytest.mark.parametrize(
-    "door", [("sweepstats", "run"), ("snakemake", "-s", SNAKEFILE, "-c1", "--configfile")]
+    "program", [("sweepstats", "run"), ("snakemake", "-s", SNAKEFILE, "-c1", "--configfile")]
 )
-def test_a_bad_formula_exits_2_and_keeps_the_results(project, command, door):
+def test_a_bad_formula_exits_2_and_keeps_the_results(project, command, program):
     (project / "my.yaml").write_text(CONFIG.format(other="y ~ xx"))
-    message = command(*door, "my.yaml", cwd=project, code=2).stderr
+    message = command(*program, "my.yaml", cwd=project, code=2).stderr
     assert (
         message.count('my.yaml, analyses.other.formula: the data have no column "xx". Did you mean "x"?') == 1
     )

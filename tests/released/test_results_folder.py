@@ -17,6 +17,7 @@ import pandas as pd
 import pytest
 
 import sweepstats as ss
+from sweepstats.report.spreadsheet import write_csv
 
 EDITED = ("paper/methods.tex", "tables/effects.csv")
 
@@ -76,9 +77,14 @@ def test_a_users_formula_has_the_same_numbers(project):
     pd.testing.assert_frame_equal(new.reset_index(drop=True), old.reset_index(drop=True), rtol=1e-5)
 
 
-def test_its_resolved_config_repeats_the_analysis(project):
+def test_its_resolved_config_gives_in_python_what_the_workflow_wrote(project, tmp_path):
     again = ss.analyze(project.old / "config.resolved.yaml")
     assert list(again.roles) == ["auto", "talk"]
     pd.testing.assert_frame_equal(
         again.data, pd.read_parquet(project.new / "data.parquet"), check_dtype=False
     )
+    written = {file.stem: file for file in project.new.glob("tables/*.csv") if ".edited" not in file.name}
+    for name, table in again.tables.items():
+        if len(table) and name not in ("assumptions", "columns"):  # there, guesses differ from statements
+            write_csv(table, tmp_path / name)
+            pd.testing.assert_frame_equal(pd.read_csv(tmp_path / name), pd.read_csv(written[name]), obj=name)

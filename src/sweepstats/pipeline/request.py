@@ -1,4 +1,4 @@
-"""What to analyse and where to put it, as any of the doors states it."""
+"""What to analyse and where to put it, from the command line, a Snakefile or Python."""
 
 import getpass
 import json
