@@ -49,7 +49,7 @@ for quick in ("", "quick_"):
         output: job=directory(plan.job(f"{quick}fit.{{analysis}}.{{part}}"))
         log: plan.log(f"{quick}fit.{{analysis}}.{{part}}")
         params: python=python, key=analysis_key
-        threads: 1  # so that the last digits do not depend on the machine's cores
+        threads: 1
         resources: mem_mb=memory, runtime=minutes
         localrule: bool(quick)
         conda: "workflow/envs/host.yaml"

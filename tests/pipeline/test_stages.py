@@ -45,6 +45,7 @@ def test_a_bootstrap_is_the_same_however_many_jobs_share_it(talk_sheet, tmp_path
     for module in (plan, dispatch):
         monkeypatch.setattr(module, "REFITS_PER_JOB", 25)
     keys = {"data": str(talk_sheet), "analyses": analyses, "output": str(tmp_path)}
+    monkeypatch.setattr(plan.Workload, "is_instant", False)
     jobs = plan.Plan(Request.of([], keys, ""))
     dispatch.run_job(jobs, "ingest")
     shares = jobs.bootstraps(*jobs.analyses, 0)

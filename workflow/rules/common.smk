@@ -1,7 +1,11 @@
 """The command behind every rule, and the functions behind their inputs, settings and resources."""
 
 # Not `script:`, which leaves the interpreter's path unquoted. -P keeps the working directory off sys.path.
-JOB = "exec {params.python:q} -P -m sweepstats.pipeline.job {output.job:q} {threads}"
+# Linear algebra gets one thread, so that the last digits do not depend on the machine's cores.
+JOB = (
+    "export OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1; "
+    "exec {params.python:q} -P -m sweepstats.pipeline.job {output.job:q} {threads}"
+)
 SHOWN = ["files/{kind}/{name}.csv", "files/{kind}/{name}.svg"]
 
 

@@ -130,6 +130,10 @@ class Plan:
         return [self._share("bootstrap", analysis, f"{part}.{first}") for first in firsts]
 
     def fits(self) -> list[str]:
+        """Empty for a lone analysis that takes no longer than a job's imports: the report job fits it."""
+        first, *others = map(self.workload, self.analyses)
+        if not others and first.is_instant:
+            return []
         return [
             self._share("fit", analysis, str(part))
             for analysis in self.analyses

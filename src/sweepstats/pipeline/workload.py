@@ -19,6 +19,7 @@ MOST_PARTS = 64
 QUICK_SECONDS = 60
 """Less work than this is done sooner on the submitting host than in a cluster's queue."""
 
+_IMPORT_SECONDS = 2.5
 _BASE_MB = 250
 _MB_PER_SCORE = 0.001
 _HEADROOM = 4
@@ -70,6 +71,10 @@ class Workload:
             parts=min(round(sqrt(linear * slowness)), n_strata * n_responses, MOST_PARTS),
             least_mb=round(_BASE_MB + _MB_PER_SCORE * shape.n_scores / n_strata),
         )
+
+    @property
+    def is_instant(self) -> bool:
+        return self.parts == 1 and self.seconds <= _IMPORT_SECONDS
 
     @property
     def is_quick(self) -> bool:

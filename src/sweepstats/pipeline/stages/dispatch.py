@@ -3,6 +3,8 @@
 from logging import getLogger
 from pathlib import Path
 
+from sweepstats.analysis.finishing import finish
+from sweepstats.ingest.sweep import Sweep
 from sweepstats.pipeline import bundles, ownership
 from sweepstats.pipeline.messages import say
 from sweepstats.pipeline.plan import KEY_FILE, PUBLISHED, REFITS_PER_JOB, Plan
@@ -43,10 +45,10 @@ def _ingest(plan: Plan, folder: Path) -> str:
 
 
 def _bootstrap(plan: Plan, folder: Path, analysis: str, part: int, first: int) -> str:
-    from sweepstats.analysis.loop import bootstrap_share
-
     name, spec = plan.analyses[analysis]
     require_memory(name, spec, plan.shape())
+    from sweepstats.analysis.loop import bootstrap_share
+
     sweep, count = _ingested(plan).sweep, min(REFITS_PER_JOB, spec.bootstrap - first)
     n_parts = plan.workload(analysis).parts
     bundles.write(folder, bootstrap_share(sweep, plan.request.config, name, part, n_parts, first, count))
@@ -54,10 +56,10 @@ def _bootstrap(plan: Plan, folder: Path, analysis: str, part: int, first: int) -
 
 
 def _fit(plan: Plan, folder: Path, analysis: str, part: int) -> str:
-    from sweepstats.analysis.loop import analyze_share
-
     name, spec = plan.analyses[analysis]
     require_memory(name, spec, plan.shape())
+    from sweepstats.analysis.loop import analyze_share
+
     drawn = [Path(job) for job in plan.bootstraps(analysis, part)]
     refits = bundles.gather(drawn, [file.stem for file in drawn[0].glob("*.parquet")]) if drawn else None
     n_parts = plan.workload(analysis).parts
@@ -67,23 +69,35 @@ def _fit(plan: Plan, folder: Path, analysis: str, part: int) -> str:
 
 
 def _report(plan: Plan, folder: Path, threads: int) -> str:
-    from sweepstats.analysis.finishing import finish
+    ingested, out = _ingested(plan), plan.request.out
+    results = _gather(plan, ingested.sweep) if plan.fits() else _analyze(plan, ingested.sweep)
+    results = with_provenance(results, plan.request.config, ingested)
     from sweepstats.pipeline.stages import report
 
-    fits, ingested, out = [Path(job) for job in plan.fits()], _ingested(plan), plan.request.out
+    bundles.write_results(results, folder)
+    for note in ownership.publish(out, report.write(results, ingested, out, folder / PUBLISHED, threads)):
+        say(note)
+    return plan.report_key()
+
+
+def _analyze(plan: Plan, sweep: Sweep) -> Results:
+    require_memory(*next(iter(plan.analyses.values())), plan.shape())
+    from sweepstats.analysis.loop import analyze_sweep
+
+    return analyze_sweep(sweep, plan.request.config)
+
+
+def _gather(plan: Plan, sweep: Sweep) -> Results:
+    fits = [Path(job) for job in plan.fits()]
     tables = bundles.gather([Path(plan.job("ingest")), *fits], TABLES)
     for analysis, (name, _) in plan.analyses.items():
         if plan.workload(analysis).parts > 1:
             from sweepstats.analysis.loop import analyze_across
 
-            tables = analyze_across(ingested.sweep, plan.request.config, name, tables)
-    tables = finish(tables)
+            _log.info("comparing the strata of %s", name)
+            tables = analyze_across(sweep, plan.request.config, name, tables)
     roles = {name: one for fit in fits for name, one in bundles.read_roles(fit).items()}
-    results = with_provenance(Results(tables, roles), plan.request.config, ingested)
-    bundles.write_results(results, folder)
-    for note in ownership.publish(out, report.write(results, ingested, out, folder / PUBLISHED, threads)):
-        say(note)
-    return plan.report_key()
+    return Results(finish(tables), roles)
 
 
 def _ingested(plan: Plan) -> ingest.Ingested:
