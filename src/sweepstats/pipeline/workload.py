@@ -21,8 +21,8 @@ QUICK_SECONDS = 60
 
 _IMPORT_SECONDS = 2.5
 _BASE_MB = 250
-_MB_PER_SCORE = 0.001
-_HEADROOM = 4
+_MB_PER_SCORE = (0.0003, 0.005)
+"""The least and the most that fits have been seen to take."""
 _RESERVED = {resource.RLIMIT_AS: 600, resource.RLIMIT_DATA: 200}
 """The MB that the libraries map but hardly use, which `ulimit` counts. OpenBLAS hangs without them."""
 
@@ -55,6 +55,8 @@ class Workload:
     """The number of jobs that share the strata."""
     least_mb: int
     """No fit of this size is known to need less."""
+    request_mb: int
+    """What to ask of a scheduler."""
 
     @classmethod
     def of(cls, spec: Analysis, shape: Shape) -> Self:
@@ -65,11 +67,13 @@ class Workload:
         linear = n_responses * (n_strata + shape.n_scores / 10_000)
         is_linear = spec.family == "gaussian" and not spec.estimator
         slowness = 1 if is_linear else 100 if spec.estimator == "bayes" else 10
+        per_fit = shape.n_scores / n_strata
         return cls(
             seconds=linear * slowness * (1 + spec.bootstrap * slowness / 500),
             # Each job pays for its imports, so their number grows more slowly than the work.
             parts=min(round(sqrt(linear * slowness)), n_strata * n_responses, MOST_PARTS),
-            least_mb=round(_BASE_MB + _MB_PER_SCORE * shape.n_scores / n_strata),
+            least_mb=round(_BASE_MB + _MB_PER_SCORE[0] * per_fit),
+            request_mb=round(2000 + _MB_PER_SCORE[0] * shape.n_scores + _MB_PER_SCORE[1] * per_fit),
         )
 
     @property
@@ -79,11 +83,6 @@ class Workload:
     @property
     def is_quick(self) -> bool:
         return self.seconds <= QUICK_SECONDS
-
-    @property
-    def request_mb(self) -> int:
-        """What to ask of a scheduler."""
-        return 1000 + _HEADROOM * self.least_mb
 
 
 def require_memory(name: str, spec: Analysis, shape: Shape) -> None:
