@@ -30,7 +30,7 @@ class Detectable:
 
 def detectable_effects(plan: Plan, seed: int = 0) -> list[Detectable]:
     """For each setting that varies, the smallest change that is found with the wanted power."""
-    axes = [axis for axis in plan.axes if axis.levels is None or len(axis.levels) > 1]
+    axes = [axis for axis in plan.axes if axis.varies]
     try:
         main = main_effects(plan.design(), Options())
     except FitError as error:

@@ -33,7 +33,7 @@ def write_plan(path: Path, out: Path) -> None:
                 noise = _read_pilot(path.parent / Path(space.pilot).expanduser())
     lines = [*_what_it_runs(plan, space, out), "", *_what_it_detects(plan, space, noise)]
     _save(plan, out)
-    flags = [word for axis in plan.axes for word in ("--factor", axis.name)]
+    flags = [word for axis in plan.axes if axis.varies for word in ("--factor", axis.name)]
     lines += ["", f"To audit it: {shlex.join(['sweepstats', 'check', str(out), *flags])}"]
     print("\n".join(map(printable, lines)))
 
@@ -95,9 +95,13 @@ def _what_it_runs(plan: Plan, space: Space, out: Path) -> Iterator[str]:
 def _what_it_detects(plan: Plan, space: Space, noise: RunNoise | None) -> Iterator[str]:
     std_dev = (noise or RunNoise(1.0)).std_dev(space.groups)
     n_groups, axes = space.groups or (noise.n_groups if noise else 1), {axis.name: axis for axis in plan.axes}
+    found = detectable_effects(plan)
+    if all(isnan(one.change) for one in found):
+        yield f"It can test no setting. {' '.join(dict.fromkeys(one.reason for one in found))}"
+        return
     yield f"The smallest change in the score that it finds {POWER:.0%} of the time, at p < {ALPHA}:"
     width = max(map(len, axes))
-    for one in detectable_effects(plan):
+    for one in found:
         if isnan(one.change):
             yield f"  {one.factor:{width}}  cannot be tested. {one.reason}"
         else:

@@ -22,9 +22,10 @@ class Axis:
 
     @cached_property
     def levels(self) -> list[Any] | None:
-        """None for a range. Numbers are in ascending order."""
+        """None for a range. Numbers are in ascending order, and null is a label, as a blank means unused."""
         if self.spec.values is not None:
-            return sorted(self.spec.values) if self.numeric else list(self.spec.values)
+            values = ["None" if value is None else value for value in self.spec.values]
+            return sorted(values) if self.numeric else values
         low, high = self.ends
         if self.spec.is_integer and not self.spec.log and high - low < MOST_LISTED:
             return list(range(int(low), int(high) + 1))
@@ -33,6 +34,10 @@ class Axis:
     @cached_property
     def numeric(self) -> bool:
         return all(type(value) in (int, float) for value in self.spec.values or ())
+
+    @property
+    def varies(self) -> bool:
+        return self.levels is None or len(self.levels) > 1
 
     @property
     def ends(self) -> tuple[float, float]:

@@ -35,9 +35,7 @@ class Plan:
         factors = tuple(axis.name for axis in self.axes)
         response, data = "_" + max(self.runs.columns, key=len), _typed(self.runs)
         for axis in (axis for axis in self.axes if not axis.numeric):
-            data[axis.name] = (
-                self.runs[axis.name].map(str).where(self.runs[axis.name].notna() | (not axis.spec.when))
-            )
+            data[axis.name] = self.runs[axis.name].map(str, na_action="ignore")
         data[response] = np.linspace(-1, 1, len(data))
         return Design.of(data, Roles(response, factors, replicate="seed" if "seed" in data else None))
 
