@@ -13,7 +13,9 @@ from sweepstats.arrays import Bools, Floats, Ints
 
 def levels(column: pd.Series) -> tuple[Ints, list[Any]]:
     """Each row's level number, and the levels in ascending order. A blank is the last level, as NaN."""
-    numbers, values = pd.factorize(column, sort=True)
+    # Given the Series, pandas would also build an Index, which takes longer than a sweep's rows do.
+    plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "iufbO"
+    numbers, values = pd.factorize(column.to_numpy() if plain else column.array, sort=True)
     found, blank = values.tolist(), numbers < 0
     return (np.where(blank, len(found), numbers), [*found, np.nan]) if blank.any() else (numbers, found)
 
@@ -74,7 +76,8 @@ def is_numeric(column: pd.Series) -> bool:
 
 def among(column: pd.Series, values: Iterable[Any]) -> Bools:
     """Which rows have one of the values, where a blank matches a blank."""
-    wanted = list(values)
+    if not (wanted := list(values)):
+        return np.zeros(len(column), dtype=bool)
     given = [value for value in wanted if not pd.isna(value)]
     found = column.isin(given)
     return (found | column.isna() if len(given) < len(wanted) else found).to_numpy(dtype=bool)
@@ -91,7 +94,7 @@ class Condition:
 
 def conditions(data: pd.DataFrame, factors: Sequence[str]) -> dict[str, Condition]:
     """The factors whose blanks another factor explains. Blanks that none explains give no entry."""
-    blanks = {name: data[name].isna() for name in factors}
+    blanks = {name: pd.isna(data[name].array) for name in factors}
     partial = [name for name, blank in blanks.items() if blank.any() and not blank.all()]
     if not partial:
         return {}

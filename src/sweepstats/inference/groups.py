@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,6 @@ from sweepstats.models.group_slopes import OwnSlopes, Scores, own_slopes
 from sweepstats.models.grouping import Grouping
 from sweepstats.models.terms.spline import Spline
 from sweepstats.tables.answers import GROUP_CHANGES, GROUP_TESTS
-from sweepstats.tables.building import stacked
 from sweepstats.tables.models import GROUP_EFFECTS
 from sweepstats.tables.verdicts import ALPHA, verdict
 
@@ -44,12 +44,21 @@ class ByGroupAnswers:
                 name: np.where(fit.hidden, np.nan, table)[:, shown].T.ravel()
                 for name, table in columns.items()
             }
-            tables.append(pd.DataFrame({"group": group.name} | names | numbers))
-        return GROUP_EFFECTS.frame(stacked(tables))
+            tables.append({"group": group.name} | names | numbers)
+        return GROUP_EFFECTS.join(tables)
 
     @cached_property
     def tests(self) -> pd.DataFrame:
         """Whether each factor's effect differs between the groups."""
+        return GROUP_TESTS.frame(self._tests)
+
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        """Each headline in each group, with Bonferroni's adjustment over the groups."""
+        return GROUP_CHANGES.join(self._changes)
+
+    @cached_property
+    def _tests(self) -> list[dict[str, Any]]:
         rows, margins = [], self.answers.margins
         for group in self._tested:
             places, slopes = self._own(group, self._lean_places)
@@ -59,11 +68,10 @@ class ByGroupAnswers:
                     rows.append(
                         {"group": group.name, "factor": factor, **test, "verdict": verdict(test["p_value"])}
                     )
-        return GROUP_TESTS.frame(rows)
+        return rows
 
     @cached_property
-    def changes(self) -> pd.DataFrame:
-        """Each headline in each group, with Bonferroni's adjustment over the groups."""
+    def _changes(self) -> list[dict[str, Any]]:
         tables = []
         for group in self._tested:
             places, slopes = self._own(group, self.answers.margins.main_places)
@@ -76,16 +84,18 @@ class ByGroupAnswers:
                 estimate, p_value = found["estimate"], np.minimum(found["p_value"] * count, 1)
                 table = {"factor": factor, "group": group.name, "level": group.levels, "estimate": estimate}
                 table |= {"conf_low": estimate - margin, "conf_high": estimate + margin, "p_value": p_value}
-                tables.append(pd.DataFrame(table | {"verdict": list(map(verdict, p_value))}))
-        return GROUP_CHANGES.frame(stacked(tables))
+                tables.append(table | {"verdict": list(map(verdict, p_value))})
+        return tables
 
     def matters_for_some(self, factor: str) -> bool:
         """Whether its effect differs between the groups, and is clear in at least one."""
-        differing, clear = (
-            set(table["group"][(table["factor"] == factor) & (table["p_value"] < ALPHA)])
-            for table in (self.tests, self.changes)
+        differing = {
+            row["group"] for row in self._tests if row["factor"] == factor and row["p_value"] < ALPHA
+        }
+        return bool(differing) and any(
+            part["factor"] == factor and part["group"] in differing and (part["p_value"] < ALPHA).any()
+            for part in self._changes
         )
-        return bool(differing & clear)
 
     def shrunken(self, group: Grouping) -> Floats:
         """(levels, coefficients): the fit's coefficients as they are for each level of the group."""

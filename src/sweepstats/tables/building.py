@@ -27,8 +27,27 @@ def build(
         given = {key: [record.get(key) for record in records] for key in set().union(*records)}
     if unknown := given.keys() - kinds.keys():
         raise KeyError(f"table {name} declares no column {sorted(unknown)}")
-    size = next((len(values) for values in given.values() if is_list_like(values)), 0)
+    size = _size(given)
     return pd.DataFrame({key: _column(given.get(key), kind, size) for key, kind in kinds.items()}, copy=False)
+
+
+def chained(parts: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    """Sets of columns, one below the other. A column that a set lacks is empty there."""
+    sized = [(part, _size(part)) for part in parts]
+    return {
+        key: np.concatenate([_spread(part.get(key), size) for part, size in sized])
+        for key in set().union(*(part for part, _ in sized))
+    }
+
+
+def _size(columns: Mapping[str, Any]) -> int:
+    return next((len(values) for values in columns.values() if is_list_like(values)), 0)
+
+
+def _spread(values: Any, size: int) -> np.ndarray:
+    if not is_list_like(values):
+        return np.full(size, values, dtype=object)
+    return values if isinstance(values, np.ndarray) else np.array(values, dtype=object)
 
 
 def _column(values: Any, kind: str, size: int) -> Any:

@@ -36,3 +36,9 @@ class Table:
         from sweepstats.tables.building import build  # the Snakefile lists the tables without pandas
 
         return build(self.name, self.columns, rows)
+
+    def join(self, parts: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+        """`frame` of several sets of columns, one below the other."""
+        from sweepstats.tables.building import build, chained
+
+        return build(self.name, self.columns, chained(parts))

@@ -10,7 +10,6 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from sweepstats.arrays import Floats
-from sweepstats.design import runs
 from sweepstats.design.runs import Condition
 from sweepstats.errors import SweepError, suggest
 from sweepstats.formula.layout import INTERCEPT, Column
@@ -113,5 +112,4 @@ class FactorTerm(Term):
             raise SweepError(
                 f'The new rows have no column "{self.factor}". {suggest(self.factor, data.columns)}'
             )
-        codes, values = runs.levels(data[self.factor])
-        return self.encode(values)[codes]
+        return self.encode(data[self.factor])

@@ -38,7 +38,10 @@ class Categorical(FactorTerm):
 
     def codes(self, values: ArrayLike) -> Ints:
         """Each value's position among the levels; -1 where the factor does not apply."""
-        numbers, found = runs.levels(pd.Series(values))
+        if isinstance(values, list):
+            numbers, found = np.arange(len(values)), values
+        else:
+            numbers, found = runs.levels(values if isinstance(values, pd.Series) else pd.Series(values))
         known = {name: position for position, name in enumerate(self.labels)}
         for value in found:
             if (name := runs.label(value)) not in known and not (self.condition and pd.isna(value)):

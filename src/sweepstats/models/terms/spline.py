@@ -43,7 +43,8 @@ class Spline(FactorTerm):
         cls, values: pd.Series, scale: Scale, special: Sequence[float], condition: Condition | None
     ) -> Self:
         """values: one per configuration."""
-        amounts = values[values.notna() & ~runs.among(values, special)].to_numpy(dtype=float)
+        amounts = values.to_numpy(dtype=float, na_value=np.nan)
+        amounts = amounts[~np.isnan(amounts) & ~runs.among(values, special)]
         scaled, levels = scale.apply(amounts), tuple(np.unique(amounts).tolist())
         return cls(
             str(values.name), levels, condition, scale, scaled.mean(), scaled.std() or 1, tuple(special)
@@ -75,7 +76,8 @@ class Spline(FactorTerm):
         return [self.scale.unit, *curved[: self.df - 1], *special]
 
     def encode(self, values: ArrayLike) -> Floats:
-        amounts, position = self._amounts(values), self._position(values)
+        amounts = self._amounts(values)
+        position = self._position(amounts)
         parts = [position[:, None] * self.spread]
         if self.knots is not None and self.rotation is not None:
             parts.append(_truncated_powers(position, self.knots) @ self.rotation)
@@ -106,6 +108,8 @@ class Spline(FactorTerm):
 
     def _amounts(self, values: ArrayLike) -> Floats:
         try:
+            if isinstance(values, pd.Series):
+                return values.to_numpy(dtype=float, na_value=np.nan)
             return np.asarray(values, dtype=float)
         except (TypeError, ValueError):
             raise SweepError(f'"{self.factor}" must hold numbers, as it did in the sweep.') from None
@@ -113,7 +117,8 @@ class Spline(FactorTerm):
     def _position(self, values: ArrayLike) -> Floats:
         """In standard deviations from the centre; NaN where the value is no amount."""
         amounts = self._amounts(values)
-        amounts = np.where(np.isin(amounts, self.special), np.nan, amounts)
+        if self.special:
+            amounts = np.where(np.isin(amounts, self.special), np.nan, amounts)
         scaled = self.scale.apply(amounts)
         if (outside := amounts[~np.isnan(amounts) & ~np.isfinite(scaled)]).size:
             raise SweepError(
