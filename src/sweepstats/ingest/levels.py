@@ -2,11 +2,12 @@
 
 import unicodedata
 from collections.abc import Collection
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from sweepstats.ingest.kinds import IDENTIFYING, of_kind
+from sweepstats.ingest.kinds import IDENTIFYING, of_kind, some_rows
 from sweepstats.ingest.rows import Rows, combinations
 from sweepstats.ingest.values import is_numeric, whole
 from sweepstats.ingest.vocabulary import Kind
@@ -37,14 +38,18 @@ def merge_copies(rows: Rows, named: Collection[str]) -> Rows:
     names = [name for name in rows.data if rows.kinds[name] is Kind.SETTING or name in rows.doubtful]
     filled = rows.data[names].count()
     order = sorted(names, key=lambda name: (name not in named, -filled[name]))
+    if not (filled < len(rows.data)).any():
+        return rows
+    some = some_rows(rows.data[order]).to_numpy(dtype=object)
+    codes = pd.factorize(some.ravel())[0].reshape(some.shape)
     for at, name in enumerate(order):
         if name in named or not 1 < filled[name] < len(rows.data):
             continue
-        values = rows.data[name]
-        for other in (other for other in order[:at] if other in rows.data):
-            fuller = rows.data[other]
-            if is_numeric(fuller) == is_numeric(values) and _agree(fuller, values):
-                rows = rows.with_columns({other: fuller.fillna(values)})
+        own = codes[codes[:, at] >= 0, : at + 1]
+        may_agree = ((own == own[:, -1:]) | (own < 0)).all(axis=0)
+        for other in compress(order[:at], may_agree):
+            if other in rows.data and _agree(rows.data[other], rows.data[name]):
+                rows = rows.with_columns({other: rows.data[other].fillna(rows.data[name])})
                 rows = rows.omitting({name: ("derived", f'it is a copy of "{other}", with blanks')})
                 break
     return rows
@@ -52,21 +57,22 @@ def merge_copies(rows: Rows, named: Collection[str]) -> Rows:
 
 def _agree(one: pd.Series, other: pd.Series) -> bool:
     """Whether the columns are equal wherever both are filled, at two levels or more."""
-    both = (one.notna() & other.notna()).to_numpy()
-    left, right = one.array[both], other.array[both]
-    return bool(np.all(left == right)) and len(left.unique()) > 1
+    both = one.notna() & other.notna()
+    return (
+        is_numeric(one) == is_numeric(other) and one[both].nunique() > 1 and one[both].eq(other[both]).all()
+    )
 
 
 def _rounded(counts: pd.Series) -> dict[float, float]:
     if len(counts) > _MOST_LEVELS:
         return {}
-    kept: list[float] = []
-    merged = {}
-    for level in sorted(map(float, counts.index), key=lambda level: (-counts[level], _digits(level), level)):
-        if same := [other for other in kept if _is_same(level, other)]:
-            merged[level] = same[0]
-        else:
-            kept.append(level)
+    times = dict(zip(map(float, counts.index), counts.tolist(), strict=True))
+    levels = np.array(sorted(filter(np.isfinite, times), key=lambda one: (-times[one], _digits(one), one)))
+    is_near = np.abs(levels[:, None] / 2 - levels / 2) <= 0.005 * np.abs(levels)
+    merged: dict[float, float] = {}
+    for level, earlier in levels[np.argwhere(np.tril(is_near, -1))].tolist():
+        if level not in merged and earlier not in merged and _is_same(level, earlier):
+            merged[level] = earlier
     return merged
 
 

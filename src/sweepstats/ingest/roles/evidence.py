@@ -5,7 +5,7 @@ counts twice as much as a column's place, look or name. Votes that cancel out le
 """
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from sweepstats.ingest.kinds import IDENTIFYING
 from sweepstats.ingest.measured import is_a_ladder
 from sweepstats.ingest.roles.appearance import Verdict
 from sweepstats.ingest.roles.candidates import ENOUGH_DRAWS, MOST_KEYS, Candidates
-from sweepstats.ingest.roles.statistics import is_predictable, is_uniform
+from sweepstats.ingest.roles.statistics import basis, is_predictable, is_uniform
 from sweepstats.ingest.roles.structure import FILE, FILLED
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
@@ -42,6 +42,7 @@ class Evidence:
         self._known = [name for name in columns.of(*IDENTIFYING) if name not in columns.open]
         self._replicates = set(columns.of(Kind.REPLICATE))
         self._settings = [name for name in self._known if self._kind(name) in (Kind.SETTING, Kind.GROUP)]
+        self._basis = cache(lambda name: basis(columns.some[name]))
         self._has_declared = Kind.INPUT in columns.rows.kinds.values()
 
     def settle(self) -> None:
@@ -168,7 +169,7 @@ class Evidence:
         some, settings = self.columns.some, self._settings[:MOST_KEYS]
         if not is_uniform(some[name]):
             yield Vote(-1, "its values are not spread like random draws")
-        if settings and is_predictable(some[name], [some[other] for other in settings]):
+        if settings and is_predictable(some[name], list(map(self._basis, settings))):
             yield Vote(-1, "it depends on the settings")
         elif settings and self.columns.follows_a_score(name):
             yield Vote(-1, "it rises and falls with the score")

@@ -25,11 +25,11 @@ def is_uniform(values: pd.Series) -> bool:
     return bool(gap * np.sqrt(min(len(levels), 100)) < _KOLMOGOROV)  # no sampler is exactly uniform
 
 
-def is_predictable(values: pd.Series, predictors: Sequence[pd.Series]) -> bool:
-    """Whether a regression on the predictors explains over half of the variance of the ranks."""
-    used = np.isfinite(values) & ~values.duplicated()
+def is_predictable(values: pd.Series, predictors: Sequence[Floats]) -> bool:
+    """Whether a regression explains over half of the variance of the ranks. Each predictor is a `basis`."""
+    used = (np.isfinite(values) & ~values.duplicated()).to_numpy()
     ranks = values[used].rank().to_numpy()
-    design = np.column_stack([np.ones(len(ranks)), *(_basis(own[used]) for own in predictors)])
+    design = np.column_stack([np.ones(len(ranks)), *(own[used] for own in predictors)])
     if len(ranks) < 6:
         return False
     slopes, _, rank, _ = np.linalg.lstsq(design, ranks)
@@ -49,7 +49,7 @@ def has_trend(scores: pd.Series, run: Ints, steps: pd.Series) -> bool:
     return _is_significant(explained, 1, score @ score - explained, len(table) - table["run"].nunique() - 1)
 
 
-def _basis(values: pd.Series) -> Floats:
+def basis(values: pd.Series) -> Floats:
     if is_numeric(values):
         return values.rank(pct=True).fillna(0.5).to_numpy()
     codes, levels = pd.factorize(values)
