@@ -22,7 +22,7 @@ QUICK_SECONDS = 60
 _IMPORT_SECONDS = 2.5
 _BASE_MB = 250
 _MB_PER_SCORE = (0.0003, 0.005)
-"""The least and the most that fits have been seen to take."""
+"""A floor, for the table and its working copies; and room for the costliest models."""
 _RESERVED = {resource.RLIMIT_AS: 600, resource.RLIMIT_DATA: 200}
 """The MB that the libraries map but hardly use, which `ulimit` counts. OpenBLAS hangs without them."""
 
@@ -54,7 +54,7 @@ class Workload:
     parts: int
     """The number of jobs that share the strata."""
     least_mb: int
-    """No fit of this size is known to need less."""
+    """Below this, the analysis is refused."""
     request_mb: int
     """What to ask of a scheduler."""
 

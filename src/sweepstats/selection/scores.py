@@ -181,7 +181,7 @@ def comparable_scores(design: Design) -> Scores:
 
 def codes_of(rows: pd.DataFrame, design: Design, columns: tuple[str, ...], codes: Ints) -> Ints:
     """The design's code for each of some other rows. Combinations that it lacks get new, higher codes."""
-    if not columns:
+    if not columns or not len(rows):
         return np.zeros(len(rows), dtype=np.intp)
     known = design.data[list(columns)].take(runs.first_rows(codes))
     both = pd.concat([known, rows.reindex(columns=list(columns))], ignore_index=True)
