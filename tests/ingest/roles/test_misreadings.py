@@ -177,6 +177,20 @@ def test_the_same_tables_as_people_save_them(sweep):
     assert list(sweep(backwards.to_csv(index=False)).roles[0].factors) == list(backwards)[1:]
 
 
+def test_blanks_that_another_setting_explains_need_no_question(sweep):
+    lines = [
+        "sgd,0.9,70.1",
+        "adam,,71.3",
+        "adam,,72.4",
+        "sgd,0.5,68.2",
+        "adam,,71.9",
+        "sgd,0,66.7",
+        "adam,,70.8",
+    ]
+    read = sweep("\n".join(["optimizer,momentum,acc", *lines]))
+    assert (read.roles[0].factors, read.scores["momentum"].count()) == (("optimizer", "momentum"), 3)
+
+
 def test_a_fractional_factorial_keeps_its_last_factor(sweep):
     data = grid(aa=[0, 1], bb=[0, 1], cc=[0, 1])
     data.insert(3, "dd", (data["aa"] + data["bb"] + data["cc"]) % 2)

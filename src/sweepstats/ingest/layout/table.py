@@ -138,6 +138,7 @@ def _fill(rows: Rows, labels: list[str], spec: Reading, is_wide: bool) -> Rows:
     labels = [name for name in labels if kind_of(name) not in (Kind.BOOKKEEPING, Kind.PRIVATE, Kind.STATUS)]
     gappy = [name for name in labels if 1 < is_blank(data[name]).sum() < len(data)]
     blocks = [name for name in gappy if _heads_blocks(data[name])]
+    blocks = [name for name in blocks if not _is_conditional(data, name, labels[: labels.index(name)])]
     if blocks and count_combinations(
         data.assign(**{name: filled(name) for name in blocks}), labels
     ) <= count_combinations(data, labels):
@@ -155,6 +156,18 @@ def _fill(rows: Rows, labels: list[str], spec: Reading, is_wide: bool) -> Rows:
             "if it is a level of its own, set `fill: []`."
         )
     return rows
+
+
+def _is_conditional(data: pd.DataFrame, name: str, left: list[str]) -> bool:
+    """Whether a setting to its left says where it is blank, as the optimizer does for momentum."""
+    blank = pd.Series(is_blank(data[name]), index=data.index)
+    return any(
+        kind_of(other) in (None, Kind.SETTING)
+        and not is_blank(data[other]).any()
+        and 2 * data[other].nunique() <= len(data)
+        and blank.groupby(data[other]).nunique().max() == 1
+        for other in left
+    )
 
 
 def _heads_blocks(cells: pd.Series) -> bool:

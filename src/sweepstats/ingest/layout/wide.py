@@ -236,6 +236,7 @@ def _stack_blocks(
         for block in blocks.values()
     )
     kinds = {str(key.name): key.kind for key in keys if key.kind}
+    parts = {name: Kind.OUTCOME for name, kind in kinds.items() if kind is Kind.OUTCOME}
     kinds |= {
         name: Kind.OUTCOME if set(vocab.words(name)) & vocab.SPREADS else Kind.SCORE for name in metrics
     }
@@ -243,4 +244,5 @@ def _stack_blocks(
         replace(stub.take(row), sources=sources, source=stub.source[row] * width + block_of)
         .with_columns(columns)
         .marked(kinds)
+        .marked(parts, f'it follows from "{keys[-1].name if keys else ""}"')
     )

@@ -30,11 +30,17 @@ _FOLLOWS = ("it follows from", "it is a copy", "it names each")
 def used_columns(all_roles: Sequence[Roles], curve: str | None) -> dict[str, str]:
     """The role of each column that the automatic analysis uses."""
     roles = all_roles[0]
-    used: dict[str | None, str] = {own.spread: "spread" for own in all_roles}
-    used |= dict.fromkeys(roles.factors, "factor") | dict.fromkeys(roles.groups, "group")
-    used |= dict.fromkeys(roles.per, "per") | {roles.replicate: "replicate", roles.method: "method"}
-    used |= {curve or roles.checkpoint: "checkpoint"} | {own.response: "response" for own in all_roles}
-    return {name: role for name, role in used.items() if name is not None}
+    columns: dict[str, Sequence[str | None]] = {
+        "spread": [own.spread for own in all_roles],
+        "factor": roles.factors,
+        "group": roles.groups,
+        "per": roles.per,
+        "replicate": [roles.replicate],
+        "method": [roles.method],
+        "checkpoint": [curve or roles.checkpoint],
+        "response": [own.response for own in all_roles],
+    }
+    return {name: role for role, names in columns.items() for name in names if name is not None}
 
 
 def account(rows: Rows, used: dict[str, str], named: Collection[str]) -> pd.DataFrame:
