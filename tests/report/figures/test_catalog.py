@@ -54,7 +54,7 @@ def test_captions_say_what_is_left_out():
     captions = {figure.kind: figure.caption for figure in plan(results)}
     assert "12 of 30 factors" in captions["effects"]
     assert "40 of 100 groups" in captions["group_lines"]
-    assert "20 of 100 groups" in captions["group_changes"]
+    assert "11 of 100 groups" in captions["group_changes"]
 
 
 def test_the_captions_of_diagnostic_figures_repeat_the_stored_checks():

@@ -205,3 +205,22 @@ def test_a_numeric_level_can_have_a_name():
     )
     steps, decay, _ = plotted(results, "effects", width=6.75).axes
     assert (names(steps.xaxis)[-1], names(decay.xaxis)[0]) == ("all", "off")
+
+
+def test_a_loss_that_blew_up_does_not_flatten_the_other_scores():
+    board = RESULTS.tables["leaderboard"].copy()
+    board.loc[board.index[-1], ["estimate", "n_collapsed"]] = -1e19, 1
+    results = changed(leaderboard=board)
+    assert plot(results, "slices").axes[0].get_ylim()[0] > 50
+    assert plot(results, "parallel").axes[0].child_axes[0].get_xlim()[0] > 50
+    assert plot(results, "pareto").axes[0].get_ylim()[0] > 50
+
+
+def test_coefficients_are_filled_by_their_verdicts():
+    table = (
+        RESULTS.tables["coefficients"]
+        .query("subset == 'all'")
+        .assign(verdict=["unclear", "clear", "not tested"])
+    )
+    drawn = markers(plot(changed(coefficients=table), "coefficients").axes[0]).sort_values("y")
+    assert drawn["filled"].tolist() == [False, True, False]

@@ -71,11 +71,10 @@ class Canvas:
         height = height or float(np.clip(0.62 * width, 80, 150))
         return self._add(across, [height] * count, width, share_y)
 
-    def rows(
-        self, names: Sequence[str], count: int = 1, *, pitch: float = 10, label_share: float = 0.42
-    ) -> list[Axes]:
+    def rows(self, names: Sequence[str], count: int = 1, *, pitch: float = 10) -> list[Axes]:
         """Panels that share one list of names down the side, at y = 0, 1, … from the top."""
-        labels = [text.wrap(name, label_share * self.width) for name in names]
+        room = self.width * (0.42 if count > 1 else 0.58)
+        labels = [text.wrap(name, room) for name in names]
         across, width = self._fit(count, max(map(text.width, labels)) + _GAP, True, 56)
         axes = self._add(across, [categories.rows_height(labels, pitch)] * count, width, shared_y=True)
         for ax in axes:

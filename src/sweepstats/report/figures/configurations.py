@@ -37,6 +37,16 @@ def along(view: View, factor: str) -> pd.DataFrame:
     return pd.DataFrame({"level": level, "value": value, "estimate": rows["estimate"]})
 
 
+def trained_range(view: View) -> tuple[float, float] | None:
+    """Where some runs collapsed, the differences among the others would vanish on an axis that held all."""
+    rows = ranked(view)
+    scores = rows.loc[(rows["n_collapsed"].fillna(0) + rows["n_failed"].fillna(0)) == 0, "estimate"]
+    spread = scores.max() - scores.min()
+    if not 0 < spread < (rows["estimate"].max() - rows["estimate"].min()) / 2:
+        return None
+    return scores.min() - 0.1 * spread, scores.max() + 0.1 * spread
+
+
 def describe(view: View, rows: pd.DataFrame) -> list[str]:
     """The text for hover of the first of these configurations."""
     chosen = settings(view, rows.head(MOST_NAMED))

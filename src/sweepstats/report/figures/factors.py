@@ -64,8 +64,8 @@ class FactorAxis:
         return cls.of(view, factor, data if numeric else curve, "estimate")
 
     @classmethod
-    def labels(cls, view: View, factor: str, levels: Collection[str]) -> Self:
-        shown = list(levels)[:MOST_LABELS]
+    def labels(cls, view: View, factor: str, levels: Collection[str], most: int = MOST_LABELS) -> Self:
+        shown = list(levels)[:most]
         label = view.names.column(factor)
         if len(shown) < len(levels):
             label += f" ({len(shown)} of {len(levels):,})"

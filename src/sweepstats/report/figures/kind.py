@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import ceil
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -16,6 +17,9 @@ from sweepstats.tables.schema import Table
 
 if TYPE_CHECKING:
     from sweepstats.report.figures.canvas import Canvas
+
+_TALLEST = 400
+"""In points, of the panels' data areas together."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,12 @@ class Kind:
 def split(rows: pd.DataFrame, column: str) -> dict[str, pd.DataFrame]:
     """The rows of each value, in order of appearance."""
     return {value: rows.take(at) for value, at in rows.groupby(column, sort=False).indices.items()}
+
+
+def most_rows(view: View, panels: int, pitch: float = 10) -> int:
+    """The named rows that leave a figure of these panels short enough for a page, going by its width."""
+    across = max(int(view.width - 0.9), 1)
+    return int(_TALLEST / ceil(panels / across) / pitch)
 
 
 def cut_note(shown: int, total: int, nouns: str, which: str) -> str:

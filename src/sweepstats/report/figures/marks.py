@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from sweepstats.arrays import Floats
+from sweepstats.arrays import Bools, Floats
 from sweepstats.report.figures.style import GREY, PLAIN, WHITE, Style
+from sweepstats.tables.verdicts import Verdict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -88,6 +89,11 @@ def by_magnitude(rows: pd.DataFrame, term: str) -> list[pd.DataFrame]:
     reach = reach[reach > 0].sort_values(ascending=False)
     axis = (reach.shift() / reach > _ANOTHER_AXIS).cumsum()
     return [part for _, part in rows.groupby(rows[term].map(axis).fillna(0), sort=False)]
+
+
+def filled_by_verdict(rows: pd.DataFrame) -> Bools:
+    """Which markers to fill. A fit on its own, outside an analysis, stores no verdicts: then all."""
+    return (rows["verdict"].isna() | (rows["verdict"] == Verdict.CLEAR)).to_numpy(dtype=bool)
 
 
 def strokes(ax: Axes, lines: Iterable[tuple[Floats, Floats]], **options: Any) -> None:

@@ -27,7 +27,8 @@ class LevelFormatter(Formatter):
     def format_ticks(self, values: list[float]) -> list[str]:
         values = [float(f"{value:.12g}") + 0.0 for value in values]
         labels = [wording.level(value) for value in values]
-        if len(set(labels)) < len(labels):
+        rounded = max((abs(float(f"{value:.6g}") - value) for value in values if value % 1), default=0)
+        if rounded > 0.01 * np.diff(np.sort(values)).min(initial=np.inf):
             labels = [f"{value:.12g}" for value in values]
         elif any(label[-1] in "kMBT" for label in labels):
             labels = [

@@ -38,7 +38,7 @@ def _draw(view: View, canvas: Canvas) -> None:
     rows = rows[rows["factor"].isin(leading_factors(view, rows["factor"].tolist(), MOST_ROWS))]
     rows = rows.sort_values("estimate", key=lambda change: -change.abs(), kind="stable")
     names = [change_label(view, row, "\n") for row in rows.itertuples()]
-    (ax,) = canvas.rows(names, label_share=0.5)
+    (ax,) = canvas.rows(names)
     scopes.draw(ax, rows, np.arange(len(rows)), scopes.shown(rows))
     ax.set_xlabel(response_label(view, "change in "))
 

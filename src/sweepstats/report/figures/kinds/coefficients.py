@@ -41,6 +41,8 @@ def _specs(view: View) -> list[FigureSpec]:
     caption += "."
     if _design_differs(rows):
         caption += " The pale bars allow for the shared runs and differing slopes of the design."
+    if rows["verdict"].notna().any():
+        caption += " A filled marker is clear by the test that allows for the design."
     if is_further_bend(view.all_subsets(COEFFICIENTS)["term"]).any():
         caption += " The terms that bend a factor's curve are left out."
     caption += cut_note(MOST_ROWS, rows["term"].nunique(), "terms", "with the clearest effects")
@@ -75,7 +77,7 @@ def _draw(view: View, canvas: Canvas) -> None:
                     lw=4,
                     zorder=0.5,
                 )
-            marks.intervals(ax, own, at, subset_style(subset))
+            marks.intervals(ax, own, at, subset_style(subset), marks.filled_by_verdict(own))
     axes[-1].set_xlabel(fit_label(view, "change in "))
     for subset in subsets if len(subsets) > 1 else ():
         marks.key(axes[0], "all runs" if subset == "all" else f"sub-grid {subset}", subset_style(subset))

@@ -16,7 +16,7 @@ from sweepstats.report.figures.labels import ranking_label
 from sweepstats.report.figures.marks import floats
 from sweepstats.report.figures.style import INK, RED, WHITE
 from sweepstats.tables.selection import LEADERBOARD
-from sweepstats.tables.surrogate import CONTOUR
+from sweepstats.tables.surrogate import CONTOUR, IMPORTANCE
 
 if TYPE_CHECKING:
     from sweepstats.report.figures.canvas import Canvas
@@ -41,11 +41,14 @@ def _specs(view: View) -> list[FigureSpec]:
         return []
     caption = (
         f"The surrogate's {view.response} over {wording.listing(map(view.names.column, pair))}, the two most "
-        "important factors, with the others tuned. Lighter is better, and each shade covers an equal "
-        "area. Dots are the configurations that were run, and the star is the best."
+        "important factors, with the others tuned. Lighter is better, and each shade covers an equal area. "
+        "Dots are the configurations that were run"
     )
-    # Between a few levels, the surface says no more than the leaderboard does.
-    return [FigureSpec(caption, main=bool((settings[pair].nunique() > 4).any()))]
+    caption += ", and the star is the best." if settings[pair].iloc[0].notna().all() else "."
+    # Between a few levels, or where one factor is all that matters, other figures say as much.
+    shares = view.rows(IMPORTANCE)
+    both = shares.loc[shares["term"].isin(pair), "clear"].sum() == 2
+    return [FigureSpec(caption, main=bool(both and (settings[pair].nunique() > 4).any()))]
 
 
 def _draw(view: View, canvas: Canvas) -> None:

@@ -61,7 +61,11 @@ def _responses(view: View, canvas: Canvas) -> None:
 def _posterior_specs(view: View) -> list[FigureSpec]:
     rows = view.rows(POSTERIOR)
     rows = rows[rows["kind"].isin(["coefficient", "sd"])]
-    return _spec(rows, "parameter", "Posterior means, with 50% and 95% intervals.")
+    return _spec(
+        rows,
+        "parameter",
+        "Posterior means, with 50% and 95% intervals. An open marker is not clearly different from 0.",
+    )
 
 
 def _posterior(view: View, canvas: Canvas) -> None:
@@ -81,7 +85,7 @@ def _posterior(view: View, canvas: Canvas) -> None:
         ax.hlines(
             at, floats(part["inner_low"]), floats(part["inner_high"]), color=SHADES[2], lw=3.5, zorder=1
         )
-        marks.intervals(ax, part, at, _OWN)
+        marks.intervals(ax, part, at, _OWN, marks.filled_by_verdict(part) | (label != "coefficient"))
         marks.zero_line(ax)
         ax.set_xlabel(label)
 

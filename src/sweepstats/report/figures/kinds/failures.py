@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sweepstats import wording
-from sweepstats.report.figures.factors import FactorAxis, factor_panels
+from sweepstats.report.figures.factors import MOST_LABELS, FactorAxis, factor_panels
 from sweepstats.report.figures.kind import FigureSpec, Kind, View, cut_note, split
 from sweepstats.report.figures.marks import floats
 from sweepstats.report.figures.style import RED, Style
@@ -72,7 +72,8 @@ def _placed(view: View, factor: str, rows: pd.DataFrame) -> tuple[FactorAxis, pd
     low, high = floats(rows["low"]), floats(rows["high"])
     if np.isnan(low).any():
         order = rows if np.isfinite(low).any() else rows.sort_values("rate", ascending=False, kind="stable")
-        return FactorAxis.labels(view, factor, order["level"].tolist()), rows
+        most = min(MOST_LABELS, max(8, int((rows["rate"] > 0).sum()) + 2))
+        return FactorAxis.labels(view, factor, order["level"].tolist(), most), rows
     axis = FactorAxis.of(view, factor, pd.DataFrame({"value": np.r_[low, high]}))
     if (low < high).any():
         axis = replace(axis, round_ticks=True)

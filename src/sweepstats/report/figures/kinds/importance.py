@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from sweepstats.report.figures.canvas import Canvas
 
 
-MOST_ROWS, LEAST_SHARE = 10, 0.02
+MOST_ROWS, LEAST_SHARE = 10, 0.01
 
 
 def _shares(view: View) -> pd.DataFrame:
-    """Every factor, and the pairs whose share could be more than a trifle."""
+    """Every factor, and the pairs whose share is more than a trifle."""
     rows = view.rows(IMPORTANCE).dropna(subset="share")
-    return rows[(rows["other"].fillna("") == "") | ~(rows["conf_high"] < LEAST_SHARE)]
+    return rows[(rows["other"].fillna("") == "") | (rows["share"] >= LEAST_SHARE)]
 
 
 def _specs(view: View) -> list[FigureSpec]:
@@ -45,7 +45,7 @@ def _draw(view: View, canvas: Canvas) -> None:
         " × ".join(map(view.names.listed, [row.factor, row.other] if paired else [row.term]))
         for row, paired in zip(rows.itertuples(), pair, strict=True)
     ]
-    (ax,) = canvas.rows(names, label_share=0.58)
+    (ax,) = canvas.rows(names)
     ax.barh(at, floats(rows["share"]), 0.7, color=np.where(pair, SHADES[1], SHADES[2]))
     ax.hlines(at, floats(rows["conf_low"]), floats(rows["conf_high"]), color=INK)
     ends = np.fmax(floats(rows["conf_high"]), floats(rows["share"]))

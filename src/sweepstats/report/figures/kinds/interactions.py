@@ -34,9 +34,8 @@ def _pairs(view: View) -> pd.DataFrame:
 def _specs(view: View) -> list[FigureSpec]:
     pairs = _pairs(view)
     clear = bool((pairs["verdict"] == Verdict.CLEAR).any())
-    caption = (
-        f"Mean {view.response} by two factors, adjusted for the others. Parallel lines mean no interaction. "
-    )
+    caption = f"Average {view.response} by two factors, adjusted for the others. "
+    caption += "Parallel lines mean no interaction. "
     caption += "Each pair here clearly interacts." if clear else "No pair here clearly interacts."
     caption += cut_note(MOST_PANELS, len(pairs), "pairs", "with the strongest evidence")
     return [FigureSpec(caption, main=clear)] if len(pairs) else []

@@ -45,7 +45,7 @@ def _specs(view: View) -> list[FigureSpec]:
     caption = f"{which} configurations by {view.response}"
     caption += ", with 95% intervals." if rows["conf_low"].notna().any() else "."
     if (tied := rows["tied"].sum()) > 1 and rows["conf_low"].notna().any():
-        caption += f" A filled marker is the best, or one of the {tied - 1:,} that cannot be told from it."
+        caption += f" Filled markers are the best and those that cannot be told from it, {tied:,} in all."
     if view.rows(BEST)["rescaled"].any():
         caption += " Each group's scores are mapped to the average group's scale."
     if len(_corrected(view)):

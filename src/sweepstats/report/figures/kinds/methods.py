@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sweepstats.report.figures.canvas import Canvas
 
 
-MOST_ROWS = 25
+MOST_ROWS = 20
 
 
 def _name(view: View, method: str) -> str:
@@ -42,9 +42,7 @@ def _ranks(view: View, canvas: Canvas) -> None:
     every = view.rows(METHODS).dropna(subset="estimate")
     rows, styles = every.head(MOST_ROWS), method_styles(view.results) if len(every) <= MOST_COLOURS else {}
     colours, at = [styles.get(method, MAIN).colour for method in rows["method"]], np.arange(len(rows))
-    score, rank = canvas.rows(
-        [_name(view, method) for method in rows["method"]], 2, pitch=11, label_share=0.38
-    )
+    score, rank = canvas.rows([_name(view, method) for method in rows["method"]], 2, pitch=11)
     marks.coloured_intervals(score, rows, at, colours, marker="s")
     score.set_xlabel(ranking_label(view))
     low, high = floats(rows["rank_low"]), floats(rows["rank_high"])

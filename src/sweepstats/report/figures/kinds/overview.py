@@ -10,7 +10,7 @@ import pandas as pd
 from sweepstats import wording
 from sweepstats.report.figures import scopes
 from sweepstats.report.figures.factors import factors_note, leading_factors
-from sweepstats.report.figures.kind import FigureSpec, Kind, View, split
+from sweepstats.report.figures.kind import FigureSpec, Kind, View, most_rows, split
 from sweepstats.report.figures.labels import change_label, response_label
 from sweepstats.report.figures.style import GREY, INK, PALE, SHADES
 from sweepstats.tables.answers import EFFECTS
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 
 MOST_NAMED, MOST_PANELS = 24, 6
+_PITCH = 15.0
 
 
 def _effects(view: View) -> pd.DataFrame:
@@ -30,8 +31,11 @@ def _effects(view: View) -> pd.DataFrame:
     return rows[(rows["subset"] == "all") & rows["estimate"].notna()]
 
 
-def _most_panels(strata: int) -> int:
-    return MOST_PANELS if strata <= MOST_NAMED / 2 or strata > MOST_NAMED else 4
+def _most_panels(view: View, strata: int) -> int:
+    fitting = (
+        n for n in range(MOST_PANELS, 2, -1) if strata > MOST_NAMED or strata <= most_rows(view, n, _PITCH)
+    )
+    return next(fitting, 2)
 
 
 def _specs(view: View) -> list[FigureSpec]:
@@ -44,7 +48,7 @@ def _specs(view: View) -> list[FigureSpec]:
         caption += f" The {strata:,} tasks are sorted by that change in each panel."
     else:
         caption += scopes.caption(view, rows)
-    caption += factors_note(rows["factor"].nunique(), _most_panels(strata))
+    caption += factors_note(rows["factor"].nunique(), _most_panels(view, strata))
     return [FigureSpec(caption, main=True)] if strata > 1 else []
 
 
@@ -52,7 +56,7 @@ def _draw(view: View, canvas: Canvas) -> None:
     rows = _effects(view)
     units = rows.groupby("stratum", sort=False)["response_unit"].first().fillna("")
     by_factor = split(rows, "factor")
-    shown = [by_factor[factor] for factor in leading_factors(view, by_factor, _most_panels(len(units)))]
+    shown = [by_factor[factor] for factor in leading_factors(view, by_factor, _most_panels(view, len(units)))]
     change = response_label(view, "change in ")
     if len(units) > MOST_NAMED:
         axes = canvas.panels(len(shown), share_y=True)
@@ -63,7 +67,7 @@ def _draw(view: View, canvas: Canvas) -> None:
         names = [view.names.stratum(view.roles.per, stratum) for stratum in units.index]
         if units.nunique() > 1:
             names = [f"{name} ({unit})" if unit else name for name, unit in zip(names, units, strict=True)]
-        axes = canvas.rows(names, len(shown), pitch=13 if scopes.differ(rows) else 10)
+        axes = canvas.rows(names, len(shown), pitch=_PITCH if scopes.differ(rows) else 10)
         for ax, own in zip(axes, shown, strict=True):
             scopes.draw(ax, own, units.index.get_indexer(own["stratum"]), scopes.shown(rows))
         canvas.label_below(change)

@@ -36,6 +36,8 @@ def _specs(view: View) -> list[FigureSpec]:
         + cut_note(MOST_LINES, total, "configurations", "that include the best and span the ranking")
         + factors_note(factors, MOST_AXES)
     )
+    if configurations.trained_range(view):
+        caption += " Scores far worse than the rest are drawn at the end of their axis."
     return [FigureSpec(caption)] if factors > 1 and total > 3 else []
 
 
@@ -45,8 +47,8 @@ def _draw(view: View, canvas: Canvas) -> None:
     shown = np.r_[:best, np.linspace(best, len(rows) - 1, min(len(rows), MOST_LINES) - best).round()].astype(
         int
     )
-    scores = floats(rows["estimate"])
-    scales = [(FactorAxis(ranking_label(view), scores.tolist()), scores)]
+    scores = np.clip(floats(rows["estimate"]), *configurations.trained_range(view) or (-np.inf, np.inf))
+    scales = [(FactorAxis(ranking_label(view), scores.tolist(), round_ticks=True), scores)]
     for factor in leading_factors(view, configurations.swept(view), MOST_AXES):
         data = configurations.along(view, factor)
         axis = FactorAxis.of(view, factor, data, "estimate")

@@ -25,6 +25,12 @@ def _responses(view: View) -> dict[str, pd.DataFrame]:
     return split(view.rows(PARETO).dropna(subset="estimate"), "response")
 
 
+def _limits(view: View, response: str) -> tuple[float, float] | None:
+    analyses = (name for name, roles in view.results.roles.items() if roles.response == response)
+    own = next(analyses, None)
+    return configurations.trained_range(View(view.results, own, view.stratum)) if own else None
+
+
 def _specs(view: View) -> list[FigureSpec]:
     responses = list(_responses(view))
     if len(responses) < 2:
@@ -34,6 +40,8 @@ def _specs(view: View) -> list[FigureSpec]:
         f"Each configuration's {first} against its {wording.listing(others)}. The Pareto front holds those "
         "that no other matches on every response and beats on one, going by the estimates."
     )
+    if any(_limits(view, response) for response in responses[:MOST_RESPONSES]):
+        caption += " The axes leave out scores far worse than the rest."
     return [
         FigureSpec(caption + cut_note(MOST_RESPONSES, len(responses), "responses", "named first"), main=True)
     ]
@@ -56,8 +64,13 @@ def _draw(view: View, canvas: Canvas) -> None:
         for side, rows in (("x", other), ("y", first)):
             better = "higher" if rows["goal"].iloc[0] == "max" else "lower"
             label = f"{view.names.column(rows['response'].iloc[0])} ({better} is better)"
-            wide = better == "lower" and rows["estimate"].max() > 50 * rows["estimate"].min() > 0
+            limits = _limits(view, rows["response"].iloc[0])
+            wide = (
+                not limits and better == "lower" and rows["estimate"].max() > 50 * rows["estimate"].min() > 0
+            )
             ax.set(**{f"{side}label": label, f"{side}scale": "log" if wide else "linear"})
+            if limits:
+                ax.set(**{f"{side}lim": limits})
         canvas.name_points(ax, x, y, configurations.describe(view, first))
 
 

@@ -12,7 +12,7 @@ from sweepstats.report.figures.kind import FigureSpec, Kind, View, split
 from sweepstats.report.figures.labels import change_label, response_label
 from sweepstats.report.figures.style import BLUE, GREY, PLAIN, RED, SHADES, Style
 from sweepstats.tables.answers import EFFECTS
-from sweepstats.tables.verdicts import ROBUSTNESS, Stability
+from sweepstats.tables.verdicts import ROBUSTNESS, Stability, Verdict
 
 if TYPE_CHECKING:
     from sweepstats.report.figures.canvas import Canvas
@@ -55,10 +55,17 @@ def _draw(view: View, canvas: Canvas) -> None:
         ax.set_title(view.names.column(factor))
         if factor in effects.index and pd.notna((effect := effects.loc[factor])["estimate"]):
             ax.set_title(change_label(view, effect, "\n"))
+            # The variants test the scope that the verdict rests on.
+            scope = "fixed_" if effect["verdict"] == Verdict.SCORED_GROUPS else ""
             ax.axvspan(
-                effect["conf_low"], effect["conf_high"], color=SHADES[0], lw=0, zorder=0, label="as reported"
+                effect[f"{scope}conf_low"],
+                effect[f"{scope}conf_high"],
+                color=SHADES[0],
+                lw=0,
+                zorder=0,
+                label="as reported",
             )
-            ax.axvline(effect["estimate"], color=BLUE, lw=0.5)
+            ax.axvline(effect[f"{scope}estimate"], color=BLUE, lw=0.5)
         ax.use_sticky_edges = False
         marks.zero_line(ax)
         for verdict, own in split(by_factor[factor], "verdict").items():

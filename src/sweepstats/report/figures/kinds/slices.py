@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from sweepstats.report.figures import configurations, marks
 from sweepstats.report.figures.factors import FactorAxis, factor_panels, factors_note, leading_factors
 from sweepstats.report.figures.kind import FigureSpec, Kind, View, split
 from sweepstats.report.figures.labels import ranking_label
-from sweepstats.report.figures.marks import floats
 from sweepstats.tables.surrogate import SLICES
 
 if TYPE_CHECKING:
@@ -23,23 +21,13 @@ def _slices(view: View) -> dict[str, pd.DataFrame]:
     return {factor: found[factor] for factor in configurations.swept(view) if factor in found}
 
 
-def _trained_range(view: View) -> tuple[float, float] | None:
-    """Where some runs collapsed, the differences among the others would vanish on an axis that held all."""
-    rows = configurations.ranked(view)
-    scores = rows.loc[(rows["n_collapsed"].fillna(0) + rows["n_failed"].fillna(0)) == 0, "estimate"]
-    spread = scores.max() - scores.min()
-    if not 0 < spread < np.ptp(floats(rows["estimate"])) / 2:
-        return None
-    return scores.min() - 0.1 * spread, scores.max() + 0.1 * spread
-
-
 def _specs(view: View) -> list[FigureSpec]:
     factors = len(_slices(view))
     caption = (
         f"The surrogate's {view.response} along each factor with the others tuned, and its 95% interval. "
         "Each dot is a configuration as it was run, so most lie on the worse side of the line."
     )
-    if factors and _trained_range(view):
+    if factors and configurations.trained_range(view):
         caption += " The axis leaves out the configurations that failed or scored far below the rest."
     return [FigureSpec(caption + factors_note(factors))] if factors else []
 
@@ -48,7 +36,7 @@ def _draw(view: View, canvas: Canvas) -> None:
     slices = _slices(view)
     data = {factor: configurations.along(view, factor) for factor in leading_factors(view, slices)}
     axes = [FactorAxis.fitted(view, factor, slices[factor], own) for factor, own in data.items()]
-    limits = _trained_range(view)
+    limits = configurations.trained_range(view)
     texts = configurations.describe(view, configurations.ranked(view))
     for panel, (factor, own) in zip(
         factor_panels(canvas, axes, ranking_label(view)), data.items(), strict=True
