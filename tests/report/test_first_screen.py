@@ -1,6 +1,7 @@
 """Each number and verdict of the first screen, read back from the tables and held against the raw runs."""
 
 import re
+from dataclasses import replace
 from html import unescape
 
 NUMBER = r"-?\d[\d,]*\.?\d*"
@@ -77,3 +78,64 @@ def test_every_number_and_verdict_is_that_of_the_tables(named, named_folder):
         rf"Of ({NUMBER}) runs, ({NUMBER}) \(({NUMBER})%\) scored far below the rest",
         *(counts["n_trainings"], counts["n_collapsed"], 100 * counts["n_collapsed"] / counts["n_trainings"]),
     )
+    lr, ranges = tables["effects"].set_index("factor").loc["lr"], tables["good_ranges"].set_index("factor")
+    assert lr["verdict"] == "unclear"
+    screen.take(
+        rf"learning rate had no clear effect: going from 0.001 to 0.01 changed accuracy by {BAND} on the 6",
+        *lr[["fixed_estimate", "fixed_conf_low", "fixed_conf_high"]],
+    )
+    screen.take(rf"learning rate ({NUMBER}) to ({NUMBER})", *ranges.loc["lr", ["low", "high"]])
+    screen.take(rf"steps ({NUMBER})k", ranges.loc["steps", "low"] / 1000)
+    screen.take(rf"We propose ({NUMBER}) configurations", len(tables["next_runs"]))
+    share = tables["importance"].set_index("term").loc["lr", ["share", "conf_low", "conf_high"]]
+    screen.take(rf"learning rate accounts for ({NUMBER})% \[({NUMBER})%, ({NUMBER})%\]", *100 * share)
+    rates = tables["failures"].query("factor == 'lr'").sort_values("low")["rate"]
+    screen.take(
+        rf"depends on learning rate: it is ({NUMBER})% for values from 0.001 to 0.01, and ({NUMBER})% at 0.1",
+        *(100 * rates.iloc[:2].max(), 100 * rates.iloc[2]),
+    )
+    assert not re.search(r"\d", screen.text), screen.text
+
+
+def test_the_numbers_are_the_plain_means_of_the_runs(named_folder):
+    runs, screen = named_sweep().query("steps > 0"), Screen(named_folder)
+    trained = runs.query("lr < 0.1")
+    by_steps = trained.groupby("steps")["acc"].mean()
+    erzya = trained.query("lang == 'l0'").groupby("alpha")["acc"].mean()
+    screen.take(rf"Its accuracy is ({NUMBER})", runs.groupby(["steps", "alpha", "lr"])["acc"].mean().max())
+    screen.take(rf"400k raised accuracy by ({NUMBER})", by_steps[400_000] - by_steps[100_000])
+    screen.take(rf"for Erzya \(({NUMBER})\)", erzya[0.3] - erzya[0.1])
+    screen.take(rf"Of ({NUMBER}) runs, ({NUMBER})", len(runs) / 6, (len(runs) - len(trained)) / 6)
+
+
+def test_the_table_and_the_figure_mark_the_same_changes_as_clear(named, named_folder):
+    effects = named.tables["effects"]
+    on_scored = effects["verdict"].isin(["clear", "clear on the scored groups"])
+    clear = [*effects["fixed_estimate"][on_scored], *effects["estimate"][effects["verdict"] == "clear"]]
+    table = re.search("<tbody>(.*?)</tbody>", section(named_folder, "effects"), re.S)[1]
+    assert as_printed(map(readable, re.findall("<b>(.*?)</b>", table)), clear)
+
+    (axes,) = drawing.plot(named, "changes").axes
+    markers = [line for line in axes.lines if line.get_marker() != "None"]
+    filled = [x for line in markers if line.get_mfc() == line.get_mec() for x in line.get_xdata()]
+    assert sorted(filled) == pytest.approx(sorted(clear))
+    assert sum(len(line.get_xdata()) for line in markers) == 2 * len(effects)
+
+
+def test_the_terminal_says_what_the_page_says(named, named_folder):
+    page = re.sub(r" We propose .*? to run next\.", "", Screen(named_folder).text)
+    printed = " ".join(re.sub(r"^- ", "", summary_text(named), flags=re.M).split())
+    assert page in printed
+
+
+@pytest.mark.parametrize("verdict", ["ok", "problem"])
+def test_a_check_and_the_captions_of_its_figures_agree(named, verdict, tmp_path):
+    checks = named.tables["diagnostics"].assign(verdict=verdict)
+    config = named.provenance["config"] | {"figures": "all"}
+    results = replace(named, tables={**named.tables, "diagnostics": checks}, provenance={"config": config})
+    (tmp_path / "auto-all-residuals.svg").write_text("<svg/>")
+    write_report(results, tmp_path, tmp_path / "report.html")
+    shown = section(tmp_path, "checks")
+    assert set(re.findall(r'class="tag">(ok|problem)<', shown)) == {verdict}
+    assert ("The checks find a problem" in shown) == (verdict == "problem")
+    assert ("The model failed the checks" in Screen(tmp_path).text) == (verdict == "problem")

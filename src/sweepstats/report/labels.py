@@ -73,11 +73,11 @@ def response(model: Results) -> str:
 
 
 def group_noun(results: Results) -> tuple[str, str]:
-    """`language` and `languages`; for a name that is no word, `env_id value` and `env_id values`."""
+    """`language` and `languages`; for a name that is no noun, such as `env_id`, `group` and `groups`."""
     groups = results.own_roles.groups
-    name = column(results, groups[0]) if len(groups) == 1 else "group"
-    if not re.fullmatch("[A-Za-z ]+", name) or name.endswith("s"):
-        name = f"{name} value"
+    name = column(results, groups[0]) if len(groups) == 1 else ""
+    if not re.fullmatch("[A-Za-z ]{3,}", name) or name.endswith("s"):
+        name = "group"
     return name, re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(x|ch|sh)$", r"\1e", name)) + "s"
 
 

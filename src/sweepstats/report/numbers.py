@@ -68,12 +68,16 @@ def magnitude(estimates: Iterable[Sequence[float]]) -> float:
 
 
 def estimate(value: float, low: float, high: float, name: Name = (), size: float = 0.0) -> Estimate:
-    """Three significant digits for a number of this `size`, and more where the interval would vanish."""
+    """Three significant digits at this `size`, and more where the interval or an end would vanish."""
     own = magnitude([(value, low, high)])
     size = size if size / 30 <= own <= size * 8 else own
     extra = 0
     if isfinite(high - low) and high - low > size * 1e-9:
         extra = max(0, floor(log10(size)) - floor(log10(high - low)) - 1)
+
+    nearest = min(abs(low), abs(high))
+    if size and 0 < nearest < 0.5 * 10 ** (floor(log10(size)) - 2 - extra):
+        extra = min(floor(log10(size)) - floor(log10(nearest)) - 2, extra + 2)
 
     def show(item: float, *suffix: str) -> Text:
         label = (*name, *suffix) if name else ()

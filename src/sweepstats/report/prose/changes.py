@@ -8,6 +8,7 @@ from sweepstats.report import labels, numbers
 from sweepstats.report.document import Name, Text, join, say
 from sweepstats.tables.answers import EFFECTS, GROUP_CHANGES
 from sweepstats.tables.results import Results, Row, once
+from sweepstats.tables.selection import BEST
 from sweepstats.tables.verdicts import Verdict
 
 CLEAR_ON_AVERAGE = (Verdict.CLEAR, Verdict.SCORED_GROUPS)
@@ -111,7 +112,7 @@ def _by_factor(model: Results) -> dict[str, list[Row]]:
 def scored_groups(model: Results, factor: str) -> str:
     """`the 6 languages scored`."""
     rows, (one, many) = by_group(model, factor), labels.group_noun(model)
-    counted = rows and len(model.own_roles.groups) == 1
+    counted = (len(rows),) in model.values(BEST, "n_groups")
     return f"the {wording.count(len(rows), one, many) if counted else many} scored"
 
 

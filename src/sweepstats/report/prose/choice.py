@@ -9,6 +9,7 @@ from sweepstats import wording
 from sweepstats.report import labels, numbers
 from sweepstats.report.document import Text, Words, join, listed, say, strong, text
 from sweepstats.report.prose import filters
+from sweepstats.tables.failures import RUN_COUNTS
 from sweepstats.tables.results import Results, Row, once
 from sweepstats.tables.schema import KEY, Table
 from sweepstats.tables.selection import BASELINES, BEST, LEADERBOARD, METHOD_PAIRS, METHODS
@@ -75,10 +76,11 @@ def best(task: Results) -> Text:
     name, (one, many) = (*task.key[:2], "best"), labels.group_noun(task)
     scope = f", averaged over the {many}" if row.n_groups > 1 else ""
     if row.rescaled:
-        scope += f" with each on the scale of an average {one}"
+        scope += " on a common scale"
     opening = say(
-        "The best of {} configurations is {}. Its {} is {}{}.",
+        "The best of {} configurations{} is {}. Its {} is {}{}.",
         numbers.whole(row.n_configs, (*task.key[:2], "configurations")),
+        " with a score" if any(n > row.n_configs for (n,) in task.values(RUN_COUNTS, "n_configs")) else "",
         strong(described(task, settings(task, BEST)[0]) or row.settings),
         labels.response(task).removeprefix("the "),
         numbers.fixed(row.observed, decimals(task), (*name, "observed")),
@@ -87,8 +89,12 @@ def best(task: Results) -> Text:
     partial = ""
     if row.n_groups_missing > 0:
         partial = f"It was not scored on {wording.count(row.n_groups_missing, one, many)}"
-        complete = labels.renamed(task, row.best_complete, task.own_roles.factors)
-        partial += f"; the best that was scored on all is {complete}." if complete else "."
+        ranked = [words for (words,) in task.values(LEADERBOARD, "settings")]
+        if row.best_complete in ranked:
+            partial += (
+                f"; the best that was scored on all has {_differences(task, ranked.index(row.best_complete))}"
+            )
+        partial += "."
     if not row.noise:
         untested = "Nothing was repeated, so its lead cannot be tested, and some of it may be luck."
         return join([opening, partial, untested])
@@ -108,9 +114,9 @@ def _ties(task: Results) -> Text:
     return say("Of the others, {} {} not clearly worse.", amount, "is" if sum(marks) == 1 else "are")
 
 
-def _differences(task: Results) -> str:
-    """The settings in which the runner-up differs from the best."""
-    first, second = settings(task, LEADERBOARD, 2)
+def _differences(task: Results, position: int = 1) -> str:
+    """The settings in which a configuration further down the leaderboard differs from the best."""
+    first, *_, second = settings(task, LEADERBOARD, position + 1)
     differing = {f: level for f, level in second.items() if f not in first or first[f].text != level.text}
     return described(task, differing or second)
 
@@ -168,7 +174,8 @@ def methods(task: Results) -> Text:
         strong(method_name(task, top.method)),
         score(task, top, "tuned", top.method).full,
     )
-    ahead, level = (wording.listing((method_name(task, m) for m in some), 5) for some in (behind, close))
+    ahead = wording.listing((method_name(task, method) for method in behind), 5)
+    level = wording.listing((method_name(task, method) for method in close), 5, "or")
     if not close:
         return join([opening, f"It is clearly ahead of {ahead if len(behind) == 1 else 'all the others'}."])
     lead = f"It is clearly ahead of {ahead}, but not of" if behind else "It is not clearly ahead of"

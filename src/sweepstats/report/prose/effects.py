@@ -41,7 +41,9 @@ def brief(model: Results) -> list[Text]:
     if len(pairs) > 1:
         others = wording.count(len(pairs) - 1, "more pair interacts", "more pairs interact")
         pairs = [join([pairs[0], f"{others}."])]
-    return list(filter(None, [*said, join(rest), *_untested(model), *pairs]))
+    return list(
+        filter(None, [*said, join([untuned(model, matter[:_IN_BRIEF]), *rest]), *_untested(model), *pairs])
+    )
 
 
 def full(model: Results) -> list[Text]:
@@ -51,7 +53,7 @@ def full(model: Results) -> list[Text]:
         join([headline(model, effect, tests=True), _shape(model, effect), _note(model, effect)])
         for effect in tested
     ]
-    return [*said, *_untested(model), *interactions(model)]
+    return list(filter(None, [*said, untuned(model, tested), *_untested(model), *interactions(model)]))
 
 
 def headline(model: Results, effect: Row, tests: bool = False) -> Text:
@@ -89,7 +91,7 @@ def headline(model: Results, effect: Row, tests: bool = False) -> Text:
     else:
         doubt = "the change is" if effect.verdict == Verdict.CLEAR else "the change is not clear:"
         main = say("{} {}; {} {} {}.", going, result, in_general, doubt, unclear)
-    return join([main, groups.differences(model, effect, tests), untuned(model, effect)])
+    return join([main, groups.differences(model, effect, tests)])
 
 
 def action(results: Results, effect: Row) -> Text:
@@ -112,11 +114,11 @@ def _values(task: Results) -> dict[tuple[str, str], float]:
 
 
 def interactions(model: Results) -> list[Text]:
-    """Those that are clear, the strongest first, each with its direction."""
+    """Those that are clear, each with its direction where it has one, the strongest first."""
     clear = [row for row in model.records(INTERACTIONS) if row.verdict in changes.CLEAR_ON_AVERAGE]
     return [
         say("{}.", join([dependence(model, row), direction(model, row)], ": "))
-        for row in sorted(clear, key=lambda row: row.p_holm)
+        for row in sorted(clear, key=lambda row: (isnan(row.change_low), row.fixed_p_holm))
     ]
 
 
@@ -167,7 +169,8 @@ def term(task: Results, row: Row) -> str:
 
 
 def _names(results: Results, effects: Sequence[Row]) -> Text:
-    return listed([strong(labels.column(results, effect.factor)) for effect in effects])
+    names: list[Words] = [strong(labels.column(results, effect.factor)) for effect in effects]
+    return listed(names if len(names) <= 10 else [*names[:8], f"{len(names) - 8:,} more"])
 
 
 def _p(value: float, change: Change, wanted: bool) -> Text:
@@ -181,10 +184,15 @@ def _scope(model: Results, effect: Row) -> str:
     return f"on {changes.scored_groups(model, effect.factor)}" if model.own_roles.groups else ""
 
 
-def untuned(model: Results, effect: Row) -> str:
-    if effect.shape != "categorical" or len(model.own_roles.factors) < 2:
-        return ""
-    return "That is an average over the other settings, not a tuned comparison."
+def untuned(results: Results, effects: Sequence[Row]) -> Text:
+    """A change between labels is easily mistaken for a comparison of methods."""
+    names = dict.fromkeys(
+        e.factor for e in effects if e.shape == "categorical" and e.verdict in changes.MATTERS
+    )
+    if not names or len(results.own_roles.factors) < 2:
+        return ()
+    words = "is an average over the other settings, not a tuned comparison."
+    return text(f"For {labels.columns(results, names)}, the change {words}")
 
 
 def _shape(model: Results, effect: Row) -> Text:

@@ -8,6 +8,7 @@ from math import isfinite
 from sweepstats import wording
 from sweepstats.report import labels, numbers
 from sweepstats.report.document import Text, Words, join, listed, say, strong, text
+from sweepstats.report.prose import limits
 from sweepstats.tables.failures import FAILURES, RUN_COUNTS
 from sweepstats.tables.results import Results, Row
 from sweepstats.tables.verdicts import Verdict
@@ -40,7 +41,10 @@ def brief(tasks: Sequence[Results], most: int = 2) -> list[Text]:
         return []
     hit = [task for task, row in counts if n_lost(row)]
     if not hit:
-        return [text(f"Nowhere: no run failed, was stopped or {collapsed(tasks[0])}.")]
+        absent = [
+            limits.in_brief(found) for found in limits.findings(tasks) if found.kind == "failures_cluster"
+        ]
+        return [join([f"No run in the data failed, was stopped or {collapsed(tasks[0])}.", *absent[:1]])]
     if len(tasks) == 1:
         return [join([_counted(*counts[0]), *_dependence(tasks[0], most)])]
     worst, row = max(counts, key=lambda pair: n_lost(pair[1]) / pair[1].n_trainings)
@@ -67,19 +71,18 @@ def by_factor(task: Results, verdict: str | None = None) -> dict[str, list[Row]]
 
 def _counted(task: Results, row: Row) -> Text:
     what = {"n_failed": "left no score", "n_stopped": "stopped early", "n_collapsed": collapsed(task)}
-    decimals = numbers.places([row.collapsed_score, row.trained_score])
     clauses: list[Words] = []
     for kind, outcome in what.items():
         if (amount := getattr(row, kind)) > 0:
             name = (*task.key[:2], kind)
             share = numbers.percent(amount / row.n_trainings)
             clauses.append(say("{} ({}) {}", numbers.whole(amount, name), share, outcome))
-    medians = [numbers.fixed(score, decimals) for score in (row.collapsed_score, row.trained_score)]
+    medians = [numbers.number(score) for score in (row.collapsed_score, row.trained_score)]
     comparable = row.n_collapsed > 0 and all(medians) and not task.own_roles.groups
     return say(
         "Of {} {}, {}{}.",
         numbers.whole(row.n_trainings, (*task.key[:2], "n_trainings")),
-        "runs" if row.unit in ("", "run") else f"pairs of a run and a {labels.group_noun(task)[0]}",
+        "runs" if row.unit in ("", "run") else f"run–{labels.group_noun(task)[0]} pairs",
         listed(clauses),
         say(", with a median of {} against {}", *medians) if comparable else "",
     )

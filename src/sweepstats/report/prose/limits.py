@@ -61,7 +61,7 @@ def cannot_tell(tasks: Sequence[Results], most: int = 2) -> list[Text]:
     for finding in findings(tasks):
         if finding.severity != "note" and finding.kind not in _SAID_ELSEWHERE:
             grave.setdefault(finding.kind, finding)
-    shown = [text(f"In {f.where}: " if f.where else "", _without_remedy(f.message)) for f in grave.values()]
+    shown = list(map(in_brief, grave.values()))
     n_problems = sum(finding.severity == "problem" for finding in grave.values())
     said = [
         _unfitted(tasks),
@@ -72,9 +72,13 @@ def cannot_tell(tasks: Sequence[Results], most: int = 2) -> list[Text]:
     return [words for words in said if words]
 
 
-def _without_remedy(message: str) -> str:
+def in_brief(finding: Finding) -> Text:
     """A finding says what was seen, what it costs, and last what to do, which the design section keeps."""
-    return message.rpartition(". ")[0] + "." if message.count(". ") >= 2 else message
+    message = finding.message
+    return text(
+        f"In {finding.where}: " if finding.where else "",
+        message.rpartition(". ")[0] + "." if message.count(". ") >= 2 else message,
+    )
 
 
 def _unfitted(tasks: Sequence[Results]) -> Text:
@@ -99,7 +103,7 @@ def fragile(tasks: Sequence[Results]) -> Text:
     order = sorted(changed, key=lambda key: (list(FRAGILE).index(Stability(key[1])), -len(changed[key])))
     said = [_fragile(changed[key], len(tasks) > 1) for key in order[:2]]
     rest = [factor for factor in dict.fromkeys(f for f, _ in order[2:]) if factor not in dict(order[:2])]
-    more = f"The answer for {labels.columns(tasks[0], rest)} changes too." if rest else ""
+    more = f"The verdict also changes for {labels.columns(tasks[0], rest)}." if rest else ""
     return join([say("Under other reasonable analyses, {}.", join(said, ", and ")), more]) if said else ()
 
 
@@ -132,9 +136,10 @@ def _checks(tasks: Sequence[Results]) -> str:
     if not failed:
         return ""
     where = f" in {labels.tasks([model for model, _ in failed], 2)}" if len(tasks) > 1 else ""
-    checks = wording.listing(dict.fromkeys(check for _, check in failed), 4)
+    names = dict.fromkeys(check for _, check in failed)
+    checks, which = wording.listing(names, 4), "the check" if len(names) == 1 else "the checks"
     checks = labels.renamed(tasks[0], checks, tasks[0].own_roles.columns)
-    return f"Checks of the model found a problem{where}: {checks}."
+    return f"The model failed {which} of {checks}{where}, so its intervals are approximate."
 
 
 def generalizes(model: Results) -> bool:

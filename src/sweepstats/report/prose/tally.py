@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from math import isfinite
+from math import isfinite, isnan
 
 from sweepstats import wording
 from sweepstats.report import labels
@@ -76,12 +76,12 @@ def _clear(found: Found) -> Text:
             *ends,
         )
     if not any(changes.has_two_scopes(effect) for _, effect in found):
-        return join([main, effects.untuned(model, effect)])
+        return join([main, effects.untuned(model, [effect])])
     wide = [(m, e) for m, e in found if e.verdict == Verdict.CLEAR and changes.has_two_scopes(e)]
     extent = (
         "clear too" if len(wide) == len(found) else f"clear only in {_where(wide)}" if wide else "not clear"
     )
-    return join([main, f"For {many} in general it is {extent}.", effects.untuned(model, effect)])
+    return join([main, f"For {many} in general it is {extent}.", effects.untuned(model, [effect])])
 
 
 def _groups(found: Found) -> str:
@@ -123,7 +123,7 @@ def _interactions(models: Sequence[Results]) -> list[Text]:
     if not places:
         return []
     first, *others = sorted(places.values(), key=len, reverse=True)
-    model, row = min(first, key=lambda pair: pair[1].p_holm)
+    model, row = min(first, key=lambda pair: (isnan(pair[1].change_low), pair[1].fixed_p_holm))
     example = f"In {labels.stratum(model)}, " if len(first) > 1 else "There, "
     pairs = [labels.columns(model, (some[0][1].factor, some[0][1].other), "with") for some in others]
     return [
