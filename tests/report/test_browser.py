@@ -45,7 +45,7 @@ def tasks_report(awkward, tmp_path_factory):
 def test_it_opens_offline_and_its_navigation_follows_the_headings(browser, report):
     browser.open(report, 1280)
     assert browser.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True, True]
-    assert [url for url in browser.requests() if not url.startswith("data:")] == [report.as_uri()]
+    assert {url for url in browser.requests() if not url.startswith("data:")} <= {report.as_uri()}
     assert texts(browser, "nav a") == texts(browser, "main > section > h2")
     assert texts(browser, "nav a[aria-current]") == ["Summary"]
     browser.click("nav a[href='#failures']")

@@ -4,6 +4,13 @@ import re
 from dataclasses import replace
 from html import unescape
 
+import pytest
+
+from sweepstats.report.figures import drawing
+from sweepstats.report.html import write_report
+from sweepstats.report.terminal import summary_text
+from tests.report.sweeps import named_sweep
+
 NUMBER = r"-?\d[\d,]*\.?\d*"
 BAND = rf"({NUMBER}) \[({NUMBER}), ({NUMBER})\]"
 
@@ -117,7 +124,7 @@ def test_the_table_and_the_figure_mark_the_same_changes_as_clear(named, named_fo
 
     (axes,) = drawing.plot(named, "changes").axes
     markers = [line for line in axes.lines if line.get_marker() != "None"]
-    filled = [x for line in markers if line.get_mfc() == line.get_mec() for x in line.get_xdata()]
+    filled = [x for line in markers if line.get_mfc() == line.get_color() for x in line.get_xdata()]
     assert sorted(filled) == pytest.approx(sorted(clear))
     assert sum(len(line.get_xdata()) for line in markers) == 2 * len(effects)
 

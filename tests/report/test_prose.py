@@ -185,7 +185,7 @@ def test_fifty_tasks_take_a_few_sentences():
         f"t{n}": {"effects": [STEPS | {"fixed_estimate": 4 + n / 100} if n < 40 else NULL]} for n in range(50)
     }
     answer = answered(analysis_of(**strata))
-    assert all(part in answer for part in ("40 of 50 tasks", "10 of 50 tasks", "4.39 [3.60, 4.40] in t39"))
+    assert all(part in answer for part in ("40 of 50 tasks", "the other 10 tasks", "4.39 (t39)"))
     assert "about 1 task of 20" in answer
     assert len(answer) < 600
 

@@ -91,7 +91,9 @@ def test_it_fails_on_any_changed_number_or_score(rscript, paper):
     stem = re.search('stem = "(.*)"', call)[1]
     header, first, *rest = (paper / f"{stem}.csv").read_text("utf-8").splitlines()
     (paper / "edited.csv").write_text("\n".join([header, "1" + first, *rest]), "utf-8")
-    (paper / "edited-contrasts.csv").write_bytes((paper / f"{stem}-contrasts.csv").read_bytes())
+    contrasts = (paper / "data" / "contrasts.csv").read_text("utf-8")
+    copies = [line.replace(stem, "edited") for line in contrasts.splitlines(True) if line.startswith(stem)]
+    (paper / "data" / "contrasts.csv").write_text(contrasts + "".join(copies), "utf-8")
     script = "\ncheck(".join([functions, call, *calls, call.replace(stem, "edited")]) + "\nfinish()\n"
     (paper / "changed.R").write_text(script)
 

@@ -10,7 +10,6 @@ from sweepstats.report.document import (
     Sheet,
     Span,
     Text,
-    Words,
     join,
     paragraphs,
     say,
@@ -55,20 +54,24 @@ def _results(analysis: Results, gallery: Gallery) -> list[Block]:
             else ([], [])
         )
         figures = gallery.take(analysis, "overview")
-    said: dict[str, Sequence[Words]] = {
-        "Best configuration": [_pointer(best, "the scores"), *answers.to_use],
-        "Effects": [
-            _pointer(changed, "each setting's effect"),
-            answers.preface,
-            *answers.effects,
-            answers.importance,
-        ],
-        "Failures": answers.failures if answers.among_trained else [],
-        "Limitations": answers.limits,
-    }
-    opening = paragraphs(["Brackets give 95% intervals."])
-    body = [Paragraph(_unstressed(words), tag) for tag, parts in said.items() if (words := join(parts))]
-    return [*opening, *body[:1], *best, *body[1:2], *changed, *figures, *body[2:]]
+    changed_words = [
+        join([_pointer(changed, "each setting's effect"), answers.preface, *answers.effects[:1]])
+    ]
+    return [
+        *paragraphs([summary.KEY]),
+        *_tagged("Best configuration", [join([_pointer(best, "the scores"), *answers.to_use])]),
+        *best,
+        *_tagged("Effects", [*changed_words, *answers.effects[1:], answers.importance]),
+        *changed,
+        *figures,
+        *_tagged("Failures", answers.failures if answers.among_trained else []),
+        *_tagged("Limitations", [join(answers.limits)]),
+    ]
+
+
+def _tagged(tag: str, texts: Sequence[Text]) -> list[Block]:
+    """Paragraphs under one run-in heading."""
+    return [Paragraph(_unstressed(words), "" if at else tag) for at, words in enumerate(filter(None, texts))]
 
 
 def _pointer(sheets: Sequence[Sheet], content: str) -> Text:

@@ -19,7 +19,7 @@ class Estimate(NamedTuple):
 
     @property
     def brackets(self) -> Text:
-        return say("[{}, {}]", self.low, self.high) if self.low and self.high else ()
+        return say("[{},\u00a0{}]", self.low, self.high) if self.low and self.high else ()
 
     @property
     def full(self) -> Text:
@@ -70,7 +70,8 @@ def magnitude(estimates: Iterable[Sequence[float]]) -> float:
 def estimate(value: float, low: float, high: float, name: Name = (), size: float = 0.0) -> Estimate:
     """Three significant digits at this `size`, and more where the interval or an end would vanish."""
     own = magnitude([(value, low, high)])
-    size = size if size / 30 <= own <= size * 8 else own
+    smallest = size / (1000 if isfinite(high - low) else 30)
+    size = size if smallest <= own <= size * 8 else own
     extra = 0
     if isfinite(high - low) and high - low > size * 1e-9:
         extra = max(0, floor(log10(size)) - floor(log10(high - low)) - 1)

@@ -1,7 +1,9 @@
 """paper/reproduce.R and its data. The numbers that it expects are read from the published tables."""
 
+import csv
 import json
 from collections.abc import Iterable, Sequence
+from io import StringIO
 from math import isnan
 from textwrap import indent
 
@@ -17,7 +19,9 @@ from sweepstats.tables.results import POOLED, Results, Row
 
 def files(whole: Results) -> dict[str, str]:
     contents: dict[str, str] = {}
-    calls = []
+    calls, contrasts = [], StringIO()
+    writer = csv.writer(contrasts, lineterminator="\n")
+    writer.writerow(["model", "kind", "name", "weights"])
     models = [model for one in whole.analyses() for task in analyses.detailed(one) for model in task.fitted()]
     stems = file_stems((*model.key, "model") for model in models)
     for model in models:
@@ -26,7 +30,9 @@ def files(whole: Results) -> dict[str, str]:
         title = ", ".join([analysis, *place, *([] if subset == POOLED else [f"sub-grid {subset}"])])
         for export in model.records(EXPORTS):
             stem = f"data/{stems[*model.key, 'model']}.{'reported' if export.reported else 'design'}"
-            contents |= {f"{stem}.csv": export.scores, f"{stem}-contrasts.csv": export.contrasts}
+            contents[f"{stem}.csv"] = export.scores
+            _, *rows = csv.reader(StringIO(export.contrasts))
+            writer.writerows([stem, kind, label, " ".join(weights)] for kind, label, *weights in rows)
             name = title if export.reported else f"{title} (the model from the design)"
             arguments = [f"{r_text.string(name)},", f'stem = "{stem}",', export.arguments]
             body = "\n".join([*arguments, ",\n".join(_expected(model, export))])
@@ -38,7 +44,7 @@ def files(whole: Results) -> dict[str, str]:
             f'cat("not checked: {passed_over} models of later tasks; set figures: all for those\\n")\n'
         )
     script = template("reproduce.R") + "\n" + "\n".join([*calls, "finish()\n"])
-    return contents | {"reproduce.R": script}
+    return contents | {"reproduce.R": script, "data/contrasts.csv": contrasts.getvalue()}
 
 
 def _expected(model: Results, export: Row) -> Iterable[str]:

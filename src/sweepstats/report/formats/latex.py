@@ -64,7 +64,7 @@ def literal(span: Span) -> str:
     if span.style == "citation":
         return rf"\citep{{{','.join(span.name)}}}"
     if span.style == "minor":
-        return rf"{{\scriptsize {escape(span.text.strip())}}}"
+        return rf"\,{{\scriptsize {escape(''.join(span.text.split()))}}}"
     command = {"strong": r"\textbf", "code": r"\texttt"}.get(span.style)
     return f"{command}{{{escape(span.text)}}}" if command else escape(span.typeset)
 

@@ -16,7 +16,7 @@ _LATIN = {
     **{char: rf"\ensuremath{{{char}}}" for char in "<>|"},
     **{char: rf"\ensuremath{{\{name}}}" for char, name in _OPERATORS.items()},
     **{char: rf"{{\fontencoding{{T1}}\selectfont {char}}}" for char in "ÐðÞþĐđŊŋĄąĘęĮįŲų«»„‚"},
-    **{char: char for char in "ßÆæØøŒœŁłı¡¿£€§©°–—‘’“”…"},
+    **{char: char for char in "ßÆæØøŒœŁłı¡¿£€§©°†‡–—‘’“”…"},
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",

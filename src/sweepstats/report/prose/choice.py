@@ -104,14 +104,20 @@ def best(task: Results) -> Text:
 
 def _ties(task: Results) -> Text:
     marks = [bool(tied) for (tied,) in task.values(LEADERBOARD, "tied")[1:]]
+    scope = tie_scope(task)
     if not any(marks):
-        return text("It is clearly ahead of all the others." if marks else "")
+        return text(f"It is clearly ahead of all the others{scope}." if marks else "")
     if all(marks):
-        return text("None of the others is clearly worse.")
-    amount = numbers.whole(sum(marks), (*task.key[:2], "best", "tied"))
+        return text(f"None of the others is clearly worse{scope}.")
     if marks[0] and sum(marks) == 1:
-        return text(f"Only the runner-up (with {_differences(task)}) is not clearly worse.")
-    return say("Of the others, {} {} not clearly worse.", amount, "is" if sum(marks) == 1 else "are")
+        return text(f"Only the runner-up (with {_differences(task)}) is not clearly worse{scope}.")
+    amount = numbers.whole(sum(marks), (*task.key[:2], "best", "tied"))
+    return say("Of the others, {} {} not clearly worse{}.", amount, "is" if sum(marks) == 1 else "are", scope)
+
+
+def tie_scope(task: Results) -> str:
+    """Where the noise is that between the groups, a lead is judged for groups in general."""
+    return f" for {labels.group_noun(task)[1]} in general" if task.first(BEST).noise == "groups" else ""
 
 
 def _differences(task: Results, position: int = 1) -> str:

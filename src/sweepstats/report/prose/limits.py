@@ -73,12 +73,12 @@ def cannot_tell(tasks: Sequence[Results], most: int = 2) -> list[Text]:
 
 
 def in_brief(finding: Finding) -> Text:
-    """A finding says what was seen, what it costs, and last what to do, which the design section keeps."""
-    message = finding.message
-    return text(
-        f"In {finding.where}: " if finding.where else "",
-        message.rpartition(". ")[0] + "." if message.count(". ") >= 2 else message,
-    )
+    """What was seen and what it costs. The design section has the remedy, and explains sub-grids."""
+    sentences = finding.message.split(". ")
+    if len(sentences) > 2:
+        first, *middle, _ = sentences
+        sentences = [first, *(words for words in middle if "sub-grid" not in words.lower())]
+    return text(f"In {finding.where}: " if finding.where else "", ". ".join(sentences).removesuffix("."), ".")
 
 
 def _unfitted(tasks: Sequence[Results]) -> Text:

@@ -163,7 +163,9 @@ def _procedure(analysis: Results) -> list[Words]:
 
 
 def _formula(model: Results, formula: str) -> Block:
-    return Paragraph(code(labels.renamed(model, formula, model.own_roles.columns)), tone="formula")
+    """To be read, not run: it has the display names, and no back-ticks around them."""
+    words = labels.renamed(model, formula, model.own_roles.columns)
+    return Paragraph(code(words.replace("`", "")), tone="formula")
 
 
 def _terms(analysis: Results) -> list[str]:

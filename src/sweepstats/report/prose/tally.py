@@ -37,6 +37,11 @@ def _factor(found: Found) -> Text:
     claims = sorted(by_claim.values(), key=len, reverse=True)
     name = strong(labels.column(found[0][0], found[0][1].factor))
     said: list[Words] = [_clear(some) for some in claims[:2]]
+
+    def elsewhere(some: Found) -> str:
+        is_the_rest = len(claims) == 1 and 2 < len(some) == len(found) - len(claims[0])
+        return f"the other {len(some):,} tasks" if is_the_rest else _where(some)
+
     leftovers = {
         "mattered in another way": [pair for some in claims[2:] for pair in some]
         + [(m, e) for m, e in found if e.verdict in changes.CLEAR_ON_AVERAGE and not isfinite(e.estimate)],
@@ -45,10 +50,10 @@ def _factor(found: Found) -> Text:
     }
     if partly := [(m, e) for m, e in found if e.verdict == Verdict.SOME_GROUPS]:
         subject = "it" if said else name
-        said.append(say("In {}, {} had no clear effect on average.", _where(partly), subject))
+        said.append(say("In {}, {} had no clear effect on average.", elsewhere(partly), subject))
     for claim, some in leftovers.items():
         if some:
-            said.append(say("{} {} in {}.", "It" if said else name, claim, _where(some)))
+            said.append(say("{} {} in {}.", "It" if said else name, claim, elsewhere(some)))
     return join([*said, _groups(found)])
 
 
@@ -62,12 +67,9 @@ def _clear(found: Found) -> Text:
         result = changes.moved(model, effect, changes.scored(model, effect), clear=True)
         main = say("{} {}{} in {}.", effects.action(model, effect), result, scope, _where(found))
     else:
-        ends = [
-            join([changes.brief(m, e, changes.scored(m, e)), e.response_unit, f"in {labels.stratum(m)}"])
-            for m, e in (ranked[0], ranked[-1])
-        ]
+        ends = [say("{} ({})", _amount(m, e), labels.stratum(m)) for m, e in (ranked[0], ranked[-1])]
         main = say(
-            "{} {} {}{} in {}: the change ranges from {} to {}.",
+            "{} {} {}{} in {}, by {} to {}.",
             effects.action(model, effect),
             changes.verb(changes.scored(model, effect).value),
             labels.response(model),
@@ -82,6 +84,13 @@ def _clear(found: Found) -> Text:
         "clear too" if len(wide) == len(found) else f"clear only in {_where(wide)}" if wide else "not clear"
     )
     return join([main, f"For {many} in general it is {extent}.", effects.untuned(model, [effect])])
+
+
+def _amount(model: Results, effect: Row) -> Text:
+    """Without its interval, which the table by task has."""
+    change = changes.scored(model, effect)
+    size = changes.size(model, effect, change)[:1]
+    return say("a factor of {}", size) if effect.is_log_ratio else join([size, effect.response_unit])
 
 
 def _groups(found: Found) -> str:

@@ -45,7 +45,7 @@ def _side_by_side(name: Name, title: str, models: Mapping[str, Results]) -> Shee
         entries = (
             _estimate(m, row, size) if row else Cell() for m, row in zip(models.values(), found, strict=True)
         )
-        rows.append([cell(labels.renamed(first, term), unit), *entries])
+        rows.append([cell(labels.renamed(first, term), labels.renamed(first, unit)), *entries])
     every = [row for column in columns for row in column.values()]
     words = [
         f"{title}: coefficients" if title else "Coefficients",
@@ -99,7 +99,7 @@ def coefficients(model: Results) -> list[Sheet]:
         ratio = numbers.estimate(row.ratio, row.ratio_low, row.ratio_high, (*name, "ratio"))
         rows.append(
             [
-                cell(labels.renamed(model, row.term), row.unit),
+                cell(labels.renamed(model, row.term), labels.renamed(model, row.unit)),
                 _estimate(model, row),
                 Cell(numbers.number(row.std_error, (*name, "std_error")), df, row.std_error),
                 numbers.p_cell(row.p_value, (*name, "p_value")),

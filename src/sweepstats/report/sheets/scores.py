@@ -54,17 +54,18 @@ def main_results(task: Results) -> list[Sheet]:
     rows = [[*_levels(settings[rank], factors), *means(rank)] for rank in shown]
     footer = [[cell(name), *[Cell()] * (len(factors) - 1), *means(name)] for name in baselines]
     spread = any(isfinite(row.std_dev) for rank in shown for row in by_row[rank].values())
-    repeats = labels.column(task, task.own_roles.replicate) if task.own_roles.replicate else "the repeats"
+    repeats = "seeds" if task.own_roles.replicate == "seed" else "repeats"
     one, many = labels.group_noun(task)
+    average = f" (in the average,{choice.tie_scope(task)})" if choice.tie_scope(task) else ""
     words = [
         labels.titled(task, f"Mean {response}" if spread or every else f"The {response}"),
-        f" ± standard deviation over {repeats}" if spread else "",
+        f" (± its standard deviation over {repeats})" if spread else "",
         f" of the {len(shown)} best of {len(settings):,} configurations"
         if len(shown) < len(settings)
         else " of each configuration",
         f", by {one}" if len(groups) > 1 else f", over {len(every):,} {many}" if every else "",
         ". Bold: the best in its column",
-        ", and those not clearly worse." if tested else ".",
+        f", and those not clearly worse{average}." if tested else ".",
         f" The order allows for the different scales of the {many}." if task.first(BEST).rescaled else "",
     ]
     return [Sheet((*task.key, "scores"), text(*words), columns, rows, footer)]
@@ -122,7 +123,7 @@ def leaderboard(task: Results, most: int) -> list[Sheet]:
         "Configurations from the best down",
         f", on the scale of an average {labels.group_noun(task)[0]}" if best.rescaled else "",
         ", with 95% intervals" if isfinite(found[0].conf_low) else "",
-        ". Bold: the best, and those not clearly worse." if best.noise else ".",
+        f". Bold: the best, and those not clearly worse{choice.tie_scope(task)}." if best.noise else ".",
         f" The first {most:,} of {len(found):,}; tables/leaderboard.csv has all."
         if len(found) > most
         else "",

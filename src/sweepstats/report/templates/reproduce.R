@@ -4,7 +4,7 @@
 #
 # Mixed models need lmerTest; Kenward-Roger tests need pbkrtest, and robust errors sandwich.
 # The models and the numbers that they must give are at the end. In data/, each model has its scores,
-# with the factors on their fitted scales, and the contrasts that define each reported number.
+# with the factors on their fitted scales, and contrasts.csv defines each reported number.
 # Written by sweepstats; every run replaces this file.
 
 # Two optimizers never stop at quite the same point, and glmer's likelihood is itself less exact.
@@ -25,6 +25,8 @@ read_exported <- function(file, classes) {
   data[] <- lapply(data, function(column) if (is.character(column)) sub("^'", "", column) else column)
   data
 }
+
+all_contrasts <- read_exported("data/contrasts.csv", "character")
 
 # Tries further optimizers while R's likelihood is below the reported one, and keeps the best fit.
 best_fit <- function(fit, data, reached) {
@@ -102,8 +104,9 @@ agrees <- function(field, reported, found, tolerance) {
 comparison <- function(stem, columns, fit, loglik, coefficients = list(), tests = list(), effects = list(),
                        std_devs = NULL, errors = "model", cluster = NULL, ddf = "Satterthwaite") {
   data <- read_exported(paste0(stem, ".csv"), columns)
-  listed <- read_exported(paste0(stem, "-contrasts.csv"), c(kind = "character", name = "character"))
-  contrasts <- list(kind = listed$kind, name = listed$name, weights = as.matrix(listed[-(1:2)]))
+  listed <- all_contrasts[all_contrasts$model == stem, ]
+  weights <- do.call(rbind, lapply(strsplit(listed$weights, " "), as.numeric))
+  contrasts <- list(kind = listed$kind, name = listed$name, weights = weights)
   model <- best_fit(fit, data, function(model) likelihood(model, contrasts) > loglik - 1e-5)
   tolerance <- if (inherits(model, "glmerMod")) GLMM_TOLERANCE else TOLERANCE
   test <- tester(model, errors, if (length(cluster)) data[[cluster]], ddf)
