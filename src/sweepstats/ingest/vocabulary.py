@@ -106,7 +106,10 @@ _WHOLE_NAMES = {
         id name run runid runname trial trialid trialname trialnumber exp expid expname experiment
         experimentid experimentname job jobid jobname number uuid hash configid
     """,
-    Kind.GROUP: "qid queryid questionid exampleid itemid promptid problemid instanceid taskid",
+    Kind.GROUP: """
+        item question example problem instance query qid queryid questionid exampleid itemid promptid
+        problemid instanceid taskid
+    """,
     Kind.STATUS: "state status runstatus runstate trialstatus",
     Kind.REPLICATE: """
         rep repeat repetition replicate replication randomstate fold cvfold foldid seedid seedidx restart
