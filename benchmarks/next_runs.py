@@ -1,7 +1,7 @@
-"""Do the proposed runs beat random ones of equal cost? `python benchmarks/next_runs.py [SIMULATIONS]`
+"""Do `separate` runs beat random ones of equal cost? `python benchmarks/next_runs.py [SIMULATIONS]`
 
-Each simulation draws a sweep, fits it and asks for runs worth a quarter of its cost. A set of runs is judged
-by the standard errors that it gives under the true variances, which the proposals never see.
+Each simulation draws a sweep with gaps, and asks for runs worth half of its cost. Those that are to separate
+are judged by the standard errors that they give under the true variances, which the proposals never see.
 """
 
 import sys
@@ -11,11 +11,12 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from sweepstats.analysis.proposals import next_runs
 
 import sweepstats as ss
-from sweepstats.analysis.case import Case
 from sweepstats.config.analysis import NextRuns
+from sweepstats.design.design import Design
+from sweepstats.roles import Roles
+from sweepstats.selection.next_runs import next_runs
 
 FACTORS = ["steps", "vocab", "alpha"]
 SLOPES = np.array([1.5, 0.7, -0.3])
@@ -42,13 +43,17 @@ def ragged(_: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
     return grid[ran], grid[~ran]
 
 
-def half_grid(rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
+def corner(rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Large vocabularies were never trained for long."""
     grid = full_grid().sample(frac=1, random_state=rng)
-    return grid[:16], grid[16:]
+    ran = grid[grid.steps * grid.vocab <= 64][:16]
+    return ran, grid.drop(ran.index)
 
 
 def search(rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """In the runs, the vocabulary grew with the steps."""
     draws = rng.uniform([0, 4, 0.1], [4, 8, 0.4], (530, 3))
+    draws[:30, 1] = 0.8 * (4 + draws[:30, 0]) + 0.2 * draws[:30, 1]
     settings = pd.DataFrame({"steps": 2 ** draws[:, 0], "vocab": 2 ** draws[:, 1], "alpha": draws[:, 2]})
     return settings[:30], settings[30:]
 
@@ -56,8 +61,8 @@ def search(rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
 SCENARIOS = {
     "the study's ragged grid, cost = steps": Scenario(ragged, "steps", groups=6, seeds=4),
     "the same, equal costs": Scenario(ragged, "1", groups=6, seeds=4),
-    "16 of 36 cells, cost = steps * vocab": Scenario(half_grid, "steps * vocab", groups=1, seeds=3),
-    "random search of 30, cost = steps": Scenario(search, "steps", groups=6, seeds=1),
+    "16 cells in a corner, cost = steps * vocab": Scenario(corner, "steps * vocab", groups=1, seeds=3),
+    "correlated search of 30, cost = steps": Scenario(search, "steps", groups=6, seeds=1),
 }
 
 
@@ -105,10 +110,13 @@ def simulate(scenario: Scenario, rng: np.random.Generator) -> dict[str, float]:
 
     ran, pool = scenario.draw(rng)
     slopes = SLOPES + (scenario.groups > 1) * rng.normal(0, SLOPE_SD, (scenario.groups, 3))
-    data, budget = scores(ran, slopes, scenario.seeds, rng), costs(ran).sum() / 4
-    design, before = ss.fit_sweep(data, "y", FACTORS, ["group"], "seed"), true_variances(ran, scenario)
-    case = Case("all", "all", data, design.plan.roles, design.scales, design.spec, 0, design, design)
-    proposed = next_runs(case, NextRuns(cost=scenario.cost, budget=budget))[FACTORS]
+    data, before = scores(ran, slopes, scenario.seeds, rng), true_variances(ran, scenario)
+    design = Design.of(data, Roles("y", tuple(FACTORS), ("group",), "seed"))
+    findings = ss.audit(data, FACTORS, ["group"], "seed")
+    options = NextRuns(cost=scenario.cost, budget=costs(ran).sum() / 2)
+    table = next_runs({"all": design}, {"findings": findings}, options)["next_runs"]
+    proposed = table.loc[table.purpose == "separate", FACTORS]
+    budget = costs(proposed).sum()
     prices = costs(pool)
     randoms = [random_set(pool, prices, budget, rng) for _ in range(RANDOM_SETS)]
     ours, median = error_ratio(proposed), np.median([error_ratio(added) for added in randoms])
@@ -116,7 +124,7 @@ def simulate(scenario: Scenario, rng: np.random.Generator) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    simulations = int(sys.argv[1]) if len(sys.argv) > 1 else 100
+    simulations = int(sys.argv[1]) if len(sys.argv) > 1 else 20
     rows = {}
     for name, scenario in SCENARIOS.items():
         results = [simulate(scenario, np.random.default_rng(seed)) for seed in range(simulations)]

@@ -102,8 +102,8 @@ class Surfaces:
         targets = ranked.process.sample.targets[ranked.process.tuning]
         guesses = ranked.warp.forward(self.linear.warp.back(self.linear.process.left_out[0]))
         rival, own = (np.mean((targets - mean) ** 2) for mean in (guesses, ranked.process.left_out[0]))
-        # Ranks are the safer guess, but blur what seeds have measured precisely.
-        return self.linear if rival < (1.25 if found.differ else 0.8) * own else ranked
+        # Ranks are the safer guess, but blur what seeds or groups have measured precisely.
+        return self.linear if rival < (1.25 if found.errors.any() else 0.8) * own else ranked
 
     @cached_property
     def clear(self) -> bool:
