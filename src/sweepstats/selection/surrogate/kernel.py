@@ -24,7 +24,7 @@ SPREAD = {
     "shared": 0.6,
     "joint": 1.0,
     "noise": 1.2,
-    "errors": 0.5,
+    "errors": 1.0,
     "heredity": 0.8,
 }
 """The prior standard deviations of the logs, and the share of a main effect's that its `mixing` inherits."""

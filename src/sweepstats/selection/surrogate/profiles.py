@@ -17,6 +17,7 @@ N_DRAWS = 1000
 MOST_JOINT = 600
 """Past this many levels, each is drawn by itself."""
 NEAR_EDGE = 0.05
+PLAUSIBLE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +62,9 @@ class Profile:
 
     @cached_property
     def good(self) -> Bools:
-        """The levels that are not clearly more than the margin below the best one."""
+        """The levels that are plausibly within the margin of the best one."""
         behind = self.gaps - self.gaps[:, [self.best]]
-        return (behind <= self.margin).mean(axis=0) >= ALPHA
+        return (behind <= self.margin).mean(axis=0) >= PLAUSIBLE
 
     def good_range(self, clear: bool) -> dict[str, Any]:
         good = self.good | (not clear)

@@ -23,7 +23,7 @@ class Tuner:
             total, product = process.kernel.parts(block.options, process.basis, block.columns)
             self.sums.append(total @ process.weights)
             self.products.append(product)
-        self.fitted = process.mean(process.basis)
+        self.fitted = self._assured(process.basis)
         rng = np.random.default_rng(0)
         starts = rng.integers(0, [len(block.options) for block in self.blocks], (N_STARTS, len(self.blocks)))
         peaks = self._climb(starts, np.full((N_STARTS, len(space.axes)), np.nan))
@@ -40,9 +40,14 @@ class Tuner:
         points[((points != pins) & ~np.isnan(pins)).any(axis=1)] = np.nan
         rivals = np.where(_barred(pins, self.process.basis), -np.inf, self.fitted)
         rows = np.flatnonzero(np.isfinite(rivals.max(axis=1)))
-        rows = rows[rivals[rows].max(axis=1) > self.process.mean(points[rows]) + 1e-9]
+        rows = rows[rivals[rows].max(axis=1) > self._assured(points[rows]) + 1e-9]
         points[rows] = self.process.basis[rivals[rows].argmax(axis=1)]
         return points
+
+    def _assured(self, points: Floats) -> Floats:
+        """The mean less half a standard deviation, so that a slight gain does not lead away from the runs."""
+        mean, variance = self.process.marginal(points)
+        return mean - np.sqrt(variance) / 2
 
     def _climb(self, choices: Ints, pins: Floats) -> Ints:
         """choices: (points, blocks), the number of each block's option."""
