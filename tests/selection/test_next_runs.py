@@ -145,7 +145,7 @@ def test_a_full_grid_gets_levels_in_between():
 
 def test_a_run_costs_its_last_checkpoint():
     data = scored(grid(size=[1, 2, 4], wd=[0, 1], step=[1, 2, 5]).query("size < 4 or wd == 0"), 0)
-    table = propose(data, ["size", "wd", "step"], "size * step", 30, checkpoint="step")
+    table = propose(data, ["size", "wd", "step"], "size * step", checkpoint="step")
     assert (table.settings.tolist(), table.cost.tolist()) == (["size 4, wd 1"], [20])
 
 

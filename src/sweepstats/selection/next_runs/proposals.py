@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -52,20 +53,18 @@ def next_runs(
     """
     searches = _searches(designs, tables, options.cost, seed, surrogates or {})
     spent = np.array([cost_so_far(options.cost, search.design) for search in searches])
-    left, most = (
-        options.budget or DEFAULT_SHARE * spent.sum(),
-        MOST_RUNS if options.budget else MOST_BY_DEFAULT,
-    )
+    left = options.budget or DEFAULT_SHARE * spent.sum()
+    most = MOST_RUNS if options.budget else MOST_BY_DEFAULT
     lists: list[pd.DataFrame] = []
     notes: list[dict[str, Any]] = []
     for i, search in enumerate(searches):
-        # Each has its share of what is left, but at least enough for a run of its own usual cost.
-        usual = spent[i] / len(search.precision.settings)
-        share = max(left * spent[i] / spent[i:].sum(), min(usual, left) if options.budget or lists else usual)
-        if most < 1 or share <= 0:
+        if most < 1 or left <= 0:
             break
-        lists.append(search.propose(share, -(-most // (len(searches) - i))))
-        left, most = left - lists[-1]["cost"].sum(), most - len(lists[-1])
+        table = search.propose(left * spent[i] / spent[i:].sum(), ceil(most / len(spent[i:])))
+        if table.empty:  # Its share buys no run, so it gets one from what is left, or past a default budget.
+            table = search.propose(left if options.budget or lists else np.inf, 1)
+        lists.append(table)
+        left, most = left - table["cost"].sum(), most - len(table)
         notes += islice(search.advice(), MOST_ADVICE - len(notes))
     return {NEXT_RUNS.name: _alternate(lists), FINDINGS.name: FINDINGS.frame(notes)}
 
@@ -105,7 +104,7 @@ class Search:
             return NEXT_RUNS.frame()
         tried = pd.concat([self.design.settings, lost_settings(self.design)], ignore_index=True)
         gaps = Gaps.of(self.design, self.tables[FINDINGS.name])
-        separate = self._separate(gaps, tried, budget / 2, -(-most // 2))
+        separate = self._separate(gaps, tried, budget / 2, ceil(most / 2))
         if not len(separate):
             separate = self._separate(gaps, tried, budget, 1)
         improve = separate.take(np.arange(0))

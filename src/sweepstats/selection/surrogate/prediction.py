@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtr, ndtri, stdtrit
 
 from sweepstats.arrays import Floats, Ints
 from sweepstats.design import runs
@@ -12,6 +12,7 @@ from sweepstats.selection.surrogate.surface import Surface, Surfaces
 from sweepstats.selection.surrogate.warps import Warp
 from sweepstats.tables.verdicts import ALPHA
 
+TIE_BREAK = 1e-10
 FAR = 5.0
 """A normal score that no run reaches."""
 BANDWIDTH = 0.3
@@ -21,7 +22,11 @@ BANDWIDTH = 0.3
 def band(surface: Surface, mean: Floats, variance: Floats) -> Floats:
     """(3, points): the median merit, and its lower and upper limits."""
     reach = ndtri(1 - ALPHA / 2) * surface.process.widening * np.sqrt(variance)
-    return surface.warp.back(mean + np.array([[0], [-1], [1]]) * reach)
+    merits = surface.warp.back(mean + np.array([[0], [-1], [1]]) * reach)
+    # Where runs pile up at one score, the estimates still keep the surface's order.
+    low, high = surface.warp.merits[[0, -1]]
+    merits[0] += TIE_BREAK * (low + ndtr(mean) * (high - low) - merits[0])
+    return np.array([merits[0], merits.min(axis=0), merits.max(axis=0)])
 
 
 def in_units(design: Design, merits: Floats) -> dict[str, Floats]:
