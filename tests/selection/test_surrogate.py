@@ -180,6 +180,24 @@ def test_failures_bound_the_good_range():
     assert not good.at_edge
 
 
+def test_a_plateau_is_no_edge():
+    data = grid(lr=[0.001, 0.01, 0.1], seed=range(4))
+    data["y"] = (
+        np.where(data.lr > 0.05, 0.1, 0.8 + 1e-4 * (data.lr < 0.005)) + np.tile([-2, -1, 1, 2], 3) / 100
+    )
+    good = surrogate(data, ["lr"], replicate="seed").good_ranges()
+    assert (good.levels[0], good.at_edge[0]) == ("0.001, 0.01", False)
+
+
+def test_a_factor_that_applies_at_several_levels_of_a_number():
+    data = grid(steps=[0, 1, 2, 4], alpha=[1, 2, 3, 4], vocab=[1, 2, 3])
+    data.loc[data.steps == 0, ["alpha", "vocab"]] = np.nan
+    data = data.drop_duplicates()
+    shares = surrogate(scored(data, data.steps + data.alpha.fillna(2.5), 0.01)).importance().set_index("term")
+    steps, alpha = np.var([0, 1, 2, 4]), 0.75 * 1.25
+    assert shares.share["alpha"] == pytest.approx(alpha / (steps + alpha), abs=0.02)
+
+
 def test_one_diverged_run_hides_nothing():
     data = cube(40)
     data = scored(data, 2 * data.a + data.b)

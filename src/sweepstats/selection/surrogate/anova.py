@@ -94,7 +94,7 @@ def shares(process: Process, space: Space, rng: np.random.Generator) -> list[Sha
         seen[i], whole[i] = centre @ centre, np.vecdot(draws, draws)
         along[i] = (draws @ centre).clip(0) ** 2 / max(seen[i], 1e-300)
     total = whole.sum(axis=0) + rest_seen + rest_unseen
-    low = np.quantile(along / (total - whole + along), ALPHA / 2, axis=1)
+    low = np.quantile(along / np.maximum(total - whole + along, 1e-300), ALPHA / 2, axis=1)
     others = along.sum(axis=0) - along + rest_seen
     high = np.quantile(whole / np.maximum(whole + others, 1e-300), 1 - ALPHA / 2, axis=1)
     estimate = np.clip(seen / max(seen.sum() + rest_seen, 1e-300), low, high)
@@ -138,7 +138,9 @@ def _conditions(process: Process, space: Space, axes: tuple[int, ...]) -> tuple[
             return 0.0, 1.0
         axis, kernel = space.axes[j], process.kernel
         reach *= min(len(levels) / len(axis.grid), 1)
-        lift *= 1 + kernel.mixing[j] * axis.covariance(levels, levels, kernel.tables[j]).mean()
+        # The variance of the part that is the same at all these levels.
+        across = 1 + kernel.mixing[j] * axis.covariance(levels, levels, kernel.tables[j])
+        lift /= np.linalg.pinv(across, hermitian=True).sum()
     return reach, lift
 
 

@@ -16,7 +16,8 @@ from sweepstats.tables.verdicts import ALPHA
 N_DRAWS = 1000
 MOST_JOINT = 600
 """Past this many levels, each is drawn by itself."""
-NEAR_EDGE = 0.05
+NEAR_EDGE, INSIDE = 0.05, 0.2
+"""Distances from an end of the range, as shares of it."""
 PLAUSIBLE = 0.1
 
 
@@ -103,14 +104,16 @@ class Profile:
         return row
 
     def _edge(self) -> str | None:
-        """The end of the range at which the best value lies, if that is clearly better than the other end."""
+        """The end of the range at which the best value lies, if the score is still rising towards it."""
         place = self.places[self.best]
         if not isinstance(self.axis, NumberAxis) or place == BLANK:
             return None
         given, near = self.places[self.places != BLANK], 0 if self.axis.stepped else NEAR_EDGE
-        for edge, own, other in (("low", 0, len(given) - 1), ("high", len(given) - 1, 0)):
-            ahead = np.mean(self.gaps[:, self.best] < self.gaps[:, other])
-            if abs(place - given[own]) <= near and ahead > 1 - ALPHA / 2:
+        for edge, end in (("low", given[0]), ("high", given[-1])):
+            distance = np.abs(given - end)
+            inner = np.where(distance >= min(INSIDE, distance.max()), distance, np.inf).argmin()
+            ahead = (self.gaps[:, [self.best]] < self.gaps[:, [inner, distance.argmax()]]).mean(axis=0)
+            if abs(place - end) <= near and ahead[0] > 1 - PLAUSIBLE and ahead[1] > 1 - ALPHA / 2:
                 return edge
         return None
 
