@@ -182,9 +182,7 @@ def test_failures_bound_the_good_range():
 
 def test_a_plateau_is_no_edge():
     data = grid(lr=[0.001, 0.01, 0.1], seed=range(4))
-    data["y"] = (
-        np.where(data.lr > 0.05, 0.1, 0.8 + 1e-4 * (data.lr < 0.005)) + np.tile([-2, -1, 1, 2], 3) / 100
-    )
+    data = scored(data, np.where(data.lr > 0.05, 0.1, 0.8 + 0.003 * (data.lr < 0.005)), 0.01)
     good = surrogate(data, ["lr"], replicate="seed").good_ranges()
     assert (good.levels[0], good.at_edge[0]) == ("0.001, 0.01", False)
 

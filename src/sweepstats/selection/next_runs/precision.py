@@ -83,7 +83,7 @@ class Precision:
             elif columns[0].rstrip("_") == "run":
                 of_runs += size / self.n_levels(columns[1:])
             for i, factor in enumerate(self.factors):
-                if term == factor.name or term.startswith(f"{factor.name}["):
+                if term == factor.name or (not factor.numeric and term.startswith(f"{factor.name}[")):
                     between[i] += (
                         size / self.n_levels(columns) / (1 if factor.numeric else factor.n_given - 1)
                     )
