@@ -91,7 +91,7 @@ def test_ppo(shared_data):
     ranking = Ranking(Design.of(data, Roles("mean_return", factors, ("env_name",), method="alg_type")))
     board = ranking.leaderboard()
     assert (board["actor_lr"][:12] == 1e-4).all()
-    assert board[board["n_groups"] == 5].iloc[0][list(factors)].tolist() == [
+    assert ranking.best().iloc[0][list(factors)].tolist() == [
         "advn_norm_mean",
         0.7,
         1e-3,

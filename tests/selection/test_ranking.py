@@ -67,6 +67,13 @@ def test_missing_groups_are_adjusted_for_as_by_emmeans():
     assert means.std_error[1] > means.std_error[0]
 
 
+def test_a_configuration_that_lacks_a_group_wins_only_by_a_clear_lead():
+    for gain, winner in ((0.6, 1), (2, 2)):
+        data = TABLE.assign(y=TABLE["y"] + gain * (TABLE["c"] == 2)).drop(6)
+        assert configuration_means(Design.of(data, BY_GROUP)).estimate.argmax() == 1
+        assert rank(data).best()["c"].item() == winner
+
+
 def test_luck_on_one_group_does_not_top_the_ranking():
     design, _ = simulated.crossed(np.random.default_rng(0), np.r_[0, 1.0, np.zeros(18)], 10, 1)
     data = design.data.query("id > 0 or task == 0").copy()

@@ -24,4 +24,4 @@ def configuration_means(design: Design) -> Means:
     scores = comparable_scores(design)
     noise = mean_noise(scores, seed_noise(scores))
     variance = noise.variance + untrained_variance(scores) if noise else np.full(len(scores.means), np.nan)
-    return Means(design.direction * scores.means, np.sqrt(variance))
+    return Means(design.direction * scores.expected, np.sqrt(variance))

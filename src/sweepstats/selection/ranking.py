@@ -165,7 +165,9 @@ class Ranking:
         n_scores = np.bincount(owner, scored).astype(int)
         score = (scores.merit - scores.intercepts[scores.group]) / scores.slopes[scores.group]
         columns = {
-            **self._band(scores.means, scores.means - margin, scores.means + margin),
+            **self._band(
+                scores.means, np.minimum(scores.expected - margin, scores.means), scores.expected + margin
+            ),
             "n_scores": n_scores,
             "tied": self._tied,
             "mean": np.bincount(owner, score * scored) / n_scores,

@@ -5,13 +5,14 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
+from scipy.special import fdtrc, stdtrit
 
 from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.design import runs
 from sweepstats.design.design import Design
 from sweepstats.design.group_scales import far_out, group_scales, well_covered
 from sweepstats.design.two_way import column_effects, level_means
+from sweepstats.tables.verdicts import CONFIDENCE
 
 SEED_EFFECT_ALPHA = 0.01
 
@@ -122,13 +123,29 @@ class Scores:
 
     @cached_property
     def means(self) -> Floats:
+        """(configurations,): what they are ranked by, which is `expected` wherever no group is missing.
+
+        A group is often missing because the run diverged there. So beside configurations that have every
+        group, one that lacks some is credited only with the lower 95% bound of its lead over the average.
+        """
+        expected, (residuals, df), seen = self.expected, self.group_residuals, self._share_scored
+        if seen.min() == 1 or seen.max() < 1 or df < 1:
+            return expected
+        margin = stdtrit(df, CONFIDENCE) * np.sqrt(residuals @ residuals / df * (1 - seen) / self.n_groups)
+        return expected - np.clip(expected - np.median(expected), 0, margin)
+
+    @cached_property
+    def _share_scored(self) -> Floats:
+        return np.bincount(self.cell_configuration, self.covered[self.cell_group]) / self.covered.sum()
+
+    @cached_property
+    def expected(self) -> Floats:
         """(configurations,): the mean over all covered groups, with each missing one predicted.
 
         A lead on some groups carries over to the others only as far as leads do in this sweep (the best
         linear unbiased prediction), so luck on a few groups does not top the ranking.
         """
-        own, (residuals, df) = self.own_means, self.group_residuals
-        seen = np.bincount(self.cell_configuration, self.covered[self.cell_group]) / self.covered.sum()
+        own, (residuals, df), seen = self.own_means, self.group_residuals, self._share_scored
         sound = np.bincount(self.configuration, self.trained) > np.bincount(self.configuration, ~self.trained)
         if seen.min() == 1 or df < 1 or sound.sum() < 2:
             return own

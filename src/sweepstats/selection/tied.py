@@ -20,10 +20,11 @@ _WEIGHTS = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
 
 def tied_with_best(scores: Scores, noise: Noise) -> Bools:
     """(configurations,): those that no leader beats by more than Dunnett's one-sided margin."""
-    means, tied = scores.means, np.ones(scores.n_configurations, dtype=bool)
+    means, tied = scores.expected, np.ones(scores.n_configurations, dtype=bool)
     for leader in np.argsort(-means, kind="stable")[:N_LEADERS] if len(means) > 1 else ():
         variance, df = difference_variance(scores, noise, leader)
         tied &= means[leader] - means <= dunnett(len(means) - 1, df) * np.sqrt(variance)
+    tied[np.argmax(scores.means)] = True
     return tied
 
 

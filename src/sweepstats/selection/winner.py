@@ -88,7 +88,11 @@ class Inflation:
                 total = np.tile(sums.sum(axis=0), (n_parts, 1))
                 rest = np.divide(total - sums, 1 - weights, out=total.copy(), where=split)
                 held = np.divide(sums, weights, out=total, where=split)
-                return source, rest[parts] - sums.sum(axis=0) + scores.means, held[parts]
+                rest += scores.means - sums.sum(axis=0)
+                if source == Source.GROUPS:  # Those that lack groups have been marked down already.
+                    marked = scores.means < scores.expected
+                    rest[:, marked] = held[:, marked] = scores.means[marked]
+                return source, rest[parts], held[parts]
         return None
 
     def _fission(self, ranked: Ints) -> tuple[Floats, Floats]:
@@ -133,7 +137,9 @@ def correct_winner(inflation: Inflation) -> Winner:
         extra = (radius**2 - stdtrit(df, 1 - ALPHA / 2) ** 2) * contested
         below = np.sqrt(plain**2 * max(own, contested) + extra)
         below = max(below, excess + np.sqrt(own + (excess / 2) ** 2))
-    return Winner(best, observed, observed - excess, observed - below, observed + above, below - above)
+    return Winner(
+        best, observed, observed - excess, observed - below, scores.expected[best] + above, below - above
+    )
 
 
 def _zoom(gaps: Floats, df: float) -> float:
