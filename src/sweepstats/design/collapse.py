@@ -14,7 +14,7 @@ from sweepstats.design import runs
 FEWEST_TRAINED = 5
 FAR = 2.0
 """Far out is this many interdecile ranges below the lowest decile of those that trained: 6.4 sd if normal."""
-SMALL_SAMPLE = 12
+SMALL_SAMPLE = 8
 """With this few that trained, it is twice as far."""
 PILE_WIDTHS = (0.05, 0.025, 0.01)
 """As shares of the distance from the floor to the upper quartile."""
@@ -33,33 +33,39 @@ def find_collapsed(merit: Floats, group: Ints, run: Ints, factors: Sequence[Ints
         return collapsed
     ranked = [rows[np.argsort(-merit[rows], kind="stable")] for rows in runs.members(group)]
     ranked = [rows for rows in ranked if len(rows) > FEWEST_TRAINED]
-    for rows, least in zip(ranked, _least_spreads([merit[rows] for rows in ranked]), strict=True):
-        scores = merit[rows]
-        for size in sorted({*_far_cuts(scores, least), *_pile_cuts(scores)}):
-            if not _is_an_effect(scores, size, [codes[rows] for codes in factors]):
-                collapsed[rows[size:]] = True
-                break
-        trained = rows[~collapsed[rows]]
-        low[rows] = scores < np.quantile(merit[trained], 0.1)
+    groups = [(merit[rows], [codes[rows] for codes in factors]) for rows in ranked]
+    sizes = [_n_trained(*one) for one in groups]
+    if any(size < len(rows) for size, rows in zip(sizes, ranked, strict=True)):
+        usual = _usual_spread(groups, sizes)
+        for rows, size, one in zip(ranked, sizes, groups, strict=True):
+            size = _n_trained(*one, usual) if size < len(rows) and usual else size
+            collapsed[rows[size:]] = True
+            low[rows] = one[0] < _quantile(one[0], 0.9, size)
     # A model that collapsed on most groups has also collapsed wherever else it is among the worst.
     return collapsed | (low & (runs.means(run, collapsed.astype(float)) > 0.5)[run])
 
 
-def _least_spreads(groups: Sequence[Floats]) -> Floats:
-    """What each group's interdecile range would be if it varied as the typical group does, for its size.
+def _n_trained(scores: Floats, factors: Sequence[Ints], usual: float = 0.0) -> int:
+    """The fewest of one group's best scores that a cut sets apart from the rest. scores: best first."""
+    cuts = sorted({*_far_cuts(scores, usual), *_pile_cuts(scores)})
+    return next((size for size in cuts if not _is_an_effect(scores, size, factors)), len(scores))
 
-    One group's scores may lie close together by chance, or at a ceiling.
+
+def _usual_spread(groups: Sequence[tuple[Floats, Sequence[Ints]]], sizes: Sequence[int]) -> float:
+    """The typical group's interdecile range among the runs that trained, as a share of their median.
+
+    One group's scores may lie close together by chance, or because it is easy.
     """
-    if len(groups) < 2:
-        return np.zeros(len(groups))
-    top, upper, middle = np.array(
-        [_quantile(scores, np.array([0.1, 0.25, 0.5]), len(scores)) for scores in groups]
-    ).T
-    sizes = np.maximum(np.abs(upper), np.finfo(float).tiny)
-    return np.median(np.minimum(2 * (top - middle), 1e6 * sizes) / sizes) * sizes
+    swept = (
+        _quantile(scores, np.array([0.1, 0.5, 0.9]), size)
+        for (scores, factors), size in zip(groups, sizes, strict=True)
+        if any(map(np.ptp, factors))
+    )
+    shares = [(highest - lowest) / abs(typical) for highest, typical, lowest in swept if typical]
+    return float(np.median(shares)) if len(shares) > 1 else 0.0
 
 
-def _far_cuts(scores: Floats, least: float) -> Ints:
+def _far_cuts(scores: Floats, usual: float) -> Ints:
     """The numbers of best scores from which the next one is far out. scores: best first."""
     at_ceiling = int(np.sum(scores == scores[0])) - 1  # They would make any other score look far out.
     fewest, half = max(FEWEST_TRAINED, len(scores) // 4 - at_ceiling), len(scores) / 2 - at_ceiling
@@ -67,7 +73,7 @@ def _far_cuts(scores: Floats, least: float) -> Ints:
     sizes = np.arange(fewest, len(scores))
     highest, typical, lowest = (_quantile(scores, share, sizes) for share in (0.1, 0.5, 0.9))
     # The spread of a few scores is uncertain, and the best few of any sample may lie close together.
-    fence = FAR * (1 + (SMALL_SAMPLE / sizes) ** 2) * np.maximum(highest - lowest, least)
+    fence = FAR * (1 + (SMALL_SAMPLE / sizes) ** 2) * np.maximum(highest - lowest, usual * np.abs(typical))
     loss = np.where(sizes < half, LARGE_LOSS, LEAST_LOSS) * np.abs(typical)
     return at_ceiling + sizes[(lowest - scores[sizes] > fence) & (typical - scores[sizes] > loss)]
 
@@ -78,7 +84,7 @@ def _pile_cuts(scores: Floats) -> Iterator[int]:
     for width in reach * np.array(PILE_WIDTHS if reach > 0 else ()):
         pile = int(np.searchsorted(rising, rising[0] + width, side="right"))
         rest = rising[pile:]
-        if pile >= max(8, len(scores) / 10) and len(np.unique(rest)) > 2 * FEWEST_TRAINED:
+        if pile >= max(6, len(scores) / 10) and len(np.unique(rest)) > 2 * FEWEST_TRAINED:
             densest = (np.searchsorted(rest, rest + width, side="right") - np.arange(len(rest))).max()
             if pile >= 3 * densest:
                 yield len(rest)

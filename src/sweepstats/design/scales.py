@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from scipy.special import gammaincc
+
 from sweepstats import wording
 from sweepstats.arrays import Floats
 from sweepstats.design.runs import conditions, is_numeric, switches_off
@@ -181,9 +183,20 @@ def _automatic(values: Floats) -> Scale:
         return log_scale(values, "log, as its levels are spaced by ratios")
     if even_ratios and span >= 50:
         return log_scale(values, "log, as its levels are spaced by ratios; 0 is put one step below the rest")
+    if distinct[0] > 0 and len(distinct) > MOST_GRID_LEVELS and _spans_decades(positive):
+        return log_scale(values, "log, as its small values spread over several powers of ten")
     if distinct[0] == 0:
         return linear_scale(values, "linear, as it includes 0")
     return linear_scale(values, "linear, as a log scale would space its levels no more evenly")
+
+
+def _spans_decades(ascending: Floats) -> bool:
+    """Whether the values in the lowest tenth of the range are too small to have been drawn evenly from it.
+
+    An adaptive search crowds wherever it does well, but its first draws still show the scale.
+    """
+    shares = ascending[ascending < ascending[-1] / 10] / (ascending[-1] / 10)
+    return len(shares) >= 3 and bool(gammaincc(len(shares), -np.log(shares).sum()) < 0.01)
 
 
 def _unevenness(ascending: Floats) -> float:

@@ -30,11 +30,12 @@ def test_the_optimum_of_a_parabola_is_found_between_the_runs():
     assert -0.2 < effect["optimum_low"] < 0.2 < effect["optimum_high"] < 0.6
 
 
-def test_a_cliff_is_followed_level_by_level(grid):
+def test_a_cliff_is_set_apart_and_the_rest_followed_level_by_level(grid):
     data = grid(lr=RATES, seed=range(3))
     data["y"] = data["lr"].map(dict(zip(RATES, [70, 80, 85, 83, 20], strict=True))) + data["noise"] / 2
     fit = ss.fit_sweep(data, "y", "lr", replicate="seed")
-    assert_allclose(fit.marginal_means()["estimate"], data.groupby("lr")["y"].mean())
+    assert fit.failures()["n_collapsed"].tolist() == [0, 0, 0, 0, 3]
+    assert_allclose(fit.marginal_means()["estimate"], data.groupby("lr")["y"].mean()[:4])
     assert fit.effects().loc[0, "optimum"] == 1e-3
     assert fit.effects().loc[0, "p_value"] < 1e-6
 

@@ -17,7 +17,7 @@ from sweepstats.design.failures import Outcomes
 from sweepstats.design.runs import cross
 from sweepstats.design.subgrids import Subgrid
 from sweepstats.roles import Roles
-from sweepstats.tables.verdicts import Verdict
+from sweepstats.tables.verdicts import ALPHA, Verdict
 
 _REMEDY = "Narrow the range with `where`, and report how many runs were lost."
 _WORDS = {
@@ -44,12 +44,12 @@ def lost_runs(outcomes: Outcomes) -> Iterator[Finding]:
     unit = "runs, counting each group apart" if outcomes.by_group else "runs"
     lead = f"Of {totals['n_trainings']:,} {unit}, {ways}"
     clear = table[table["verdict"] == Verdict.CLEAR].sort_values("p_value", kind="stable")
-    if clear.empty and (where := _only_at(table)) and outcomes.n_lost > 1:
+    if clear.empty and (row := _only_at(table, outcomes.n_lost)) is not None:
         message = (
-            f"{lead}: every run at {where[0]} {where[1]}, and no other. Effects are among the runs that "
-            "trained."
+            f"{lead}, all at {row['factor']} {row['level']} ({row['rate']:.0%} of the runs there). Effects "
+            f"are among the runs that trained. {_REMEDY}"
         )
-        yield Finding("failures_cluster", "warning", where[:1], f"{message} {_REMEDY}")
+        yield Finding("failures_cluster", "warning", [row["factor"]], message)
         return
     if clear.empty:
         message = (
@@ -73,11 +73,13 @@ def lost_runs(outcomes: Outcomes) -> Iterator[Finding]:
     yield Finding("failures_cluster", "warning", list(clear["factor"].unique()), message)
 
 
-def _only_at(failures: pd.DataFrame) -> tuple[str, str] | None:
-    """The one level that holds all the lost runs and no others, which is plain even without a test."""
-    for name, rows in failures[failures["rate"] > 0].groupby("factor", sort=False):
-        if len(rows) == 1 and rows["rate"].iloc[0] == 1:
-            return name, rows["level"].iloc[0]
+def _only_at(failures: pd.DataFrame, n_lost: int) -> pd.Series | None:
+    """The one level that holds all of a few lost runs, which is plain even where no test can tell."""
+    for _, rows in failures.groupby("factor", sort=False):
+        if n_lost > 1 and len(lost := rows[rows["rate"] > 0]) == 1:
+            row = lost.iloc[0]
+            if row["rate"] == 1 or (row["n_trainings"] / rows["n_trainings"].sum()) ** (n_lost - 1) < ALPHA:
+                return row
     return None
 
 

@@ -88,7 +88,7 @@ class Spline(FactorTerm):
         """A grid's levels. Of a continuous factor, quantiles with as few digits as tell them apart."""
         if len(self.levels) <= MOST_GRID_LEVELS:
             return list(self.levels)
-        shares = np.linspace(0, 1, 5 if self.df <= 3 else 9)
+        shares = np.linspace(0, 1, 9)
         exact = np.unique(np.quantile(self.levels, shares, method="nearest")).tolist()
         rounded = (
             [value if value.is_integer() else float(f"{value:.{digits}g}") for value in exact]
