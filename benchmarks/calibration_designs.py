@@ -38,6 +38,18 @@ class Design:
     missing: float = 0.0
     trials: int = 0
     """Above 0, scores are counts of successes and everything else is in log-odds."""
+    collapsing: bool = False
+    """Whether runs collapse, more of them the higher `mixed` is."""
+    interaction: float = 0.0
+    """The coefficient of `mixed` times `real`."""
+    n_checkpoints: int = 1
+    folds: int = 0
+    """Above 0, the seeds are the splits of repeated cross-validation with this many folds."""
+
+    @property
+    def is_plain(self):
+        """Whether the true model is an additive mixed model of independent runs."""
+        return not (self.collapsing or self.interaction or self.folds) and self.n_checkpoints == 1
 
     @property
     def factors(self):
@@ -48,7 +60,8 @@ class Design:
         run, group, seed = np.indices((len(self.settings), self.n_groups, self.n_seeds)).reshape(3, -1)
         rows = self.settings.take(run).assign(config=run, group=group, seed=seed)
         kept = np.random.default_rng(0).random(len(rows)) >= self.missing
-        return rows[kept].assign(trials=self.trials).reset_index(drop=True)
+        steps = pd.DataFrame({"step": 100 * np.arange(1, self.n_checkpoints + 1)})
+        return rows[kept].assign(trials=self.trials).merge(steps, how="cross")
 
     def noise(self):
         """Each group's residual standard deviation."""
@@ -56,6 +69,8 @@ class Design:
 
     def scores(self, rows, rng):
         """One simulated score for each row of the layout."""
+        if self.folds:
+            return self._cross_validated(rows, rng)
         truth, run, seed = self.truth, rows["config"].to_numpy(), rows["seed"].to_numpy()
         group = rows["group"].to_numpy()
         shape = (len(self.settings), self.n_groups, self.n_seeds)
@@ -74,7 +89,32 @@ class Design:
             if name == "real":
                 slopes[:, 0] += self.effect
             mean += (x[run] * slopes[group]).sum(axis=1)
+        if self.interaction:
+            mean += (
+                self.interaction
+                * (standard(self.settings["mixed"]) * standard(self.settings["real"]))[run, 0]
+            )
+        if self.n_checkpoints > 1:  # Each run has its own learning curve, and wanders about it.
+            wander = rng.normal(0, 0.7, (len(rows) // self.n_checkpoints, self.n_checkpoints)).cumsum(axis=1)
+            mean += (
+                np.log(rows["step"].to_numpy() / 100) * (4 + rng.normal(size=shape[::2])[run, seed])
+                + wander.ravel()
+            )
+        if self.collapsing:
+            risk = np.linspace(0, 0.5, shape[0])[self.settings["mixed"].rank(method="first").astype(int) - 1]
+            mean = np.where(
+                (rng.random(shape[::2]) < risk[:, None])[run, seed], rng.normal(-45, 0.1, len(rows)), mean
+            )
         return rng.binomial(self.trials, 1 / (1 + np.exp(-mean))) if self.trials else 50 + mean
+
+    def _cross_validated(self, rows, rng, n_items=100):
+        """Accuracy on one data set. A setting suits an item by chance, in every split that holds it out."""
+        repeats = (rng.permutation(n_items) % self.folds for _ in range(self.n_seeds // self.folds))
+        held_out = np.array([folds == fold for folds in repeats for fold in range(self.folds)])
+        x = np.column_stack([standard(self.settings[name]) for name in self.factors])
+        items = rng.normal(0, 5, (len(x), n_items)) + x @ rng.normal(0, 5, (x.shape[1], n_items))
+        table = items @ held_out.T / held_out.sum(axis=1) + self.effect * standard(self.settings["real"])
+        return 50 + table[rows["config"], rows["seed"]] + rng.normal(0, 0.5, len(rows))
 
 
 def standard(column):
@@ -92,6 +132,7 @@ def designs():
     full = grid([1, 2, 3, 4], [1, 2, 3], [1, 2, 3])
     ragged = full[(full["mixed"] <= 2) | (full["real"] == 1)].reset_index(drop=True)
     search = pd.DataFrame(np.random.default_rng(1).uniform(1, 2, (30, 3)).round(3), columns=FACTORS)
+    larger = pd.DataFrame(np.random.default_rng(2).uniform(1, 2, (60, 3)).round(3), columns=FACTORS)
     labels = grid(["adam", "lion", "sgd"], ["cosine", "linear"], ["a", "b", "c", "d"])
     study = Design("ragged grid, 6 groups, 4 seeds", ragged, 6, 4, 1.5)
     alone = Truth(group=0, slopes=0, run_group=0)
@@ -115,4 +156,18 @@ def designs():
             truth=Truth(group=0.7, slopes=0.15, run=0.1, run_group=0.1, residual=0),
             trials=200,
         ),
+        Design("0/1 outcomes", ragged, 1, 10, 0.45, Truth(0, 0, 0, 0, 0, 0), trials=1),
+        Design("a quarter of the runs collapse", larger, 1, 1, 0.95, alone, collapsing=True),
+        replace(study, name="collapsed runs, 6 groups", truth=Truth(group=3), effect=1.6, collapsing=True),
+        Design("a strong interaction", larger, 1, 1, 0.8, alone, interaction=2.0),
+        Design(
+            "6 checkpoints",
+            search,
+            1,
+            1,
+            1.4,
+            Truth(group=0, slopes=0, run=2, run_group=0, residual=0.5),
+            n_checkpoints=6,
+        ),
+        Design("5 folds, repeated 10 times", grid([1, 2, 3], [1, 2], [1, 2, 3]), 1, 50, 1.5, folds=5),
     ]

@@ -43,7 +43,9 @@ def plans_of(sweep: Sweep, config: Config, name: str) -> list[AnalysisPlan]:
                 raise SweepError(f"`{spec.where}` keeps no row. Check its values against the data.")
         failed, stopped = (_kept(spec.where, rows) for rows in (failed, stopped))
     if response:
-        goal = config.goal_of(response) or goal_from_name(response) or "max"
+        goal = (
+            (isinstance(config.goal, dict) and config.goal_of(response)) or goal_from_name(response) or "max"
+        )
         other = replace(roles[0], response=response, goal=goal, spread=None)
         roles = (next((one for one in roles if one.response == response), other),)
     found = []

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, get_args
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-
 from scipy.special import gammaincc
 
 from sweepstats import wording
