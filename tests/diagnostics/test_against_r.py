@@ -9,7 +9,6 @@ import pytest
 import sweepstats as ss
 from sweepstats.inference.diagnostics.diagnose import diagnose
 from sweepstats.inference.diagnostics.influence import Deletion
-from sweepstats.inference.diagnostics.normality import shapiro_wilk
 from sweepstats.inference.diagnostics.working import WorkingModel
 from sweepstats.roles import Roles
 
@@ -87,7 +86,8 @@ def test_plots(linear):
 
 @pytest.mark.parametrize("size", R["shapiro_wilk"])
 def test_shapiro_wilk_at_each_size(size):
-    assert shapiro_wilk(DATA["score"].to_numpy()[: int(size)]) == exactly(R["shapiro_wilk"][size])
+    mean_only = diagnose(ss.fit("score ~ 1", DATA[: int(size)]))
+    assert result(mean_only, "Shapiro") == exactly(R["shapiro_wilk"][size])
 
 
 def test_mixed_residual_tests(mixed):

@@ -14,14 +14,17 @@ from scipy.linalg import lu
 from sweepstats.analysis.case import Case, Tables
 from sweepstats.analysis.sweep_fit import SweepFit
 from sweepstats.arrays import Floats
+from sweepstats.errors import FitError
 from sweepstats.formula.parse import parse
 from sweepstats.inference.answers import Answers
 from sweepstats.models.base import Fit
 from sweepstats.models.estimated import Capability
+from sweepstats.models.matrices import dense, row_codes
 from sweepstats.report.formats import r_text
 from sweepstats.report.spreadsheet import would_run
 from sweepstats.tables.exports import EXPORTS
 
+MOST_COEFFICIENTS = 1000
 _RESERVED = ["if", "else", "repeat", "while", "function", "for", "in", "next", "break"]
 _RESERVED += ["TRUE", "FALSE", "NULL", "Inf", "NaN", "NA"]
 _FAMILIES = {"gamma": "Gamma"}
@@ -38,6 +41,8 @@ def export(case: Case) -> Tables:
         for fit in dict.fromkeys([case.fit, automatic])
         if fit and Capability.LIKELIHOOD in fit.capabilities
     ]
+    if (rank := max((fit.rank for fit in fits), default=0)) > MOST_COEFFICIENTS:
+        raise FitError(f"R would need a dense matrix for all {rank:,} coefficients.")
     return {EXPORTS.name: EXPORTS.frame(_export(case, fit, fit is automatic) for fit in fits)}
 
 
@@ -116,10 +121,11 @@ def _call(fit: Fit, formula: str, own: Mapping[str, str]) -> str:
 
 def _anchors(fit: Fit) -> Iterator[Contrast]:
     """Independent rows of the model matrix. R's own rows there tell it how its terms map to ours."""
-    x = fit.problem.x
+    first = np.sort(row_codes(fit.problem.x)[0])
+    x = dense(fit.problem.x[first])
     places = lu(x, p_indices=True, check_finite=False)[0]
     for row in np.flatnonzero(places < x.shape[1]):
-        yield "row", str(row + 1), x[row]
+        yield "row", str(first[row] + 1), x[row]
 
 
 def _effects(answers: Answers) -> dict[str, Floats]:

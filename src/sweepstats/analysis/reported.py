@@ -15,6 +15,7 @@ from sweepstats.design import runs
 from sweepstats.design.audit.findings import Finding, ranked
 from sweepstats.design.design import Design
 from sweepstats.errors import FitError, SweepError
+from sweepstats.models.automatic.checkpoints import THINNED
 from sweepstats.models.estimated import Capability
 from sweepstats.models.imputation.fit import ImputedFit
 from sweepstats.models.multinomial.fit import MultinomialFit
@@ -114,10 +115,24 @@ def _as_p_values(frame: pd.DataFrame) -> np.ndarray:
     return np.where(frame["conf_low"].isna(), np.nan, np.where(excludes, 0, ALPHA))
 
 
+def _size_limits(model: SweepFit) -> Iterator[Finding]:
+    for term, _, reason in model.fit.spec.reasons:
+        if term == THINNED:
+            yield Finding("thinned", "note", (), reason)
+    for name in model.by_group.too_large:
+        message = (
+            f"The tests within each {name}: not computed, because each has {model.fit.rank:,} coefficients. "
+            "To get them, compare fewer labels with `where`."
+        )
+        yield Finding("not_computed", "note", (), message)
+
+
 def _findings(case: Case) -> Iterator[Finding]:
     fit, where = case.fit, "" if case.subset == "all" else f" of sub-grid {case.subset}"
     if Capability.LIKELIHOOD not in fit.capabilities:
         return
+    if isinstance(case.automatic, SweepFit):
+        yield from _size_limits(case.automatic)
     if case.plan.spec.formula and (unused := len(case.design.data) - fit.n_obs):
         message = (
             f"{wording.count(unused, 'score')}{where} could not be used, as a term of the formula is blank "

@@ -15,6 +15,8 @@ Term = tuple[Node, ...]
 """The variables whose product is the term."""
 
 MAX_PRODUCTS = 10_000
+"""Of a power, before its repeated products are merged."""
+MAX_TERMS = 1_000
 MAX_VARIABLES = 300
 
 
@@ -27,7 +29,7 @@ def expand(summands: Sequence[tuple[str, Node]]) -> tuple[Term, ...]:
                 terms.setdefault(frozenset(term), term)
             else:
                 terms.pop(frozenset(term), None)
-        _limit(len(terms), node)
+        _limit(len(terms), node, MAX_TERMS)
     return tuple(sorted(terms.values(), key=len))
 
 
@@ -61,7 +63,7 @@ def _skeleton(node: Node, names: dict[Node, str]) -> tuple[str, int]:
     size = prod(sizes) if node.symbols[0] in (":", "%in%") else sum(sizes)
     if "*" in node.symbols:
         size = prod(each + 1 for each in sizes) - 1
-    _limit(size, node)
+    _limit(size, node, MAX_PRODUCTS if any("^" in part.symbols for part in node.walk()) else MAX_TERMS)
     if "-" in node.symbols and not expand(list(zip(("+", *node.symbols), node.parts, strict=True))):
         raise SweepError(f'"{write(node)}" leaves no term. Remove it.')
     symbols = [":" if symbol == "%in%" else symbol for symbol in node.symbols]
@@ -77,14 +79,14 @@ def _power(node: Node, names: dict[Node, str]) -> tuple[str, int]:
             f"(a + b)^2. For the power, write I({write(node)})."
         )
     order = min(int(power.text), size)
-    _limit(size**order, node)
+    _limit(size**order, node, MAX_PRODUCTS)
     return f"({text} ** {order})", size**order
 
 
-def _limit(size: int, node: Node) -> None:
-    if size > MAX_PRODUCTS:
+def _limit(size: int, node: Node, most: int) -> None:
+    if size > most:
         raise SweepError(
-            f'With "{write(node)[:80]}", the formula multiplies out to more than {MAX_PRODUCTS:,} products. '
+            f'With "{write(node)[:80]}", the formula multiplies out to more than {most:,} products. '
             "Ask for fewer interactions."
         )
 

@@ -22,6 +22,8 @@ from sweepstats.formula.variables import variable
 INTERCEPT = "Intercept"
 MAX_COLUMNS = 5_000
 MAX_CELLS = 250_000_000
+MAX_SURPLUS = 1_000
+"""Up to this many columns may outnumber the rows, as those of empty cells do."""
 
 Values = Mapping[Node, Value]
 Factor = tuple[Coding, bool]
@@ -67,7 +69,7 @@ def lay_out(effects: Sum, codings: Mapping[Node, Coding], size: int) -> Layout:
     terms = _factors(effects, codings)
     parts = [[coding.parts(every) for coding, every in term] for term in terms]
     widths = [prod(map(len, term)) for term in parts]
-    if sum(widths) > (limit := min(MAX_COLUMNS, MAX_CELLS // size)):
+    if sum(widths) > (limit := min(MAX_COLUMNS, MAX_CELLS // size, max(size, MAX_SURPLUS))):
         widest = ":".join(shown(coding.node) for coding, _ in terms[int(np.argmax(widths))])
         raise FitError(
             f"The formula needs {sum(widths):,} coefficients, and the limit for {size:,} rows is {limit:,}. "

@@ -87,7 +87,5 @@ def pair_test(answers: Answers, pair: Pair, scored: bool = False) -> Test:
 
 
 def _fit(main: MainEffects, pairs: Sequence[Pair], near: Fit | None = None) -> Fit:
-    problem = pose(auto_spec(main, pairs), main.design.data)
-    return solve(
-        replace(problem, start=near.working_model().start) if near and near.model == "lmer" else problem
-    )
+    problem = pose(auto_spec(main, pairs), main.design.data, compact=True)
+    return solve(replace(problem, start=near.start) if near else problem)

@@ -11,6 +11,7 @@ from sweepstats.errors import FitError
 from sweepstats.inference.margins import Margins
 from sweepstats.models.base import Fit
 from sweepstats.models.lmer import linear_fit
+from sweepstats.models.matrices import dense
 from sweepstats.models.options import Options
 from sweepstats.models.response import Response
 from sweepstats.roles import Roles
@@ -42,7 +43,7 @@ def averaged_fit(fit: Fit, roles: Roles) -> Fit | None:
         and (effect.values == effect.values[first][unit]).all()
     )
     matrix, main = np.zeros((len(first), fit.x.shape[1])), Margins(fit).main_places
-    matrix[:, main] = fit.x[np.ix_(first, main)]
+    matrix[:, main] = dense(fit.x[first][:, main])
     if roles.spread and len(first) < len(main) + 3:
         half = _reported_spreads(fit, roles.spread, unit, weights / totals[unit]) / np.sqrt(2)
         means, first = np.concatenate([means - half, means + half]), np.tile(first, 2)

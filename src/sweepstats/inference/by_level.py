@@ -4,37 +4,60 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import splu
 
 from sweepstats.arrays import Floats, Ints
 from sweepstats.design import runs
+from sweepstats.models.matrices import Matrix, scaled
+
+_RIDGE = 1e-10
+_PROBES = 2
 
 
 @dataclass(frozen=True)
 class ByLevel:
-    """beta: (levels, p). projectors: (levels, p, p), onto what each level's scores can estimate.
+    """beta: (levels, p). unseen: (probes, levels, p), random changes that a level's scores cannot detect.
 
-    Both are for the columns at `places`, divided by `sizes`.
+    Both are for the columns at `places`, divided by `sizes`. exact: whether no level leaves a residual.
     """
 
     places: Ints
     sizes: Floats
     beta: Floats
-    projectors: Floats
+    unseen: Floats
+    exact: bool
 
     @classmethod
-    def of(cls, x: Floats, places: Ints, y: Floats, weights: Floats, codes: Ints) -> Self:
-        both = np.column_stack([x[:, places], y]) * np.sqrt(weights)[:, None]
-        sizes = np.maximum(np.linalg.norm(both[:, :-1], axis=0), 1e-300)
-        both[:, :-1] /= sizes
-        products = np.array([(own := both[rows]).T @ own for rows in runs.members(codes)])
-        inverse = np.linalg.pinv(products[:, :-1, :-1], rcond=1e-10, hermitian=True)
-        return cls(places, sizes, np.matvec(inverse, products[:, :-1, -1]), inverse @ products[:, :-1, :-1])
+    def of(cls, x: Matrix, places: Ints, y: Floats, weights: Floats, codes: Ints) -> Self:
+        """All levels are solved as one sparse, block-diagonal system. A tiny ridge makes it regular."""
+        own, y = sparse.csr_array(scaled(x[:, places], np.sqrt(weights))), y * np.sqrt(weights)
+        n_levels, p = runs.n_levels(codes), len(places)
+        sizes = np.sqrt(np.bincount(own.indices, own.data**2, p) / n_levels)
+        sizes[sizes == 0] = 1
+        # With the fullest columns last, the factors stay sparse.
+        rank = np.argsort(np.argsort(np.bincount(own.indices, minlength=p), kind="stable"))
+        columns = rank[own.indices] + p * np.repeat(codes, np.diff(own.indptr))
+        blocks = sparse.csr_array(
+            (own.data / sizes[own.indices], columns, own.indptr), (len(y), n_levels * p)
+        )
+        products = sparse.csc_array(blocks.T @ blocks + _RIDGE * sparse.eye_array(n_levels * p))
+        solve = splu(products, permc_spec="NATURAL", diag_pivot_thresh=0, panel_size=1).solve
+        beta, unseen = (
+            np.zeros(n_levels * p),
+            np.random.default_rng(0).standard_normal((n_levels * p, _PROBES)),
+        )
+        for _ in range(2):
+            beta, unseen = beta + solve(blocks.T @ (y - blocks @ beta)), _RIDGE * solve(unseen)
+        exact = np.linalg.norm(y - blocks @ beta) <= 1e-9 * np.linalg.norm(y)
+        unseen = unseen.T.reshape(_PROBES, n_levels, p)
+        return cls(places, sizes, beta.reshape(n_levels, p)[:, rank], unseen[..., rank], bool(exact))
 
     def contrasts(self, rows: Floats) -> Floats:
         """(levels, len(rows)); NaN where a level's scores cannot give the contrast."""
-        scaled = rows[:, self.places] / self.sizes
-        missed = np.linalg.norm(scaled @ self.projectors - scaled, axis=2)
-        return np.where(missed <= 1e-5 * np.linalg.norm(scaled, axis=1), self.beta @ scaled.T, np.nan)
+        unit = rows[:, self.places] / self.sizes
+        missed = np.abs(self.unseen @ unit.T).max(axis=0)
+        return np.where(missed <= 1e-5 * np.linalg.norm(unit, axis=1), self.beta @ unit.T, np.nan)
 
 
 def moments(values: Floats) -> tuple[Floats, Floats, Floats]:

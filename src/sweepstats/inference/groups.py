@@ -7,19 +7,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.special import stdtrit
 
 from sweepstats.arrays import Floats, Ints
 from sweepstats.inference.answers import Answers
+from sweepstats.inference.by_level import ByLevel
 from sweepstats.inference.headlines import CURVED_ALPHA
-from sweepstats.models.group_slopes import OwnSlopes, Scores, own_slopes
+from sweepstats.models.group_slopes import OwnSlopes, Scores, Untested, own_slopes
 from sweepstats.models.grouping import Grouping
+from sweepstats.models.matrices import varying_columns
 from sweepstats.models.terms.spline import Spline
 from sweepstats.tables.answers import GROUP_CHANGES, GROUP_TESTS
 from sweepstats.tables.models import GROUP_EFFECTS
 from sweepstats.tables.verdicts import ALPHA, verdict
 
 CONFIGURATIONS_PER_TERM = 5
+MOST_OPERATIONS = 2e10
+"""A grouping's levels times the cube of their coefficients: 60 tasks of 700 models."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +143,10 @@ class ByGroupAnswers:
         """The model `score ~ group * columns`, with the random terms of the runs."""
         fit, key = self.answers.fit, (group.name, len(wanted))
         if key not in self._fitted:
-            places = np.array([at for at in wanted if not at or group.varies_within(fit.x[:, at])])
+            places = wanted[(wanted == 0) | varying_columns(fit.x, group.codes)[wanted]]
+            if group.name in self.too_large or (sparse.issparse(fit.x) and self._by_level(group).exact):
+                self._fitted[key] = places, self._untested(group, places)
+                return self._fitted[key]
             shared = [
                 at
                 for term in fit.spec.deviations
@@ -147,9 +155,25 @@ class ByGroupAnswers:
             ]
             others = [effect.arrays() for effect in fit.random if effect.group != group.name]
             y, weights = fit.working()
-            scores = Scores(y, group.codes, fit.x[:, places], fit.x[:, shared], others, weights)
+            scores = Scores(y, group.codes, fit.x[:, places], fit.x[:, shared], others, weights, fit.start)
             self._fitted[key] = places, own_slopes(scores, pool_noise=not fit.spec.uneven_noise)
         return self._fitted[key]
+
+    @cached_property
+    def too_large(self) -> list[str]:
+        """The groupings whose levels could be tested on their own, but have too many coefficients."""
+        size = len(self.answers.margins.main_places)
+        wide = [group for group in self._tested if group.n_levels * size**3 > MOST_OPERATIONS]
+        return [group.name for group in wide if not self._by_level(group).exact]
+
+    def _by_level(self, group: Grouping) -> ByLevel:
+        return self.answers.general.by_level(*group.columns)
+
+    def _untested(self, group: Grouping, places: Ints) -> Untested:
+        own, unit = self._by_level(group), self.answers.margins.coefficients(places)
+        estimate = own.contrasts(unit)
+        blank = np.full_like(estimate, np.nan)
+        return Untested(estimate, blank, blank, lambda row: own.contrasts(row[None] @ unit)[:, 0])
 
     @cached_property
     def _fitted(self) -> dict[tuple[str, int], tuple[Ints, OwnSlopes]]:

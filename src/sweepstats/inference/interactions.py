@@ -17,7 +17,6 @@ from sweepstats.models.automatic.spec import Pair
 from sweepstats.models.multiplicity import holm
 from sweepstats.models.terms.spline import Spline
 from sweepstats.tables.answers import CELL_MEANS, INTERACTIONS
-from sweepstats.tables.building import stacked
 from sweepstats.tables.verdicts import ALPHA, verdict
 
 MOST_REFITS = 6
@@ -29,6 +28,16 @@ MOST_LEVELS = 7
 
 
 def interaction_tables(model: Automatic) -> dict[str, pd.DataFrame]:
+    refitted = _refitted(model)
+    cells = [_cell_means(model.answers, *pair) for pair in model.screen.tests if pair in refitted]
+    rows = [
+        row | (_direction(refitted[pair], pair) if pair in refitted else {})
+        for pair, row in pair_tests(model).items()
+    ]
+    return {INTERACTIONS.name: INTERACTIONS.frame(rows), CELL_MEANS.name: CELL_MEANS.join(cells)}
+
+
+def pair_tests(model: Automatic) -> dict[Pair, dict[str, Any]]:
     """The likeliest pairs are tested in the mixed model. The others keep the screen's test."""
     screened, refitted = model.screen.tests, _refitted(model)
     general = [
@@ -38,7 +47,7 @@ def interaction_tables(model: Automatic) -> dict[str, pd.DataFrame]:
         pair_test(refitted[pair], pair, True) if pair in refitted else test for pair, test in screened.items()
     ]
     adjusted = zip(*(holm([test.p_value for test in tests]) for tests in (general, scored)), strict=True)
-    rows = []
+    rows = {}
     for pair, test, (p_holm, fixed_p_holm) in zip(screened, general, adjusted, strict=True):
         row: dict[str, Any] = {
             "factor": pair[0],
@@ -49,9 +58,8 @@ def interaction_tables(model: Automatic) -> dict[str, pd.DataFrame]:
         if pair not in refitted and model.answers.fit.spec.random_groups and p_holm < ALPHA:
             row, p_holm = row | {"p_value": np.nan}, np.nan  # The screen speaks for the scored groups only.
         row |= {"p_holm": p_holm, "fixed_p_holm": fixed_p_holm, "verdict": verdict(p_holm, fixed_p_holm)}
-        rows.append(row | (_direction(refitted[pair], pair) if pair in refitted else {}))
-    cells = stacked([_cell_means(model.answers, *pair) for pair in screened if pair in refitted])
-    return {INTERACTIONS.name: INTERACTIONS.frame(rows), CELL_MEANS.name: CELL_MEANS.frame(cells)}
+        rows[pair] = row
+    return rows
 
 
 def _refitted(model: Automatic) -> dict[Pair, Answers]:
@@ -88,7 +96,7 @@ def _direction(answers: Answers, pair: Pair) -> dict[str, Any]:
     return {key: runs.label(level) for key, level in levels.items()} | sizes
 
 
-def _cell_means(answers: Answers, factor: str, other: str) -> pd.DataFrame:
+def _cell_means(answers: Answers, factor: str, other: str) -> dict[str, Any]:
     margins, settings = answers.margins, answers.design.settings
     held = {name: margins.terms[name].basis(settings) for name in (factor, other)}
     scores = margins.at(held) @ answers.fit.beta + answers.configuration_residuals
@@ -98,9 +106,7 @@ def _cell_means(answers: Answers, factor: str, other: str) -> pd.DataFrame:
     leaders = known[runs.first_rows(cells)]
     table = level_columns(margins.terms[factor], [first_levels[at] for at in first[leaders]])
     labels = [runs.label(second_levels[at]) for at in second[leaders]]
-    return pd.DataFrame(
-        table | {"other": other, "other_level": labels, "score": runs.means(cells, scores[known])}
-    )
+    return table | {"other": other, "other_level": labels, "score": runs.means(cells, scores[known])}
 
 
 def _binned(answers: Answers, factor: str) -> tuple[Ints, list[Any]]:

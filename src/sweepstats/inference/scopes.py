@@ -19,6 +19,7 @@ from sweepstats.models.algebra import residual_squares
 from sweepstats.models.base import Fit
 from sweepstats.models.estimated import Capability
 from sweepstats.models.grouping import Grouping
+from sweepstats.models.matrices import gram, level_sums
 from sweepstats.models.sandwich import with_errors
 from sweepstats.models.tests import Test, f_test, t_tests
 from sweepstats.roles import Roles
@@ -155,9 +156,6 @@ class Scope:
         middle = np.zeros((x.shape[1],) * 2)
         for effect, covariance in zip(self.fit.random, self.fit.estimates.covariances, strict=True):
             if covariance[0, 0] > 0 and effect.grouping.varies_within(group.codes):
-                sums = np.array(
-                    [np.bincount(effect.grouping.codes, one * effect.values[:, 0]) for one in x.T]
-                )
-                middle += covariance[0, 0] * sums @ sums.T
-        inverse = np.linalg.inv(x.T @ x)
+                middle += covariance[0, 0] * gram(level_sums(x, effect.grouping.codes, effect.values[:, 0]))
+        inverse = np.linalg.inv(gram(x))
         return inverse @ middle @ inverse

@@ -3,12 +3,16 @@
 import numpy as np
 
 from sweepstats.arrays import Floats
+from sweepstats.models.matrices import clear_root
 
 
 def rank_of(matrix: Floats) -> int:
     sizes = np.linalg.norm(matrix, axis=0)
     unit = matrix[:, sizes > 0] / sizes[sizes > 0]
-    return int((np.linalg.eigvalsh(unit.T @ unit) > 1e-11).sum())
+    products = unit.T @ unit
+    if clear_root(products) is not None:
+        return len(products)
+    return int((np.linalg.eigvalsh(products) > 1e-11).sum())
 
 
 def residual_squares(matrix: Floats, y: Floats) -> tuple[float, int]:

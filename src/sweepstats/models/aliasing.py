@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy import sparse
 
 from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.formula.layout import Column
+from sweepstats.models.matrices import Matrix, clear_root, row_codes
 from sweepstats.wording import listing
 
 _TOLERANCE = 1e-7
@@ -35,7 +37,10 @@ class Aliasing:
         if not len(rows):
             return rows[:, self.kept]
         scaled = rows / self.scale
-        _, sizes, basis = np.linalg.svd(scaled / np.linalg.norm(scaled, axis=1)[:, None], full_matrices=False)
+        unit = scaled / np.linalg.norm(scaled, axis=1)[:, None]
+        if self.estimable(rows).all() and clear_root(unit @ unit.T) is not None:
+            return rows[:, self.kept]
+        _, sizes, basis = np.linalg.svd(unit, full_matrices=False)
         basis = basis[sizes > _TOLERANCE * 1e-3]
         if len(basis) == len(rows) and self.estimable(rows).all():
             return rows[:, self.kept]
@@ -43,11 +48,13 @@ class Aliasing:
         return (mixtures[:, np.sum(overlaps > _TOLERANCE) :].T @ basis * self.scale)[:, self.kept]
 
 
-def find_aliasing(x: Floats, columns: Sequence[Column] = ()) -> Aliasing:
+def find_aliasing(x: Matrix, columns: Sequence[Column] = ()) -> Aliasing:
     """x: (rows, columns). A column is dropped when earlier ones explain it, as in R.
 
     `columns` describes them, for the notes.
     """
+    if sparse.issparse(x):  # A repeated row adds nothing to the rank.
+        x = x[row_codes(x)[0]].toarray()
     width = x.shape[1]
     means = x.mean(axis=0) if columns and not columns[0].parts else np.zeros(width)
     means[:1] = 0
@@ -56,7 +63,7 @@ def find_aliasing(x: Floats, columns: Sequence[Column] = ()) -> Aliasing:
     flat = spread <= _CONSTANT * np.abs(means)
     scale = np.where(flat, np.where(means == 0, 1, np.abs(means)), spread)
     centred *= np.where(flat, 0, 1 / (scale * np.sqrt(len(x))))
-    if _clearly_independent(centred):
+    if clear_root(centred.T @ centred) is not None:
         return Aliasing(np.arange(width), scale, np.empty((width, 0)), np.zeros(width, dtype=bool))
     kept, null = _dependencies(np.asarray(np.linalg.qr(centred, mode="r")))
     shifts = (means / scale)[:, None] * null
@@ -65,13 +72,6 @@ def find_aliasing(x: Floats, columns: Sequence[Column] = ()) -> Aliasing:
     )
     hidden, notes = _explain(null != 0, columns) if columns else (np.any(null != 0, axis=1), {})
     return Aliasing(kept, scale, np.linalg.qr(null)[0], hidden, notes)
-
-
-def _clearly_independent(unit: Floats) -> bool:
-    try:
-        return bool(np.all(np.diag(np.linalg.cholesky(unit.T @ unit)) > 1e-4))
-    except np.linalg.LinAlgError:
-        return False
 
 
 def _dependencies(unit: Floats) -> tuple[Ints, Floats]:

@@ -14,6 +14,7 @@ from sweepstats.errors import FitError, SweepError, located
 from sweepstats.models import mixed
 from sweepstats.models.base import Fit, as_fits
 from sweepstats.models.estimated import Capability, check_draws
+from sweepstats.models.matrices import dense
 from sweepstats.models.problem import Problem, pose
 from sweepstats.models.spec import RandomEffect
 from sweepstats.tables.models import COMPARISONS
@@ -129,7 +130,7 @@ def _contains(large: Fit, small: Fit) -> bool:
         and (small.family == large.family or (small.family, large.family) == ("poisson", "negative_binomial"))
         and small.link == large.link
         and np.allclose(_aligned(small, large, small.problem.size), large.problem.size)
-        and spanned(np.column_stack([small.problem.x, shift]), large.problem.x)
+        and spanned(np.column_stack([dense(small.problem.x), shift]), dense(large.problem.x))
         and all(any(inside(block, other) for other in large.random) for block in small.random)
     )
 

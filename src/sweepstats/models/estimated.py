@@ -14,6 +14,7 @@ from sweepstats.arrays import Bools, Floats
 from sweepstats.errors import FitError, SweepError
 from sweepstats.models.estimates import Estimates, Refits
 from sweepstats.models.lme4 import Lme4Model, as_lme4
+from sweepstats.models.mixed.warm_start import EarlierFit
 from sweepstats.models.options import Options
 from sweepstats.models.problem import Problem
 from sweepstats.models.response import Response
@@ -48,6 +49,8 @@ class Estimated:
     model = ""
     """R's name for this kind of model: lm, glm, lmer, glmer, …"""
     method = ""
+    start: EarlierFit | None = None
+    """A mixed model's variances, from which its refits search."""
     capabilities: ClassVar[frozenset[Capability]] = frozenset(Capability)
 
     def __init__(self, problem: Problem, estimates: Estimates) -> None:
@@ -118,7 +121,7 @@ class Estimated:
         tables = [np.full((n, *np.shape(like)), np.nan) for like in likes]
         for at, (response, effects) in enumerate(self._draws(n, seed, first)):
             with suppress(FitError):
-                found = self.solve(self.problem.with_response(response)).estimates
+                found = self.solve(replace(self.problem.with_response(response), start=self.start)).estimates
                 row = (found.beta, found.dispersion, *found.covariances, *found.modes, *effects)
                 for table, value in zip(tables, row, strict=True):
                     table[at] = value
@@ -189,12 +192,10 @@ class Estimated:
         """The linear mixed model that is nearest to this one, which refits in a fraction of the time."""
         self.require(Capability.RESIDUALS)
         if self.family == "gaussian" and self.link == "identity":
-            return self.problem
+            return replace(self.problem, start=self.start)
         response, weights = self.working()
-        spec = replace(self.spec, options=Options(sigma=1.0))
-        return replace(
-            self.problem, spec=spec, response=Response(response), weights=weights, offset=0 * response
-        )
+        problem = replace(self.problem, spec=replace(self.spec, options=Options(sigma=1.0)), start=self.start)
+        return replace(problem, response=Response(response), weights=weights, offset=0 * response)
 
     def draw(self, n: int, seed: int, first: int = 0) -> Floats:
         """(n, rows): values of `y` drawn from the model, each with new random effects."""

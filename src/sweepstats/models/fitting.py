@@ -55,7 +55,7 @@ def solve(problem: Problem) -> Fit:
         return linear_fit(problem)
     check_solvable(problem)
     if problem.options.family == "multinomial":
-        return MultinomialFit(problem)
+        return MultinomialFit(problem.as_dense())
     if problem.random_terms:
         return GeneralizedMixedFit(problem)
-    return GeneralizedFit(problem)
+    return GeneralizedFit(problem.as_dense())

@@ -9,6 +9,7 @@ from sweepstats.arrays import Floats
 from sweepstats.formula.coding import Part
 from sweepstats.formula.parse import columns_of
 from sweepstats.models.estimated import Estimated
+from sweepstats.models.matrices import inverse_root, spreads
 from sweepstats.models.spec import ModelSpec
 from sweepstats.models.tests import t_tests, wald
 from sweepstats.tables.models import COEFFICIENTS, FACTOR_TESTS
@@ -23,7 +24,7 @@ def coefficients(fit: Estimated, method: str) -> pd.DataFrame:
         with np.errstate(over="ignore"):
             ratios = np.exp([table["estimate"], table["conf_low"], table["conf_high"]])
         table |= dict(zip(("ratio", "ratio_low", "ratio_high"), ratios, strict=True))
-    spread = np.where([bool(column.parts) for column in columns], fit.x.std(axis=0), np.nan)
+    spread = np.where([bool(column.parts) for column in columns], spreads(fit.x), np.nan)
     table["standardized"] = table["estimate"] * spread / (fit.y.std() if fit.link == "identity" else 1)
     units = [unit for term in fit.spec.terms for unit in term.describe()]
     words = {
@@ -38,7 +39,7 @@ def coefficients(fit: Estimated, method: str) -> pd.DataFrame:
 def factor_tests(fit: Estimated, method: str) -> pd.DataFrame:
     rows, x = [], fit.problem.x
     weights, total = _working_spread(fit)
-    root = np.linalg.inv(np.linalg.qr(x * np.sqrt(weights)[:, None], mode="r"))
+    root = inverse_root(x, weights)
     for factor, contrasts in hypotheses(fit.spec).items():
         testable = fit.problem.aliasing.testable(contrasts)
         half, finite = testable @ root, len(testable) and fit.finite(testable).all()

@@ -11,6 +11,7 @@ from sweepstats.models.distributions import LEAST_DISPERSION
 from sweepstats.models.estimates import Estimates
 from sweepstats.models.irls import Regression, deviance, regress
 from sweepstats.models.linear import conditioning
+from sweepstats.models.matrices import dense, inverse_root
 from sweepstats.models.problem import Problem
 from sweepstats.models.sandwich import with_errors
 from sweepstats.models.separation import certain_rows, find_separation
@@ -59,7 +60,7 @@ class GeneralizedFit(Fit):
             return super().joint(rows, method)
         if self.errors == "cluster":
             return Test()
-        back = conditioning(self.problem.x)
+        back = conditioning(dense(self.problem.x))
         x = self.problem.x @ back @ np.linalg.svd(rows @ back)[2][len(rows) :].T
         try:
             smaller = self._estimate(self.problem, x, regress(self.problem, x))
@@ -98,7 +99,7 @@ class GeneralizedFit(Fit):
             if not min(dispersion, fitted) > 0:
                 raise FitError("The terms explain the response exactly, so there is no noise to model.")
         weights = problem.size * slope**2 / distribution.variance(mu, dispersion)
-        root = np.linalg.inv(np.linalg.qr(x * np.sqrt(weights)[:, None], mode="r"))
+        root = inverse_root(x, weights)
         loglik = float(distribution.log_density(problem.y, mu, problem.size, fitted).sum())
         estimates = Estimates(
             found.beta, root @ root.T, loglik, rank + distribution.has_dispersion, df, dispersion

@@ -1,5 +1,6 @@
 """Generalized linear mixed models, by the Laplace approximation."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,9 +12,13 @@ from sweepstats.models.estimates import Estimates
 from sweepstats.models.glm import GeneralizedFit
 from sweepstats.models.irls import Regression
 from sweepstats.models.lmer import NO_CONVERGENCE
+from sweepstats.models.matrices import row_forms
+from sweepstats.models.options import Options
 from sweepstats.models.problem import Problem
 from sweepstats.models.separation import find_separation
 from sweepstats.models.tests import Test, f_test, wald
+
+_MANY_SCORES = 5000
 
 
 class GeneralizedMixedFit(GeneralizedFit):
@@ -34,6 +39,17 @@ class GeneralizedMixedFit(GeneralizedFit):
         statistic = wald(rows @ self.estimates.beta, free @ self._vcov(method) @ free.T) / len(rows)
         return f_test(statistic, len(rows), self._nearest.satterthwaite_joint(free))
 
+    def working_model(self) -> Problem:
+        """With many scores, a term that has a level for each joins the noise, whose scale is then free."""
+        problem = super().working_model()
+        single = [at for at, term in enumerate(problem.random_terms) if term.n_levels == self.n_obs]
+        if self.n_obs < _MANY_SCORES or not single or len(self.random) == 1:
+            return problem
+        variance = row_forms(self.random[single[0]].values, self.estimates.covariances[single[0]])
+        others = tuple(effect for at, effect in enumerate(self.random) if at != single[0])
+        spec = replace(problem.spec, random=others, options=Options())
+        return replace(problem, spec=spec, weights=1 / (1 / problem.size + variance))
+
     def _vcov(self, method: str) -> Floats:
         return (
             self._nearest.vcov
@@ -48,10 +64,11 @@ class GeneralizedMixedFit(GeneralizedFit):
 
     @cached_property
     def _nearest(self) -> mixed.Solution:
-        response, weights = self.working()
-        x, sigma = self.problem.x @ self._free, None if self.family in ("gamma", "gaussian") else 1.0
-        response -= self.problem.x @ self.estimates.beta
-        found = mixed.solve(x, self.problem.random_terms, response, weights, sigma=sigma)
+        linear = self.working_model()
+        x = linear.x if self.separation is None else linear.x[:, self.separation.kept]
+        sigma = None if self.family in ("gamma", "gaussian") else linear.options.sigma
+        response = linear.y - linear.x @ self.estimates.beta
+        found = mixed.solve(x, linear.random_terms, response, linear.weights, sigma=sigma, start=linear.start)
         if not found.converged:
             raise FitError(NO_CONVERGENCE)
         return found
@@ -77,9 +94,13 @@ class GeneralizedMixedFit(GeneralizedFit):
             problem.link,
             found.beta[free],
             super()._estimate(problem, x, found).dispersion if continuous else found.dispersion,
+            problem.start,
+            # The automatic model and refits take their errors from the working model.
+            exact_errors=bool(problem.spec.formula) and problem.start is None,
         )
         if fit is None:
             raise FitError(NO_CONVERGENCE)
+        self.start = self.start or fit  # A later call is for a smaller model.
         beta, vcov = found.beta.copy(), np.zeros((x.shape[1],) * 2)
         beta[free], vcov[np.ix_(free, free)] = fit.beta, fit.vcov
         return Estimates(

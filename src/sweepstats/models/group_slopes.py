@@ -1,7 +1,7 @@
 """Each group's own, unshrunken coefficients, and the test that they differ."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,9 @@ from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.design.runs import members as rows_by_level
 from sweepstats.errors import FitError
 from sweepstats.models.identifiable import identifiable
+from sweepstats.models.matrices import Matrix, dense
 from sweepstats.models.mixed import RandomTerm, Solution, solve
+from sweepstats.models.mixed.warm_start import EarlierFit
 from sweepstats.models.multiplicity import holm
 from sweepstats.models.tests import t_tests
 
@@ -27,11 +29,12 @@ class Scores:
 
     y: Floats
     group: Ints
-    own: Floats
-    shared: Floats
+    own: Matrix
+    shared: Matrix
     others: Sequence[RandomTerm]
     """The random terms that stay, such as those of the runs."""
     weights: Floats | None = None
+    start: EarlierFit | None = None
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,19 @@ def own_slopes(scores: Scores, pool_noise: bool = True) -> OwnSlopes:
 
 
 @dataclass(frozen=True)
+class Untested(OwnSlopes):
+    """Estimates alone. `of_row` gives each group's estimate of a contrast."""
+
+    of_row: Callable[[Floats], Floats]
+
+    def contrast(self, row: Floats) -> dict[str, Floats]:
+        return t_tests(self.of_row(row), self.std_error[:, 0], self.df[:, 0])
+
+    def _differ(self, groups: Ints, terms: Ints) -> tuple[float, float]:
+        return np.nan, np.nan
+
+
+@dataclass(frozen=True)
 class _Basis:
     """Orthonormal columns (n, rank) that span x (n, k), and the map (k, rank) back to x's coefficients."""
 
@@ -112,16 +128,16 @@ class _Joint(OwnSlopes):
     @classmethod
     def fit(cls, scores: Scores) -> "_Joint":
         members = rows_by_level(scores.group)
-        bases = [_Basis.of(scores.own[rows]) for rows in members]
+        bases = [_Basis.of(dense(scores.own[rows])) for rows in members]
         ends = np.cumsum([0, *(basis.columns.shape[1] for basis in bases)])
         x = np.zeros((len(scores.y), ends[-1]))
         for rows, basis, start, end in zip(members, bases, ends, ends[1:], strict=False):
             x[rows, start:end] = basis.columns
-        x = np.hstack([x, _independent(scores.shared, x)])
+        x = np.hstack([x, _independent(dense(scores.shared), x)])
         contrasts = np.zeros((len(bases), scores.own.shape[1], x.shape[1]))
         for own, basis, start, end in zip(contrasts, bases, ends, ends[1:], strict=False):
             own[:, start:end] = basis.back
-        solution = _solve(x, scores.others, scores.y, scores.weights)
+        solution = _solve(x, scores.others, scores.y, scores.weights, scores.start)
         known = np.array([basis.estimable for basis in bases])
         estimate, std_error, df = np.full((3, *known.shape), np.nan)
         estimate[known], df[known] = (
@@ -187,8 +203,8 @@ class _Separate(OwnSlopes):
 
 
 def _alone(scores: Scores, rows: Ints) -> _Alone:
-    k, shared = scores.own.shape[1], scores.shared[rows]
-    x, y = np.hstack([scores.own[rows], shared[:, np.ptp(shared, axis=0) > 0]]), scores.y[rows]
+    k, shared = scores.own.shape[1], dense(scores.shared[rows])
+    x, y = np.hstack([dense(scores.own[rows]), shared[:, np.ptp(shared, axis=0) > 0]]), scores.y[rows]
     weights = scores.weights[rows] if scores.weights is not None and np.ptp(scores.weights[rows]) else None
     terms = [_within(term, rows) for term in scores.others]
     units = np.zeros(0, dtype=np.intp)
@@ -206,7 +222,7 @@ def _alone(scores: Scores, rows: Ints) -> _Alone:
             vcov, df[:] = np.eye(rank) * (residuals @ residuals) / (len(y) - rank), len(y) - rank
         else:
             try:
-                solution = _solve(basis.columns, terms, y, weights)
+                solution = _solve(basis.columns, terms, y, weights, scores.start)
                 beta, vcov, df[known] = solution.beta, solution.vcov, solution.satterthwaite(back[known])
             except FitError:
                 pass  # The group keeps its estimates, without a test.
@@ -230,11 +246,13 @@ def _unshared(fits: Sequence[_Alone]) -> Floats:
     return np.clip(np.bincount(owner, left) / squares, 1e-12, 1)
 
 
-def _solve(x: Floats, terms: Sequence[RandomTerm], y: Floats, weights: Floats | None) -> Solution:
+def _solve(
+    x: Floats, terms: Sequence[RandomTerm], y: Floats, weights: Floats | None, start: EarlierFit | None
+) -> Solution:
     if len(y) <= x.shape[1]:
         raise FitError("there are no more scores than coefficients")
     kept = [term for term, duplicate in zip(terms, identifiable(x, terms), strict=True) if not duplicate]
-    solution = solve(x, kept, y, weights=weights)
+    solution = solve(x, kept, y, weights=weights, start=start)
     if not solution.converged:
         raise FitError("the groups' own slopes did not converge")
     return solution
@@ -242,7 +260,7 @@ def _solve(x: Floats, terms: Sequence[RandomTerm], y: Floats, weights: Floats | 
 
 def _within(term: RandomTerm, rows: Ints) -> RandomTerm:
     levels, codes = np.unique(term.codes[rows], return_inverse=True)
-    return RandomTerm(codes, len(levels), term.values[rows])
+    return RandomTerm(codes, len(levels), term.values[rows], term.name)
 
 
 def _coarsest(terms: Sequence[RandomTerm], x: Floats) -> int | None:

@@ -5,25 +5,26 @@ from collections.abc import Sequence
 import numpy as np
 
 from sweepstats.arrays import Floats
+from sweepstats.models.matrices import Matrix, gram, inverse
 from sweepstats.models.mixed import RandomTerm
 
 _ZERO = 1e-9
 _PROBE_VALUES = 4000
 
 
-def identifiable(x: Floats, terms: Sequence[RandomTerm], residual: bool = True) -> list[str]:
+def identifiable(x: Matrix, terms: Sequence[RandomTerm], residual: bool = True) -> list[str]:
     """For each term: "" to keep it, or what it duplicates: "fixed", "residual" or "earlier" terms.
 
     REML sees a term only through P Z Z' P, where P removes the columns of x (n, p). Its variance can be
     estimated when that matrix is no linear combination of P, which is the residual's, and of the kept terms'.
     The n-by-n matrices are compared by what they do to a few random vectors. The response plays no part.
     """
-    n = len(x)
-    unit = x / np.maximum(np.linalg.norm(x, axis=0), np.finfo(float).tiny)
-    inverse = np.linalg.pinv(unit.T @ unit, rcond=1e-12, hermitian=True)
+    if not terms:
+        return []
+    n, middle = x.shape[0], inverse(gram(x))
 
     def project(vectors: Floats) -> Floats:
-        return vectors - (vectors @ unit) @ inverse @ unit.T
+        return vectors - (vectors @ x) @ middle @ x.T
 
     raw = np.random.default_rng(0).standard_normal((min(1 + _PROBE_VALUES // n, len(terms) + 2), n))
     probes = project(raw)

@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from sweepstats.arrays import Floats
+from sweepstats.arrays import Floats, Ints
+from sweepstats.design import runs
 from sweepstats.errors import FitError
 from sweepstats.models.distributions import LEAST_DISPERSION
 from sweepstats.models.linear import conditioning
+from sweepstats.models.matrices import Matrix, dense, row_codes
 from sweepstats.models.problem import Problem
 
 _MOST_DISPERSION = 1e4
 _ROUNDS = 100
+_MANY_ROWS = 5000
 _LINKS = {"cloglog": "CLogLog", "inverse": "InversePower"}
 
 
@@ -32,7 +35,7 @@ def regress(problem: Problem, x: Floats, dispersion: float | None = None) -> Reg
     found = _reweighted(problem, x, 0.1)
     for _ in range(_ROUNDS):
         dispersion = _best_dispersion(problem, problem.link.mean(found.eta))
-        if abs(dispersion - found.dispersion) <= 1e-5 * dispersion + 1e-3 / len(x) / problem.y.mean():
+        if abs(dispersion - found.dispersion) <= 1e-5 * dispersion + 1e-3 / x.shape[0] / problem.y.mean():
             return replace(found, dispersion=dispersion)
         found = _reweighted(problem, x, dispersion, found.eta)
     raise _failure(problem)
@@ -56,20 +59,23 @@ def _reweighted(problem: Problem, x: Floats, dispersion: float, start: Floats | 
 
     if not x.shape[1]:
         return Regression(np.zeros(0), problem.offset, dispersion)
-    back = conditioning(x)
-    columns = x @ back
     counts = problem.options.family not in ("gaussian", "gamma")
+    first, kinds = _kinds(x, problem.offset) if counts else (np.arange(x.shape[0]),) * 2
+    size, offset = np.bincount(kinds, problem.size), problem.offset[first]
+    y = problem.y if len(first) == len(kinds) else np.bincount(kinds, problem.size * problem.y) / size
+    back = conditioning(rows := dense(x[first]))
+    columns = rows @ back
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         if start is None:
             start = _start(problem)
         family = _family(problem, dispersion)
-        model = GLM(problem.y, columns, family, problem.offset, var_weights=problem.size, hasconst=False)
+        model = GLM(y, columns, family, offset, var_weights=size, hasconst=False)
         try:
-            guess = (start - problem.offset) @ columns / len(x)
+            guess = (np.bincount(kinds, start) / np.bincount(kinds) - offset) @ columns / len(first)
             result = model.fit(guess, maxiter=_ROUNDS, scale=1.0, atol=1e-9 * counts, rtol=1e-12)
         except (ValueError, np.linalg.LinAlgError):
             raise _failure(problem) from None
-        eta = columns @ result.params + problem.offset
+        eta = (columns @ result.params + offset)[kinds]
         density = problem.distribution.log_density(
             problem.y, problem.link.mean(eta), problem.size, dispersion
         )
@@ -77,6 +83,15 @@ def _reweighted(problem: Problem, x: Floats, dispersion: float, start: Floats | 
     if not (np.isfinite(density).all() and (result.converged or steps.max() < 1e-6)):
         raise _failure(problem)
     return Regression(back @ result.params, eta, dispersion)
+
+
+def _kinds(x: Matrix, offset: Floats) -> tuple[Ints, Ints]:
+    """One row of each kind, and each row's kind. Rows of one kind count as one, with their mean."""
+    if (n := x.shape[0]) > _MANY_ROWS:
+        kinds = runs.combine([row_codes(x)[1], np.unique(offset, return_inverse=True)[1]], n)
+        if runs.n_levels(kinds) < n:
+            return runs.first_rows(kinds), kinds
+    return np.arange(n), np.arange(n)
 
 
 def _start(problem: Problem) -> Floats:

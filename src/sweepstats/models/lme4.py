@@ -12,6 +12,7 @@ from sweepstats.arrays import Ints
 from sweepstats.formula.layout import INTERCEPT
 from sweepstats.formula.names import quote
 from sweepstats.models.grouping import Grouping
+from sweepstats.models.matrices import dense
 from sweepstats.models.problem import Problem
 from sweepstats.models.spec import RandomEffect
 from sweepstats.models.terms.base import Intercept, Term
@@ -93,7 +94,7 @@ class _Writer:
             values = self.problem.data[term.factor]
             return self.add((term.factor,), term.factor, lambda: _labels(term.codes(values), term.labels))
         return " + ".join(
-            self.add(column, column.name, lambda at=at: self.problem.matrix[:, at])  # type: ignore[misc]
+            self.add(column, column.name, lambda at=at: dense(self.problem.matrix[:, [at]])[:, 0])  # type: ignore[misc]
             for column, at in zip(term.columns, self.problem.spec.places[term], strict=True)
         )
 

@@ -1,7 +1,5 @@
 """Linear mixed models: the engine's arrays behind the common tables."""
 
-from dataclasses import replace
-
 from sweepstats.arrays import Floats
 from sweepstats.errors import FitError
 from sweepstats.models import mixed
@@ -40,7 +38,7 @@ class MixedFit(Fit):
             singular=found.singular,
         )
         super().__init__(problem, estimates)
-        self.solution, self.method = found, "REML" if reml else "ML"
+        self.solution, self.start, self.method = found, found, "REML" if reml else "ML"
 
     def uncertainty(self, rows: Floats, method: str) -> tuple[Floats, Floats]:
         if method == "kenward-roger":
@@ -56,9 +54,6 @@ class MixedFit(Fit):
             super().joint(rows, method).statistic, len(rows), self.solution.satterthwaite_joint(rows)
         )
 
-    def working_model(self) -> Problem:
-        return replace(self.problem, start=self.solution)
-
     def refits(self, n: int, seed: int, first: int = 0, progress: Progress = None) -> Refits:
         found = self.solution.bootstrap(n, seed, first, progress)
         return Refits(found.beta, found.sigma**2, found.covariances, found.modes, found.simulated)
@@ -67,4 +62,4 @@ class MixedFit(Fit):
 def linear_fit(problem: Problem) -> Fit:
     """A Gaussian problem's fit, with or without random terms."""
     check_solvable(problem)
-    return MixedFit(problem) if problem.random_terms else LinearFit(problem)
+    return MixedFit(problem) if problem.random_terms else LinearFit(problem.as_dense())

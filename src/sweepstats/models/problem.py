@@ -21,7 +21,9 @@ from sweepstats.models.aliasing import Aliasing, find_aliasing
 from sweepstats.models.distributions import Distribution
 from sweepstats.models.identifiable import identifiable
 from sweepstats.models.links import LINKS, Link
-from sweepstats.models.mixed import RandomTerm, Solution
+from sweepstats.models.matrices import LARGE, Matrix, dense, repeated
+from sweepstats.models.mixed import RandomTerm
+from sweepstats.models.mixed.warm_start import EarlierFit
 from sweepstats.models.options import Options, PerRow, per_row
 from sweepstats.models.response import Response, read_response
 from sweepstats.models.spec import ModelSpec, RandomEffect
@@ -37,15 +39,15 @@ class Problem:
     data: pd.DataFrame
     used: Bools
     """Which of the rows given are in `data`."""
-    matrix: Floats
-    """(rows, columns): every fixed column"""
+    matrix: Matrix
+    """(rows, columns): every fixed column. Only the automatic mixed model's may be sparse."""
     offset: Floats
     response: Response
     weights: Floats | None
     clusters: Ints | None
     aliasing: Aliasing
-    start: Solution | None = None
-    """The fit of a similar linear mixed model, to search from."""
+    start: EarlierFit | None = None
+    """The fit of a similar mixed model, to search from."""
 
     @property
     def options(self) -> Options:
@@ -56,7 +58,7 @@ class Problem:
         return self.response.y
 
     @cached_property
-    def x(self) -> Floats:
+    def x(self) -> Matrix:
         """(rows, rank): the kept columns of the model matrix."""
         kept = self.aliasing.kept
         return self.matrix if len(kept) == self.matrix.shape[1] else self.matrix[:, kept]
@@ -79,6 +81,9 @@ class Problem:
     def random_terms(self) -> list[RandomTerm]:
         return [effect.arrays() for effect in self.spec.random]
 
+    def as_dense(self) -> "Problem":
+        return self if isinstance(self.matrix, np.ndarray) else replace(self, matrix=dense(self.matrix))
+
     def with_response(self, y: Floats) -> "Problem":
         return replace(self, response=replace(self.response, y=y))
 
@@ -91,7 +96,7 @@ class Problem:
         random = tuple(effect for effect, verdict in zip(offered, verdicts, strict=True) if not verdict)
         return replace(self, spec=replace(self.spec, random=random))
 
-    def take(self, rows: Ints, matrix: Floats | None = None) -> "Problem":
+    def take(self, rows: Ints, matrix: Matrix | None = None) -> "Problem":
         """The same terms on some of the rows. `matrix` replaces their fixed columns."""
         data, matrix = self.data.iloc[rows], self.matrix[rows] if matrix is None else matrix
         weights, trials, clusters = (
@@ -110,8 +115,11 @@ class Problem:
         return fewer.with_random([effect.take(rows, data) for effect in self.spec.random])
 
 
-def pose(spec: ModelSpec, data: pd.DataFrame) -> Problem:
-    """A model's problem on these rows. A formula codes its labels and polynomials afresh."""
+def pose(spec: ModelSpec, data: pd.DataFrame, compact: bool = False) -> Problem:
+    """A model's problem on these rows. A formula codes its labels and polynomials afresh.
+
+    compact: whether the matrix may be sparse. The terms must then depend on `spec.predictors` alone.
+    """
     if spec.formula:
         return prepare(spec.formula, data, spec.options)
     options, column = spec.options, data[spec.response]
@@ -123,7 +131,12 @@ def pose(spec: ModelSpec, data: pd.DataFrame) -> Problem:
     if spec.transform:
         response = replace(response, y=spec.transform.apply(response.y, data))
     random, groups = tuple(effect.on(data) for effect in spec.random), tuple(g.on(data) for g in spec.groups)
-    spec, matrix = replace(spec, random=random, groups=groups), spec.matrix(data)
+    spec = replace(spec, random=random, groups=groups)
+    if compact and len(data) * len(spec.columns) > LARGE:
+        cells = runs.codes(data, spec.predictors)
+        matrix = repeated(spec.matrix(data.take(runs.first_rows(cells))), cells)
+    else:
+        matrix = spec.matrix(data)
     clusters = combinations(data, options.cluster) if options.cluster else None
     arrays = matrix, spec.offset_for(data), response, weights, clusters
     return Problem(spec, data, np.ones(len(data), bool), *arrays, find_aliasing(matrix, spec.columns))

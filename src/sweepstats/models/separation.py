@@ -4,6 +4,7 @@ import numpy as np
 
 from sweepstats.arrays import Bools, Floats
 from sweepstats.models.aliasing import Aliasing, find_aliasing
+from sweepstats.models.matrices import dense, row_codes
 from sweepstats.models.problem import Problem
 
 _NEGLIGIBLE = 1e-6
@@ -22,7 +23,9 @@ def find_separation(problem: Problem, x: Floats, eta: Floats) -> Aliasing | None
     certain = certain_rows(problem, eta)
     if not certain.any():
         return None
-    width = x.shape[1]
-    others = np.vstack([x[~certain], np.zeros(width)])
+    width, uncertain = x.shape[1], x[~certain]
+    others = np.vstack(
+        [dense(uncertain[row_codes(uncertain)[0]] if uncertain.shape[0] else uncertain), np.zeros(width)]
+    )
     left = find_aliasing(others)
     return left if len(left.kept) < width else None

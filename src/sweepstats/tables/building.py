@@ -1,11 +1,13 @@
 """Rows or columns -> a typed DataFrame, quickly: a run builds hundreds of small tables."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api.types import is_list_like, pandas_dtype
 
 from sweepstats.strings import STR
@@ -51,13 +53,13 @@ def _spread(values: Any, size: int) -> np.ndarray:
 
 
 def _column(values: Any, kind: str, size: int) -> Any:
-    if not is_list_like(values):
-        return (
-            np.full(size, values, dtype=float)
-            if kind == "float64"
-            else pd.array([values] * size, _dtype(kind))
-        )
-    return np.array(values, dtype=float) if kind == "float64" else pd.array(values, _dtype(kind))
+    if kind == "float64":
+        return np.array(values, dtype=float) if is_list_like(values) else np.full(size, values, dtype=float)
+    values = values if is_list_like(values) else [values] * size
+    if kind == "str" and isinstance(values, list | np.ndarray):
+        with suppress(pa.ArrowException):  # pandas turns whatever else there is into text.
+            return STR.__from_arrow__(pa.array(values, pa.large_string(), from_pandas=True))
+    return pd.array(values, _dtype(kind))
 
 
 def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:

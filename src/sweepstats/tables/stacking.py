@@ -23,8 +23,8 @@ def stack(pieces: Iterable[Piece]) -> dict[str, pd.DataFrame]:
     for name, parts in found.items():
         keys, frames = zip(*parts, strict=True)
         whole = pd.concat(frames, ignore_index=True)
+        owner = np.repeat(np.arange(len(frames)), [len(frame) for frame in frames])
         for position, column in enumerate(TABLES[name].key):
-            labels = np.array([key[position] for key in keys], dtype=object)
-            whole.insert(position, column, pd.array(labels.repeat([len(f) for f in frames]), dtype=STR))
+            whole.insert(position, column, pd.array([key[position] for key in keys], dtype=STR).take(owner))
         stacked[name] = whole
     return stacked

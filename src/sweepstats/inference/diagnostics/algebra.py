@@ -6,12 +6,13 @@ import numpy as np
 from scipy import special
 
 from sweepstats.arrays import Floats, Ints
+from sweepstats.models.matrices import Matrix, dense, level_sums
 
 
-def means(codes: Ints, values: Floats, weights: Floats) -> Floats:
+def means(codes: Ints, values: Matrix, weights: Floats) -> Floats:
     """The weighted mean of values (n,) or (n, k) for each code 0, 1, …"""
     if values.ndim == 2:
-        return np.column_stack([means(codes, column, weights) for column in values.T])
+        return dense(level_sums(values, codes, weights)) / np.bincount(codes, weights)[:, None]
     return np.bincount(codes, weights * values) / np.bincount(codes, weights)
 
 

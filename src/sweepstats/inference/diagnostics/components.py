@@ -13,6 +13,7 @@ from sweepstats.design.runs import first_rows
 if TYPE_CHECKING:
     from sweepstats.models.base import Fit
 
+
 _SAMPLE = 2000
 
 
@@ -33,7 +34,7 @@ def components(fit: Fit) -> Iterator[Component]:
         fit.random, fit.estimates.covariances, fit.estimates.modes, strict=True
     ):
         codes = block.grouping.codes
-        constant = (fit.problem.x[rows] == fit.problem.x[first_rows(codes)[codes[rows]]]).all(axis=0)
+        constant = (fit.problem.x[rows] != fit.problem.x[first_rows(codes)[codes[rows]]]).sum(axis=0) == 0
         sizes, axes = np.linalg.eigh(block.values.T @ block.values / fit.n_obs)
         root = axes * np.sqrt(np.maximum(sizes, 0))
         variances, directions = np.linalg.eigh(root.T @ covariance @ root)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
 
 from sweepstats import wording
 from sweepstats.arrays import Floats, Ints
@@ -11,6 +11,7 @@ from sweepstats.design.runs import combine
 from sweepstats.inference.diagnostics.algebra import Anova
 from sweepstats.inference.diagnostics.verdicts import Check, Evidence, require, worst
 from sweepstats.inference.diagnostics.working import WorkingModel
+from sweepstats.models.matrices import Matrix, dense_columns, gram
 
 _FEWEST_PAIRS = 8
 
@@ -91,7 +92,7 @@ def durbin_watson(model: WorkingModel) -> Check:
     require(model.order or not _sorted_by_score(model), "the rows are sorted by their score")
     residuals = model.pearson
     ratio = ((residuals[after] - residuals[before]) ** 2).sum() / (residuals @ residuals)
-    mean, variance = _moments(model.basis, before, after)
+    mean, variance = _moments(*model.projection, before, after)
     p_value = special.ndtr((ratio - mean) / np.sqrt(variance))
     statistic = ratio * (model.n - 1) / len(before)
     correlation = 1 - ratio / mean
@@ -113,19 +114,18 @@ def _sorted_by_score(model: WorkingModel) -> bool:
         steps = np.diff(values)
         return bool(steps.any() and ((steps >= 0).all() or (steps <= 0).all()))
 
-    return monotone(model.y) and not any(map(monotone, model.x.T))
+    return monotone(model.y) and not any(map(monotone, dense_columns(model.x)))
 
 
-def _moments(q: Floats, before: Ints, after: Ints) -> tuple[float, float]:
-    """Of e'Ae / e'e, where A sums the pairs' squared differences and e is noise with q (n, p) taken out."""
+def _moments(q: Matrix, middle: Floats, before: Ints, after: Ints) -> tuple[float, float]:
+    """Of e'Ae / e'e, where A sums the pairs' squared differences and e is noise less its projection."""
     n, p = q.shape
-    differences = q[after] - q[before]
-    aq = np.zeros_like(q)
-    aq[after] += differences
-    aq[before] -= differences
-    qaq = differences.T @ differences
+    ends, starts = np.column_stack([after, before]).ravel(), np.arange(0, 2 * len(after) + 1, 2)
+    steps = sparse.csr_array((np.tile([1.0, -1.0], len(after)), ends, starts), shape=(len(after), n))
+    differences = steps @ q
+    qaq, squares = middle @ gram(differences), np.sum(middle * gram(steps.T @ differences))
     degrees = np.bincount(before, minlength=n) + np.bincount(after, minlength=n)
     first = 2 * len(before) - np.trace(qaq)
-    second = degrees @ degrees + 2 * len(before) - 2 * (aq**2).sum() + (qaq**2).sum()
+    second = degrees @ degrees + 2 * len(before) - 2 * squares + np.sum(qaq * qaq.T)
     mean = first / (n - p)
     return mean, 2 * (second - first * mean) / ((n - p) * (n - p + 2))

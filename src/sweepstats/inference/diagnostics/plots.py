@@ -71,9 +71,7 @@ def _autocorrelation(residuals: Floats, sequence: Sequence) -> pd.DataFrame:
 
 def _added_variable(model: WorkingModel, shown: Ints) -> pd.DataFrame:
     """With the random effects taken out of the response first, the slope is the coefficient exactly."""
-    weighted = model.x * np.sqrt(model.weights)[:, None]
-    norms = np.linalg.norm(weighted, axis=0)
-    inverse = np.linalg.pinv(weighted.T @ weighted / np.outer(norms, norms), hermitian=True)
+    inverse = model.inverse
     every, hidden = np.array(model.fit.terms)[model.fit.kept], model.fit.hidden
     spec = model.fit.spec
     straight = np.array([bool(column.parts) for column in spec.columns])
@@ -81,9 +79,9 @@ def _added_variable(model: WorkingModel, shown: Ints) -> pd.DataFrame:
         if isinstance(term, Spline):
             straight[spec.places[term][1 : term.df]] = False
     terms = np.flatnonzero((straight & ~hidden)[model.fit.kept])
-    clearness = np.abs(model.beta * norms)[terms] / np.sqrt(np.diag(inverse)[terms])
+    clearness = np.abs(model.beta)[terms] / np.sqrt(np.diag(inverse)[terms])
     terms = np.sort(terms[np.argsort(-clearness, kind="stable")[:MOST_TERMS]])
-    x = (model.x[shown] / norms) @ inverse[:, terms] / np.diag(inverse)[terms] * norms[terms]
+    x = model.x[shown] @ inverse[:, terms] / np.diag(inverse)[terms]
     y = x * model.beta[terms] + model.residuals[shown, None]
     names, slopes = np.repeat(every[terms], len(shown)), np.repeat(model.beta[terms], len(shown))
     return ADDED_VARIABLE.frame({"term": names, "x": x.T.ravel(), "y": y.T.ravel(), "slope": slopes})

@@ -9,6 +9,7 @@ import pandas as pd
 from sweepstats.arrays import Floats
 from sweepstats.inference.diagnostics.components import Component, components
 from sweepstats.inference.diagnostics.working import WorkingModel
+from sweepstats.models.matrices import centred_gram
 from sweepstats.tables.checks import FIT_QUALITY
 
 _DRAWS = 2000
@@ -48,14 +49,13 @@ def _fixed(model: WorkingModel, rng: np.random.Generator) -> Floats:
     """The variance of the fixed part. Its root is nearly normal, once the errors' own share is taken out."""
     least_squares = model.family == "gaussian" and not model.mixed
     shares = model.weights / model.weights.sum() if least_squares else np.full(model.n, 1 / model.n)
-    centred = model.x - shares @ model.x
-    spread, vcov = (centred.T * shares) @ centred * model.n / (model.n - 1), model.fit.estimates.vcov
+    spread, vcov = centred_gram(model.x, shares) * model.n / (model.n - 1), model.fit.estimates.vcov
     slope = spread @ model.beta
     variance = float(model.beta @ slope)
     if variance <= 1e-24 * np.mean(model.fit.linear_predictor**2):
         return np.zeros(1 + _DRAWS)
     errors = np.sqrt(max(slope @ vcov @ slope, 0) / variance)
-    centre = np.sqrt(max(variance - np.trace(spread @ vcov) + errors**2, 0))
+    centre = np.sqrt(max(variance - np.sum(spread * vcov) + errors**2, 0))
     df = np.clip(model.fit.uncertainty(slope[None], "satterthwaite")[1][0], 1, 1e6)
     return np.r_[variance, np.maximum(centre + errors * rng.standard_t(df, _DRAWS), 0) ** 2]
 

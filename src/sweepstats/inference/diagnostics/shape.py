@@ -15,6 +15,7 @@ from sweepstats.models.algebra import orthonormal
 _NOTABLE, _SERIOUS = 0.15, 0.5
 """The misfit's root mean square, over the noise's."""
 _MOST_STEPS = 8
+_NO_TREND = "no numeric factor has more levels than the model has terms for it, with runs to spare"
 
 
 def lack_of_fit(model: WorkingModel) -> Check:
@@ -40,17 +41,20 @@ def _pure_error(model: WorkingModel, cells: Ints) -> Check:
 
 def _trends(model: WorkingModel) -> Check:
     """For each factor, whether a step for each of its levels explains the runs better than the model."""
+    numeric = [
+        name for name in model.roles.factors if name in model.predictors and is_numeric(model.data[name])
+    ]
+    require(numeric, _NO_TREND)
     runs = RunMeans.of(model)
     tests = {}
-    for factor in model.roles.factors:
-        if factor in model.predictors and is_numeric(model.data[factor]):
-            steps = _steps(model.codes(factor)[runs.rows], len(runs.rows))
-            added = orthonormal(np.eye(steps.max() + 1)[steps] * runs.root[:, None], beyond=runs.basis)
-            if (df := added.shape[1]) and runs.df - df >= 2:
-                between = ((added.T @ runs.residuals) ** 2).sum()
-                anova = Anova(between, df, runs.residuals @ runs.residuals - between, runs.df - df)
-                tests[factor] = anova, np.sqrt(((added.T @ runs.marginal) ** 2).sum() / model.n)
-    require(tests, "no numeric factor has more levels than the model has terms for it, with runs to spare")
+    for factor in numeric:
+        steps = _steps(model.codes(factor)[runs.rows], len(runs.rows))
+        added = orthonormal(np.eye(steps.max() + 1)[steps] * runs.root[:, None], beyond=runs.basis)
+        if (df := added.shape[1]) and runs.df - df >= 2:
+            between = ((added.T @ runs.residuals) ** 2).sum()
+            anova = Anova(between, df, runs.residuals @ runs.residuals - between, runs.df - df)
+            tests[factor] = anova, np.sqrt(((added.T @ runs.marginal) ** 2).sum() / model.n)
+    require(tests, _NO_TREND)
     factor = min(tests, key=lambda name: tests[name][0].p_value())
     anova, size = tests[factor]
     p_value = min(1.0, len(tests) * anova.p_value())

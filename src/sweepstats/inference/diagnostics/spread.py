@@ -2,15 +2,16 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import sparse, special
 
 from sweepstats import wording
-from sweepstats.arrays import Ints
+from sweepstats.arrays import Floats, Ints
 from sweepstats.design.runs import combine, first_rows, n_levels
 from sweepstats.inference.diagnostics.algebra import Anova, means
 from sweepstats.inference.diagnostics.verdicts import Check, Evidence, require, worst
 from sweepstats.inference.diagnostics.working import WorkingModel
 from sweepstats.models.algebra import orthonormal
+from sweepstats.models.matrices import gram, inverse
 
 _NOTABLE, _SERIOUS = 0.2, 0.4
 """The noise's standard deviation varies by this share of its mean: 1.5 and 2.3 times between two halves."""
@@ -22,19 +23,16 @@ def breusch_pagan(model: WorkingModel) -> Check:
     model.require_gaussian()
     squares, n = model.comparable**2, len(model.free)
     require(n > 5, "there are too few scores")
-    columns = np.column_stack([model.x, model.fitted])[model.free]
-    explaining = orthonormal(columns, beyond=np.full((n, 1), n**-0.5))
-    df = explaining.shape[1]
+    expected, df = _explained(model, squares)
     require(df, "the model has no predictor")
     require(n > df + 5, "there are too few scores")
-    explained, total = ((explaining.T @ squares) ** 2).sum(), n * squares.var()
+    explained, total = expected @ expected, n * squares.var()
     require(total > 1e-12 * n * squares.mean() ** 2, "all residuals have the same size")
     statistic = n * explained / total
     excess = Anova(explained, df, total - explained, n - df - 1).excess(model.redundancy)
     size = np.sqrt(excess / n) / squares.mean() / 2
     p_value = special.chdtrc(df, statistic / model.redundancy)
 
-    expected = explaining @ (explaining.T @ squares)
     high = expected > np.median(expected)
     high = high if high.any() else expected >= expected.max()
     ratio = np.sqrt(squares[high].mean() / max(squares[~high].mean(), 1e-12 * squares.mean()))
@@ -45,6 +43,17 @@ def breusch_pagan(model: WorkingModel) -> Check:
         remedy="Analyse the logarithm of the score (or the logit of an accuracy), or give `weights`. "
         "Without random terms, `errors: robust` also serves.",
     )
+
+
+def _explained(model: WorkingModel, squares: Floats) -> tuple[Floats, int]:
+    """What the predictors and the fitted values explain beyond the mean, and with how many df."""
+    x, fitted, n = model.x[model.free], model.fitted[model.free, None], len(squares)
+    if not sparse.issparse(x):
+        explaining = orthonormal(np.hstack([x, fitted]), beyond=np.full((n, 1), n**-0.5))
+        return explaining @ (explaining.T @ squares), explaining.shape[1]
+    columns = sparse.hstack([x, sparse.csr_array(fitted - fitted.mean())], format="csr")  # with the intercept
+    middle = inverse(products := gram(columns))
+    return columns @ (middle @ ((squares - squares.mean()) @ columns)), round(np.sum(middle * products)) - 1
 
 
 def levene(model: WorkingModel) -> Check:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from sweepstats import wording
 from sweepstats.arrays import Floats, Ints
@@ -17,6 +18,7 @@ from sweepstats.inference.diagnostics.quantiles import quantile_residuals
 from sweepstats.inference.diagnostics.verdicts import require
 from sweepstats.models.algebra import orthonormal
 from sweepstats.models.lmer import MixedFit
+from sweepstats.models.matrices import Matrix, inverse_root, row_forms, scaled
 from sweepstats.roles import Roles
 
 if TYPE_CHECKING:
@@ -46,13 +48,23 @@ class WorkingModel:
         self._codes: dict[tuple[str, ...], Ints] = {}
 
     @cached_property
-    def basis(self) -> Floats:
-        """Orthonormal columns that span the weighted fixed terms."""
-        return orthonormal(self.x * np.sqrt(self.weights)[:, None])
+    def inverse(self) -> Floats:
+        """Of X'WX."""
+        root = inverse_root(self.x, self.weights)
+        return root @ root.T
+
+    @cached_property
+    def projection(self) -> tuple[Matrix, Floats]:
+        """Q and M, where QMQ' projects on the weighted fixed terms. Q is orthonormal unless it is sparse."""
+        weighted = scaled(self.x, np.sqrt(self.weights))
+        if sparse.issparse(weighted):
+            return weighted, self.inverse
+        basis = orthonormal(weighted)
+        return basis, np.eye(basis.shape[1])
 
     @cached_property
     def fixed_leverage(self) -> Floats:
-        return np.einsum("ij,ij->i", self.basis, self.basis)
+        return row_forms(*self.projection)
 
     @cached_property
     def leverage(self) -> Floats:

@@ -9,12 +9,11 @@ from sweepstats.design.audit.cells import find_gaps
 from sweepstats.design.design import FEWEST_RANDOM_LEVELS
 from sweepstats.inference.answers import Answers
 from sweepstats.inference.automatic import Automatic
-from sweepstats.inference.interactions import interaction_tables
+from sweepstats.inference.interactions import pair_tests
 from sweepstats.inference.questions.answer import Answer, p_equals
 from sweepstats.inference.robustness import stability
 from sweepstats.inference.variants import Variant, claim, wide_factors
 from sweepstats.models.terms.spline import Spline
-from sweepstats.tables.answers import INTERACTIONS
 from sweepstats.tables.verdicts import ALPHA, Stability
 
 _CHANGES = {
@@ -36,8 +35,7 @@ def split_or_pool(model: Automatic, subsets: Sequence[str]) -> Iterator[Answer]:
         )
         yield Answer("split", question, answer)
         return
-    table = interaction_tables(model)[INTERACTIONS.name]
-    tested = {(row.factor, row.other): row.fixed_p_holm for row in table.itertuples()}
+    tested = {pair: row["fixed_p_holm"] for pair, row in pair_tests(model).items()}
     adjusted = np.array([tested.get(pair, np.nan) for pair in pairs])
     grids = f"{'sub-grids' if len(subsets) > 1 else 'sub-grid'} {wording.listing(subsets)}"
     instead = (

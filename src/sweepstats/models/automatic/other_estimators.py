@@ -25,7 +25,7 @@ def with_factors(problem: Problem) -> Problem:
     """The problem, unless too few runs have left it with no factor."""
     if not problem.spec.factors:
         raise FitError(next(iter(problem.spec.unresolved.values()), "No factor varies in these rows."))
-    return problem
+    return problem.as_dense()
 
 
 def by_response(design: Design, options: Options, responses: Sequence[str]) -> dict[str, Problem]:

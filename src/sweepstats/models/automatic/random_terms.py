@@ -12,6 +12,7 @@ from sweepstats.models.automatic.reasons import Reasons
 from sweepstats.models.grouping import Grouping
 from sweepstats.models.identifiable import identifiable
 from sweepstats.models.lme4 import random_text
+from sweepstats.models.matrices import Matrix
 from sweepstats.models.spec import RandomEffect
 from sweepstats.models.terms.base import Computed, Term
 from sweepstats.models.terms.categorical import Categorical
@@ -33,17 +34,13 @@ class Slope:
     factor: str
     term: Term
     values: Floats | Grouping
-    leading: bool = True
-    """Whether it is a straight slope or labels, and not a further column of a spline."""
 
 
 def slopes_of(term: Term, factor: str, design: Design) -> list[Slope]:
     if isinstance(term, Categorical) and not term.condition:
         return [Slope(factor, term, Grouping.of(design.data, factor))]
     values = term.basis(design.settings)[design.configuration]
-    return [
-        Slope(factor, Computed.column_of(term, at), column, at == 0) for at, column in enumerate(values.T)
-    ]
+    return [Slope(factor, Computed.column_of(term, at), column) for at, column in enumerate(values.T)]
 
 
 def candidates(
@@ -56,9 +53,8 @@ def candidates(
     data, roles = design.data, design.roles
     for group in groups.crossed:
         yield RandomEffect.intercept(group, group.name), f"Scores differ by {group.name}."
-        yield from _varying(
-            group, [slope for slope in slopes if slope.leading or not group.parts], group.name
-        )
+        if not group.parts:  # A slope's variance between crossed groups is counted in that of each margin.
+            yield from _varying(group, slopes, group.name)
     seed = Grouping.of(data, roles.replicate) if roles.replicate and design.replicate.any() else None
     if seed and roles.paired:
         yield RandomEffect.intercept(seed), f"Every configuration was scored on the same {seed.name}s."
@@ -87,7 +83,7 @@ def candidates(
         yield RandomEffect.intercept(each), "Scores may vary more than their counts alone would make them."
 
 
-def select(offered: Sequence[Candidate], x: Floats, residual: bool, reasons: Reasons) -> list[RandomEffect]:
+def select(offered: Sequence[Candidate], x: Matrix, residual: bool, reasons: Reasons) -> list[RandomEffect]:
     """The terms that the design can estimate beside the fixed columns x (n, p)."""
     verdicts = identifiable(x, [effect.arrays() for effect, _ in offered], residual)
     for (effect, reason), verdict in zip(offered, verdicts, strict=True):

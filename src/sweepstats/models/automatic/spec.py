@@ -15,12 +15,14 @@ from sweepstats.design.group_scales import group_scales
 from sweepstats.errors import FitError
 from sweepstats.models.algebra import rank_of
 from sweepstats.models.automatic import factors, random_terms
+from sweepstats.models.automatic.checkpoints import with_fewer_checkpoints
 from sweepstats.models.automatic.flexibility import SPARE, with_splines
 from sweepstats.models.automatic.groups import Groups, choose_groups
 from sweepstats.models.automatic.noise import measure_noise
 from sweepstats.models.automatic.reasons import Reasons
 from sweepstats.models.automatic.rows import informative, with_reported_noise
 from sweepstats.models.grouping import ByGroup, Grouping
+from sweepstats.models.matrices import Matrix, repeated
 from sweepstats.models.options import Options, per_row
 from sweepstats.models.spec import ModelSpec, Standardization
 from sweepstats.models.terms.base import Intercept, Term
@@ -55,7 +57,7 @@ class MainEffects:
 
 def main_effects(design: Design, options: Options, offset: Term | None = None) -> MainEffects:
     reasons = Reasons()
-    design = informative(design, options, offset, reasons)
+    design = with_fewer_checkpoints(informative(design, options, offset, reasons), reasons)
     terms = factors.straight_terms(design, reasons)
     if not terms:
         raise FitError(
@@ -151,11 +153,11 @@ def _weighted(spec: ModelSpec, main: MainEffects, matrix: Floats, reasons: Reaso
 
 def _fixed_groups(
     main: MainEffects, matrix: Floats, reasons: Reasons
-) -> tuple[list[GroupDeviations], Floats]:
+) -> tuple[list[GroupDeviations], Matrix]:
     """The terms that give each of a few groups effects of its own, and all the fixed columns (n, p)."""
     design, group = main.design, main.groups.fixed
     if group is None:
-        return [], matrix[design.configuration]
+        return [], repeated(matrix, design.configuration)
     cells = runs.combine([design.configuration, group.codes], len(group.codes))
     first, found = runs.first_rows(cells), [GroupDeviations(group)]
     configuration, coded = design.configuration[first], found[0].coding[group.codes[first]]
@@ -167,12 +169,13 @@ def _fixed_groups(
     )
     rank = rank_of(x)
     for name, term in main.terms.items():
-        wider = np.hstack([x, product(term.basis(design.settings)[configuration], coded)])
-        full = rank + wider.shape[1] - x.shape[1]
-        if name not in main.unresolved and full < len(cells) and rank_of(wider) == full:
+        full = rank + len(term.columns) * coded.shape[1]
+        possible = name not in main.unresolved and full < len(cells)
+        wider = np.hstack([x, product(term.basis(design.settings)[configuration], coded)]) if possible else x
+        if possible and rank_of(wider) == full:
             x, rank = wider, full
             found.append(GroupDeviations(group, term))
             reasons.keep(f"{group.name}:{name}", f"The effect of {name} may differ by {group.name}.")
         else:
             reasons.drop(f"{group.name}:{name}", "There are too few scores to give each group its own.")
-    return found, x[cells]
+    return found, repeated(x, cells)

@@ -129,6 +129,7 @@ class Spline(FactorTerm):
 
 def _truncated_powers(x: Floats, knots: Floats) -> Floats:
     """(len(x), len(knots)): a basis of the cubic splines that are straight beyond the outer knots."""
-    cubes = np.maximum(x[:, None] - knots, 0) ** 3
+    beyond = np.maximum(x[:, None] - knots, 0)
+    cubes = beyond * beyond * beyond
     divided = (cubes[:, :-1] - cubes[:, -1:]) / (knots[-1] - knots[:-1])
     return np.column_stack([np.ones(len(x)), x, divided[:, :-1] - divided[:, -1:]])
