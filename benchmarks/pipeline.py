@@ -1,9 +1,10 @@
 """Time each feature through the workflow, the command line and Python.
 
-python -m benchmarks.pipeline [targets] [growth] [features]
+python -m benchmarks.pipeline [targets] [shapes] [tenfold] [growth] [features]
 """
 
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -21,6 +22,8 @@ from sweepstats.config.loading import read_yaml, write_yaml
 ROOT = Path(__file__).resolve().parents[1]
 SHEET = ROOT / "config" / "uas-few-shot.tsv"
 STUDY = ROOT.parent / "shared" / "data" / "uralic"
+SHAPES = ROOT.parent / "shared" / "shapes.py"
+SHAPES_SEED = 7
 IMPORTS = ["-c", "import pandas, pyarrow.parquet, statsmodels.api, matplotlib.pyplot"]
 CLI = ["-m", "sweepstats"]
 SNAKEMAKE = ["-m", "snakemake", "--snakefile", ss.SNAKEFILE, "--cores", "all", "--configfile"]
@@ -140,6 +143,31 @@ def targets(folder: Path) -> Iterator[Row]:
     yield row("200 runs × 50 languages × 3 seeds", [*CLI, "run", "my.yaml"])
 
 
+def shapes(folder: Path, times: int = 1) -> Iterator[Row]:
+    """The sweeps of shapes.py, which lies beside the repository. Without it there is nothing to time."""
+    if not SHAPES.is_file():
+        print(f"Skipped: there is no {SHAPES}.", file=sys.stderr)
+        return
+    programs = {
+        "`sweepstats run`": [*CLI, "run", "{}.yaml"],
+        "Python": ["-c", "import sweepstats as ss; ss.analyze('{}.yaml')"],
+    }
+    yield ["shape", "scores", *(cell for program in programs for cell in (program, "× imports", "GB"))]
+    unit = measure(IMPORTS, folder, 5)[0]
+    for name in runpy.run_path(str(SHAPES))["NAMES"]:
+        measure([str(SHAPES), name, str(times), str(SHAPES_SEED)], folder)
+        with (folder / f"{name}.csv").open() as file:
+            row = [name, f"{sum(1 for _ in file) - 1:,}"]
+        for program in programs.values():
+            seconds, memory = measure([part.format(name) for part in program], folder)
+            row += [f"{seconds:.1f}", f"{seconds / unit:.1f}", f"{memory:.2f}"]
+        yield row
+
+
+def tenfold(folder: Path) -> Iterator[Row]:
+    return shapes(folder, 10)
+
+
 def growth(folder: Path) -> Iterator[Row]:
     yield ["runs × languages × seeds × tasks", "scores", "seconds", "GB"]
     shapes = [
@@ -175,7 +203,7 @@ def features(folder: Path) -> Iterator[Row]:
 
 if __name__ == "__main__":
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    for table in (targets, growth, features):
+    for table in (targets, shapes, tenfold, growth, features):
         if table.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch:
                 for number, cells in enumerate(table(Path(scratch))):

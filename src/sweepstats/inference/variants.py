@@ -99,7 +99,8 @@ def with_collapsed(model: Automatic, design: Design) -> Iterator[Variant]:
 
 
 def without_each_group(answers: Answers) -> Iterator[Variant]:
-    affordable = int(np.clip(MOST_REFITTED_SCORES // answers.fit.n_obs, 1, MOST_GROUPS))
+    n_groupings = max(len(answers.fit.spec.groups), 1)
+    affordable = int(np.clip(MOST_REFITTED_SCORES // (answers.fit.n_obs * n_groupings), 1, MOST_GROUPS))
     for group in answers.fit.spec.groups:
         levels, note = np.arange(group.n_levels), ""
         if group.n_levels > affordable:
