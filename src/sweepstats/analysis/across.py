@@ -1,6 +1,6 @@
 """What an analysis settles or says about all its strata at once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -21,6 +21,7 @@ from sweepstats.models.options import Options
 from sweepstats.roles import Roles
 from sweepstats.selection.next_runs import next_runs
 from sweepstats.selection.pareto import pareto
+from sweepstats.selection.surrogate import Surrogate
 from sweepstats.tables.answers import EFFECTS
 from sweepstats.tables.design import FINDINGS
 from sweepstats.tables.models import VARIANCE
@@ -55,8 +56,16 @@ def shared_levels(design: Design) -> dict[str, Levels]:
     return {}
 
 
-def across_strata(plans: Sequence[AnalysisPlan], config: Config, tables: Tables) -> Iterator[Piece]:
-    """plans: one analysis's, one per response. tables: at least their stacked tables."""
+def across_strata(
+    plans: Sequence[AnalysisPlan],
+    config: Config,
+    tables: Tables,
+    surrogates: Mapping[str, Mapping[str, Surrogate]] | None = None,
+) -> Iterator[Piece]:
+    """plans: one analysis's, one per response. tables: at least their stacked tables.
+
+    surrogates: any that are fitted already, by plan and stratum.
+    """
     scored = {plan.name: strata for plan in plans if (strata := _scored_strata(plan))}
     for plan in (plan for plan in plans if plan.name in scored):
         if len(scored[plan.name]) > 1:
@@ -66,10 +75,8 @@ def across_strata(plans: Sequence[AnalysisPlan], config: Config, tables: Tables)
             )
         wanted = (table.name for table in (EFFECTS, VARIANCE, FINDINGS) if table.name in tables)
         own = {name: tables[name][tables[name]["analysis"] == plan.name] for name in wanted}
-        yield (
-            (plan.name, "all"),
-            attempt("The next runs", next_runs, scored[plan.name], own, config.next_runs, config.seed),
-        )
+        arguments = own, config.next_runs, config.seed, (surrogates or {}).get(plan.name)
+        yield (plan.name, "all"), attempt("The next runs", next_runs, scored[plan.name], *arguments)
     if len(scored) > 1:
         first = next(iter(scored))
         for stratum in scored[first]:

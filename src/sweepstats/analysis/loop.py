@@ -1,8 +1,9 @@
 """The one loop: each analysis, on each stratum, through each step. The workflow's jobs run shares of it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from logging import getLogger
 
 import numpy as np
@@ -66,6 +67,7 @@ def analyze_share(
     """
     plans = plans_of(sweep, config, name)
     pieces: list[Piece] = [((plan.name,), audit_tables(plan)) for plan in plans if not part]
+    surrogates: dict[str, dict[str, Surrogate]] = {}
     for number, stratum in enumerate(_share(plans, part, n_parts)):
         _log.info("fitting %s, %s", stratum.plan.name, stratum.name)
         key, subgrids = (
@@ -77,10 +79,14 @@ def analyze_share(
         for subset, (design, outcome) in fits.items():
             drawn = None if refits is None else refits.get(f"{number}-{subset}")
             pieces += [((*key, subset), tables) for tables in _tabulate(stratum.plan, design, outcome, drawn)]
-        pieces += [(key, tables) for tables in _select(stratum.design, fits["all"][1], config.seed)]
+        surrogate = _surrogate(stratum.design, fits["all"][1], config.seed)
+        pieces += [(key, tables) for tables in _select(stratum.design, surrogate, config.seed)]
+        if not stratum.design.roles.per:
+            with suppress(SweepError):  # `_select` has said why.
+                surrogates[stratum.plan.name] = {stratum.name: surrogate()}
     tables = stack(pieces)
     if n_parts == 1:
-        tables = joined([tables, stack(across_strata(plans, config, tables))])
+        tables = joined([tables, stack(across_strata(plans, config, tables, surrogates))])
     return Results(tables, {plan.name: plan.design.roles for plan in plans})
 
 
@@ -154,19 +160,21 @@ def _tabulate(
         yield {INTERVALS.name: intervals(outcome.fit, drawn)}
 
 
-def _select(design: Design, outcome: Case | SweepError, seed: int) -> Iterator[Tables]:
-    """What to use needs no regression, so it stands where none could be fitted."""
+def _surrogate(design: Design, outcome: Case | SweepError, seed: int) -> Callable[[], Surrogate]:
+    """The one that the effects and the next runs share."""
     model = outcome.automatic if isinstance(outcome, Case) else None
+    return cache(lambda: model.surface if isinstance(model, SweepFit) else Surrogate(design.scored, seed))
+
+
+def _select(design: Design, surrogate: Callable[[], Surrogate], seed: int) -> Iterator[Tables]:
+    """What to use needs no regression, so it stands where none could be fitted."""
     try:
         if not np.isfinite(design.score).any():
             return
     except SweepError:  # The fit has reported it.
         return
     yield attempt("The leaderboard", lambda: Ranking(design.scored, seed).tables())
-    yield attempt(
-        "The settings' importance and good ranges",
-        lambda: (model.surface if isinstance(model, SweepFit) else Surrogate(design.scored, seed)).tables(),
-    )
+    yield attempt("The settings' importance and good ranges", lambda: surrogate().tables())
 
 
 def _show(what: str, first: int, total: int, done: int) -> None:

@@ -118,7 +118,7 @@ def _as_p_values(frame: pd.DataFrame) -> np.ndarray:
 def _size_limits(model: SweepFit) -> Iterator[Finding]:
     for term, _, reason in model.fit.spec.reasons:
         if term == THINNED:
-            yield Finding("thinned", "note", (), reason)
+            yield Finding("not_computed", "note", (), reason)
     for name in model.by_group.too_large:
         message = (
             f"The tests within each {name}: not computed, because each has {model.fit.rank:,} coefficients. "

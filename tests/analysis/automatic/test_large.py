@@ -88,7 +88,7 @@ def test_pooling_equal_rows_keeps_a_glms_estimates(grid):
 def test_long_curves_are_thinned_and_keep_their_ends(grid):
     data = grid(width=[1, 2, 3, 4, 5], seed=range(8), step=np.arange(1, 1002) * 10)
     data["accuracy"] = 50 + data["width"] + data["step"] / 1000 + data["noise"] / 10
-    fit = ss.fit_sweep(data, "accuracy", ["width"], replicate="seed", checkpoint="step", scale="raw")
+    fit = ss.fit_sweep(data, "accuracy", ["width"], replicate="seed", checkpoint="step", scale="none")
     assert fit.n_obs == 40 * 501
     assert fit.model_terms()["reason"].str.contains("one checkpoint in 2").any()
     step = fit.effects().set_index("factor").loc["step"]

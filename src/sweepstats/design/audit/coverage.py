@@ -6,10 +6,13 @@ import numpy as np
 import pandas as pd
 
 from sweepstats import wording
+from sweepstats.arrays import Bools, Ints
 from sweepstats.design import runs
 from sweepstats.design.design import Design
 from sweepstats.design.subgrids import Subgrid
 from sweepstats.tables.design import COVERAGE
+
+MOST_SHOWN = 20_000
 
 
 def coverage_table(design: Design, subgrids: Sequence[Subgrid]) -> pd.DataFrame:
@@ -23,6 +26,9 @@ def coverage_table(design: Design, subgrids: Sequence[Subgrid]) -> pd.DataFrame:
         settings = tried.take(np.sort(runs.first_rows(runs.codes(tried, names))))
     size = len(settings)
     n_scores = np.bincount(design.configuration, minlength=size)
+    if size > MOST_SHOWN:
+        shown = _sample(settings, n_scores == 0)
+        settings, n_scores, size = settings.take(shown), n_scores[shown], len(shown)
     masks = [(subgrid.name, subgrid.mask(settings)) for subgrid in subgrids]
     subsets = [",".join(name for name, mask in masks if mask[run]) for run in range(size)]
     labels, values = [], []
@@ -42,3 +48,10 @@ def coverage_table(design: Design, subgrids: Sequence[Subgrid]) -> pd.DataFrame:
             "subsets": subsets * len(names),
         }
     )
+
+
+def _sample(settings: pd.DataFrame, failed: Bools) -> Ints:
+    """More configurations than a map can show: a random sample, with every level and every failure."""
+    firsts = [runs.first_rows(runs.codes(settings, [name])) for name in settings]
+    drawn = np.random.default_rng(0).choice(len(settings), MOST_SHOWN, replace=False)
+    return np.unique(np.concatenate([drawn, np.flatnonzero(failed), *firsts]))
