@@ -80,7 +80,8 @@ class Scope:
             return None
         residuals = fit.pearson_residuals
         squares = residuals**2 - np.mean(residuals**2)
-        explained = 1 - residual_squares(fit.problem.x, squares)[0] / max(squares @ squares, 1e-300)
+        total = squares @ squares  # Residuals of one size differ by rounding, which explains nothing.
+        explained = (total - residual_squares(fit.problem.x, squares)[0]) / max(total, 1e-12 * fit.n_obs)
         uneven = stats.chi2.sf(fit.n_obs * explained, max(fit.rank - 1, 1))
         heavy = stats.kurtosis(residuals) > 0 and stats.jarque_bera(residuals).pvalue < ALPHA
         if uneven >= ALPHA and not heavy:
