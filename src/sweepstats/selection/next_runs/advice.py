@@ -70,9 +70,11 @@ def more_groups(design: Design, precision: Precision) -> Iterator[dict[str, Any]
         if len(rows) and (share < 0.5 or (rows["verdict"] == Verdict.SCORED_GROUPS).any()):
             needed = _groups_needed(rows, have, min(share, 0.5))
             if needed <= MOST_GROUPS:
-                needs[name] = needed
+                needs[name] = f"about {needed:.0f} for {name}"
+                if precision.strata:
+                    needs[name] += f" (unsettled in {len(rows)} of {effects['stratum'].nunique()} tasks)"
     if needs:
-        parts = wording.listing(f"about {needed:.0f} for {name}" for name, needed in needs.items())
+        parts = wording.listing(needs.values())
         yield _advice(
             [*needs, group],
             f"The {have} levels of {group} disagree on the effect of {wording.listing(needs)}, which more "

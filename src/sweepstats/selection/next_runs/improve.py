@@ -13,7 +13,7 @@ N_LEADERS = 10
 N_ROUNDS, N_NEIGHBOURS = 2, 500
 FEWEST_FINALISTS = 300
 N_DRAWS = 600
-HOPELESS = 1e-4
+HOPELESS = 5e-3
 """An expected improvement below this, in standard deviations of the surface, is not worth a run."""
 
 

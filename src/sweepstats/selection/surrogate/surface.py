@@ -18,6 +18,8 @@ from sweepstats.selection.surrogate.warps import Warp
 FEWEST_UNREPEATED = 4
 MOST_LABELS = 2000
 CAUTION = 3.0
+WELL_EXPLAINED = 0.95
+"""Where the scores' own scale predicts this well, ranks would only distort it."""
 SOME_EVIDENCE = 0.4
 """The `strength` at which failures are put down to the settings. A false alarm costs little here."""
 
@@ -99,6 +101,8 @@ class Surfaces:
         found, ranked = self.observations, self.ranked
         if not found.scored.all() or found.floor is not None:
             return ranked
+        if found.errors.any() and self.linear.explained > WELL_EXPLAINED:
+            return self.linear
         targets = ranked.process.sample.targets[ranked.process.tuning]
         guesses = ranked.warp.forward(self.linear.warp.back(self.linear.process.left_out[0]))
         rival, own = (np.mean((targets - mean) ** 2) for mean in (guesses, ranked.process.left_out[0]))
