@@ -9,7 +9,8 @@ data: uas-few-shot.tsv
 
 analyses:
   auto: {} # the model comes from the design
-  talk: # a formula of your own is fitted as written, with the design's test beside it
+  # The formula from a workshop talk on the study. It is fitted as written, with the design's test beside it.
+  talk:
     formula: score ~ steps + `vocabulary size` + alpha + (alpha | language)
     scale: min
     split: true

@@ -11,7 +11,7 @@ groups: [language]
 replicate: seed
 per: [task, setting]
 
-# The 24 runs of the grid, without the baselines.
+# The 24 configurations of the grid, without the baselines.
 where: vocab_alpha == 0.2 and lapt_alpha >= 0.1 and vocab_size < 130000 and lapt_steps > 0
 
 derive:
@@ -26,7 +26,7 @@ derive:
 analyses:
   auto: {}
 
-  # One regression per task and sub-grid. The sub-grids A and B are found from the design.
+  # The formula from a workshop talk on the study, for each task and sub-grid. A and B are found from the design.
   talk:
     formula: accuracy ~ lapt_steps + vocab_size + lapt_alpha + (lapt_alpha | language)
     scale: min

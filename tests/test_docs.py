@@ -2,9 +2,11 @@
 
 import re
 
+import pandas as pd
 import pytest
 
 from sweepstats.config.analysis import Analysis
+from sweepstats.config.loading import parse_yaml, read_yaml
 from sweepstats.config.sweep import Config
 from sweepstats.design.audit.findings import KINDS
 from sweepstats.pipeline.location import ROOT
@@ -90,3 +92,44 @@ def test_the_python_pages_examples(clone):
     names = run_examples("python.md")
     assert names["fit"].n_obs == names["auto"].n_obs == len(names["result"].data) == 102
     assert (clone / "leaderboard.pdf").exists()
+
+
+def test_the_first_tutorial(clone, shared_data):
+    for file in (shared_data / "uralic").glob("*.csv"):
+        (clone / "config" / file.name).symlink_to(file)
+    study, formulas = re.findall(r"^```yaml\n(.*?)^```", text_of("tutorial.md"), re.DOTALL | re.MULTILINE)
+    (clone / "study.yaml").write_text(study, encoding="utf-8")
+    names = run_examples("tutorial.md")
+
+    shipped = read_yaml(ROOT / "config" / "uralic.yaml")["analyses"]
+    assert parse_yaml(formulas, "tutorial.md")["analyses"].items() <= shipped.items()
+    assert names["best"][["lapt_steps", "vocab_size", "lapt_alpha"]].values.tolist() == [[400e3, 65538, 0.1]]
+    for row in names["effects"].itertuples():
+        scored = f"{row.fixed_estimate:.2f} [{row.fixed_conf_low:.2f}, {row.fixed_conf_high:.2f}]"
+        general = f"{row.estimate:.2f} [{row.conf_low:.2f}, {row.conf_high:.2f}]"
+        assert f"| {scored} | {general} | {row.verdict} |" in text_of("tutorial.md")
+    hurt = names["by_language"].query("factor == 'lapt_alpha' and verdict == 'clear'")
+    assert set(hurt["level"]) == {"myv", "sme"}
+
+
+def test_the_second_tutorial(clone, shared_data):
+    """The search is put back into its published layout, and stands in for both models."""
+    search = pd.read_csv(shared_data / "searches" / "deberta_mnli.csv")
+    published = {"num_train_epochs": search.epochs, "train_batch_size": search.batch_size}
+    published |= {"learning_rate": search.learning_rate, "cls_drop_out": search.dropout}
+    published |= {"total_model_steps": 10_000 * search.epochs, "warmup_steps": 10_000 * search.warmup}
+    published |= {"learning_curves": [{"matched": [[1, 0.3], [2, score]]} for score in search.accuracy]}
+    lines = pd.DataFrame(published).to_json(orient="records", lines=True, double_precision=15)
+    for model in ("deberta-base", "deberta-v3-base"):
+        (clone / f"{model}_tuning.results.jsonl").write_text(lines, encoding="utf-8")
+    names = run_examples("tutorial-search.md")
+
+    pd.testing.assert_frame_equal(names["data"], search)
+    collapsed = names["result"].tables["run_counts"]["n_collapsed"].item()
+    assert f"Of 1,024 runs, {collapsed} " in text_of("tutorial-search.md")
+    good, bad = names["predicted"]["estimate"]
+    assert good > 0.88 and bad < 0.4
+
+
+def test_the_readmes_example(clone):
+    assert run_examples("../README.md")["result"].tables["best"]["steps"].item() == 400_000
