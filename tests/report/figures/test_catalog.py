@@ -46,6 +46,7 @@ def test_a_formula_for_the_same_scores_does_not_repeat_the_sweeps_figures():
     results.provenance["config"]["analyses"] = specs
     figures = plan(results)
     assert [figure.analysis for figure in figures if figure.kind == "coverage"] == ["auto", "fewer"]
+    assert {figure.analysis for figure in figures if figure.kind == "effects" and figure.main} == {"auto"}
     assert [figure.analysis for figure in figures if figure.kind == "residuals"] == list(specs)
 
 

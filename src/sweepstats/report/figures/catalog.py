@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from sweepstats.errors import SweepError, suggest
+from sweepstats.report.analyses import repeats_the_answers
 from sweepstats.report.display import Printing
 from sweepstats.report.figures.kind import Kind, View
 from sweepstats.report.figures.kinds import (
@@ -55,7 +56,6 @@ KINDS = {
 """The most useful first."""
 
 MOST_MAIN, MOST_FIGURES = 28, 400
-_SAME_SCORES = ("where", "per", "family", "link", "trials", "weights")
 _WIDEST_COLUMN = 4.5
 
 
@@ -85,13 +85,18 @@ def plan(results: Results) -> list[Figure]:
 
     At most MOST_MAIN are main. Kinds are taken in turn, each for all of an analysis's strata or for none, so
     that no task is singled out. With `figures: all` the rest follow, stratum by stratum, up to MOST_FIGURES.
+    Beside an automatic analysis of its response, a formula has only its own model's figures as main.
     """
-    views, repeats = _views(results), _repeats(results)
+    views = _views(results)
+    repeats = {name for name in views if repeats_the_answers(results.at(name))}
+    formulas = {name for name in views if results.at(name).option("formula")}
+    answered = {results.roles[name].response for name in views if name not in formulas}
+    secondary = repeats | {name for name in formulas if results.roles[name].response in answered}
     chosen: list[Figure] = []
     for kind in (kind for kind in KINDS.values() if not kind.supplementary):
         for analysis, (whole, *strata) in views.items():
             own = [whole] if kind.spans_strata else strata
-            if len(own) <= MOST_MAIN and (kind.of_model or analysis not in repeats):
+            if len(own) <= MOST_MAIN and (kind.of_model or analysis not in secondary):
                 main = [figure for view in own for figure in _figures(view, [kind]) if figure.main]
                 chosen += main if len(chosen) + len(main) <= MOST_MAIN else []
 
@@ -170,17 +175,3 @@ def _named(figures: list[Figure], views: dict[str, list[View]]) -> list[Figure]:
         else f
         for f in figures
     ]
-
-
-def _repeats(results: Results) -> set[str]:
-    """The analyses whose formula is fitted to the very scores that an automatic analysis has."""
-    specs = results.provenance.get("config", {}).get("analyses", {})
-    fits = results[FITS]
-    automatic = set(fits.loc[fits["automatic"].fillna(False) & fits["design_formula"].notna(), "analysis"])
-    scores = {
-        name: [roles.response, *map(specs[name].get, _SAME_SCORES)]
-        for name, roles in results.roles.items()
-        if name in specs
-    }
-    shown = [scores[name] for name in scores if name in automatic and not specs[name].get("formula")]
-    return {name for name in scores if specs[name].get("formula") and scores[name] in shown}

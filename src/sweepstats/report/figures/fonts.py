@@ -17,7 +17,8 @@ from sweepstats.report.figures.style import FONT_SIZE
 
 _FAMILY = "DejaVu Sans"
 _FILE = Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
-_COMMON = frozenset([*map(chr, range(32, 127)), *"\n−–←→√×²"])
+_LOWER_GREEK = range(0x3B1, 0x3CA)
+_COMMON = frozenset([*map(chr, [*range(32, 127), *_LOWER_GREEK]), *"\n−–←→√×²"])
 
 
 @cache
