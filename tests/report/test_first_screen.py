@@ -60,7 +60,7 @@ def test_every_number_and_verdict_is_that_of_the_tables(named, named_folder):
         *best[["n_configs", "alpha", "lr", "observed"]],
     )
     screen.take(rf"being picked, that is {BAND}", *best[["estimate", "conf_low", "conf_high"]])
-    screen.take(rf"Of the others, ({NUMBER}) are not clearly worse", tables["leaderboard"]["tied"].sum() - 1)
+    screen.take(rf"[Aa]nother ({NUMBER}) are not clearly worse", tables["leaderboard"]["tied"].sum() - 1)
     assert baseline["verdict"] == "clear"
     screen.take(
         rf"clearly better than the baseline \(steps is 0\): the difference is {BAND}",

@@ -100,7 +100,7 @@ def test_the_groups_that_a_factor_matters_for_are_named_by_their_display_names()
     names = {"steps": "LAPT steps", "language": {"myv": "Erzya", "sme": "North Sami"}}
     assert answered(analysis_of({"names": names}, pos=tables)).startswith(
         "Increasing LAPT steps from 100k to 400k lowered acc for North Sami (-3.00) and Erzya (-2.40). "
-        "The other language did not clearly change."
+        "ru did not clearly change."
     )
 
 
@@ -139,7 +139,19 @@ def test_tuned_methods_are_ahead_only_where_their_pair_is_clear():
         factors=("opt", "lr"), method="opt", pos={"methods": methods, "method_pairs": pairs}
     )
     assert "With each opt tuned with 8 tries, a did best" in answered(analysis)
-    assert "It is clearly ahead of c, but not of b." in answered(analysis)
+    assert "It is clearly ahead of c. It is not clearly ahead of b." in answered(analysis)
+
+
+def test_a_baseline_beaten_only_on_the_scored_groups_is_not_called_unclear():
+    def task(gain, verdict):
+        return {"baselines": [{"baseline": "none", "estimate": gain, "corrected": gain, "verdict": verdict}]}
+
+    answer = answered(analysis_of(a=task(7.0, Verdict.SCORED_GROUPS), b=task(14.0, Verdict.CLEAR)))
+    assert answer.startswith(
+        "The best is clearly better than none on the languages scored in both tasks, with a difference of "
+        "7.00 (a) to 14.0 (b). For languages in general that is clear only in b."
+    )
+    assert "clearly better than none on the languages scored;" in said(**task(7.0, Verdict.SCORED_GROUPS))
 
 
 def test_a_formulas_own_interval_never_decides_what_is_clear():

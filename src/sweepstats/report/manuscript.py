@@ -118,7 +118,7 @@ def _task(task: Results, gallery: Gallery) -> list[Block]:
     repeated, alone = analyses.repeats_the_answers(analysis), len(analysis.strata()) == 1
     blocks: list[Block] = []
     if not repeated:
-        chosen = "" if alone else join(choice.brief([task]))
+        chosen = "" if alone else join(choice.brief(task))
         lost = join(failures.brief([task])) if failures.any_lost(task) and not alone else ""
         blocks += paragraphs(_unstressed(text(words)) for words in (chosen, join(effects.full(main)), lost))
         blocks += [*selection.methods(task), *scores.main_results(task)]

@@ -17,7 +17,16 @@ from sweepstats.report.document import (
     strong,
     text,
 )
-from sweepstats.report.prose import assumptions, choice, effects, failures, formulas, limits, tally
+from sweepstats.report.prose import (
+    assumptions,
+    choice,
+    choice_tally,
+    effects,
+    failures,
+    formulas,
+    limits,
+    tally,
+)
 from sweepstats.tables.results import POOLED, Results
 
 KEY = "Brackets give 95% intervals. A change is clear when its interval excludes zero."
@@ -56,7 +65,7 @@ def answers(results: Results) -> Answers:
     else:
         did = [*tally.brief(models), *_of_first_tasks(models)]
     return Answers(
-        to_use=choice.brief(tasks),
+        to_use=choice.brief(tasks[0]) if len(tasks) == 1 else choice_tally.brief(tasks),
         effects=did,
         importance=effects.importance(tasks[0]) if len(tasks) == 1 else (),
         failures=failures.brief(tasks),

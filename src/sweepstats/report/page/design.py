@@ -27,8 +27,8 @@ from sweepstats.tables.surrogate import NEXT_RUNS
 
 _GRAVE_FINDINGS, _MOST_FINDINGS, _MOST_GRIDS = 8, 60, 12
 _PURPOSES = {
-    "improve": "An improve run seeks a better score.",
-    "separate": "A separate run closes a gap in the design, so that two effects can be told apart.",
+    "improve": "A run marked “improve” seeks a better score.",
+    "separate": "A run marked “separate” closes a gap in the design, so that two effects can be told apart.",
 }
 
 

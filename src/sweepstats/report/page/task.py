@@ -6,6 +6,7 @@ from sweepstats.report.document import (
     Block,
     Paragraph,
     code,
+    join,
     paragraphs,
     quiet,
     section,
@@ -14,7 +15,7 @@ from sweepstats.report.document import (
 )
 from sweepstats.report.gallery import Gallery
 from sweepstats.report.page import checks
-from sweepstats.report.prose import design, effects, failures, formulas
+from sweepstats.report.prose import choice, design, effects, failures, formulas
 from sweepstats.report.sheets import groups, models, scores, selection
 from sweepstats.report.sheets.effects import effects as effects_sheet
 from sweepstats.report.sheets.failures import failures as failures_sheet
@@ -56,7 +57,7 @@ def _best(task: Results, gallery: Gallery, most: int) -> list[Block]:
     ranked = [
         *scores.leaderboard(task, most),
         *gallery.take(task, "leaderboard", "pareto"),
-        *paragraphs([basis], "quiet"),
+        *paragraphs([join([choice.runner_up(task), basis])], "quiet"),
     ]
     surface: list[Block] = [*selection.importance(task), *selection.optima_by_level(task)]
     surface += gallery.take(task, "importance", "contour", "slices", "parallel")

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from sweepstats import wording
 from sweepstats.report import labels, numbers
-from sweepstats.report.document import Text, Words, join, listed, say, strong, text
+from sweepstats.report.document import Text, join, say, strong, text
 from sweepstats.report.prose import filters
+from sweepstats.report.prose.changes import CLEAR_ON_AVERAGE
 from sweepstats.tables.failures import RUN_COUNTS
 from sweepstats.tables.results import Results, Row, once
 from sweepstats.tables.schema import KEY, Table
@@ -60,12 +61,8 @@ def score(task: Results, row: Row, *name: str) -> numbers.Estimate:
     )
 
 
-def brief(tasks: Sequence[Results]) -> list[Text]:
-    if len(tasks) > 1:
-        said = [_commonest_method(tasks), _commonest_best(tasks), _against_baselines(tasks), _edges(tasks)]
-    else:
-        task = tasks[0]
-        said = [methods(task), join([best(task), baselines(task)]), join([good_ranges(task), _edges(tasks)])]
+def brief(task: Results) -> list[Text]:
+    said = [methods(task), join([best(task), baselines(task)]), join([good_ranges(task), edges([task])])]
     return [words for words in said if words]
 
 
@@ -104,15 +101,31 @@ def best(task: Results) -> Text:
 
 def _ties(task: Results) -> Text:
     marks = [bool(tied) for (tied,) in task.values(LEADERBOARD, "tied")[1:]]
-    scope = tie_scope(task)
+    if not marks:
+        return ()
     if not any(marks):
-        return text(f"It is clearly ahead of all the others{scope}." if marks else "")
-    if all(marks):
-        return text(f"None of the others is clearly worse{scope}.")
-    if marks[0] and sum(marks) == 1:
-        return text(f"Only the runner-up (with {_differences(task)}) is not clearly worse{scope}.")
-    amount = numbers.whole(sum(marks), (*task.key[:2], "best", "tied"))
-    return say("Of the others, {} {} not clearly worse{}.", amount, "is" if sum(marks) == 1 else "are", scope)
+        claim = text("it is clearly ahead of all the others")
+    elif all(marks):
+        claim = text("none of the others is clearly worse")
+    elif marks[0] and sum(marks) == 1:
+        claim = text(f"only the runner-up (with {_differences(task)}) is not clearly worse")
+    else:
+        amount = numbers.whole(sum(marks), (*task.key[:2], "best", "tied"))
+        claim = (
+            say("another {} are not clearly worse", amount)
+            if sum(marks) > 1
+            else text("one other is not clearly worse")
+        )
+    first, *rest = say("{}, {}.", scope.strip(), claim) if (scope := tie_scope(task)) else say("{}.", claim)
+    return first._replace(text=labels.capital(first.text)), *rest
+
+
+def runner_up(task: Results) -> Text:
+    row = task.first(BEST)
+    if row is None or not isfinite(row.lead):
+        return ()
+    gap = numbers.estimate(row.lead, row.lead_low, row.lead_high, (*task.key[:2], "best", "lead"))
+    return say("The best less the runner-up (with {}) is {}.", _differences(task), gap.full)
 
 
 def tie_scope(task: Results) -> str:
@@ -132,8 +145,12 @@ def baselines(task: Results) -> Text:
     for row in task.records(BASELINES)[:3]:
         name, gap = baseline_name(task, row.baseline), lead(task, row)
         if row.verdict == Verdict.CLEAR:
-            side = "better" if _better(task, row.estimate) else "worse"
+            side = "better" if is_better(task, row.estimate) else "worse"
             said.append(say("It is clearly {} than {}: the difference is {}.", side, name, gap.full))
+        elif row.verdict == Verdict.SCORED_GROUPS:
+            side, many = "better" if is_better(task, row.estimate) else "worse", labels.group_noun(task)[1]
+            claim = f"It is clearly {side} than {name} on the {many} scored; for {many} in general"
+            said.append(say("{}, the difference is not clear: {}.", claim, gap.full))
         elif isfinite(row.estimate):
             doubt = "is not clear" if row.verdict != Verdict.UNTESTED else "could not be tested"
             said.append(say("Its difference from {}, {}, {}.", name, gap.full, doubt))
@@ -151,7 +168,7 @@ def baseline_name(task: Results, name: str) -> str:
     return f"the baseline ({filters.in_words(task, given)})" if isinstance(given, str) else name
 
 
-def _better(task: Results, difference: float) -> bool:
+def is_better(task: Results, difference: float) -> bool:
     return (difference > 0) == (task.own_roles.goal == "max")
 
 
@@ -164,13 +181,13 @@ def methods(task: Results) -> Text:
     if len(rows) < 2:
         return ()
     top = rows[0]
-    clear = {
-        frozenset((pair.method, pair.versus))
-        for pair in task.records(METHOD_PAIRS)
-        if pair.verdict == Verdict.CLEAR
-    }
-    behind = [row.method for row in rows[1:] if frozenset((top.method, row.method)) in clear]
-    close = [row.method for row in rows[1:] if row.method not in behind]
+    verdicts = {frozenset((pair.method, pair.versus)): pair.verdict for pair in task.records(METHOD_PAIRS)}
+    rivals: dict[str, list[str]] = defaultdict(list)
+    for row in rows[1:]:
+        verdict = verdicts.get(frozenset((top.method, row.method)), "")
+        rivals[verdict if verdict in CLEAR_ON_AVERAGE else Verdict.UNCLEAR].append(
+            method_name(task, row.method)
+        )
     tries = f" with {wording.count(int(top.budget), 'try', 'tries')}" if top.budget > 1 else ""
     opening = say(
         "{}, {} did best: {}.",
@@ -180,12 +197,18 @@ def methods(task: Results) -> Text:
         strong(method_name(task, top.method)),
         score(task, top, "tuned", top.method).full,
     )
-    ahead = wording.listing((method_name(task, method) for method in behind), 5)
-    level = wording.listing((method_name(task, method) for method in close), 5, "or")
-    if not close:
-        return join([opening, f"It is clearly ahead of {ahead if len(behind) == 1 else 'all the others'}."])
-    lead = f"It is clearly ahead of {ahead}, but not of" if behind else "It is not clearly ahead of"
-    return join([opening, f"{lead} {level}."])
+    many = labels.group_noun(task)[1]
+    claims = {
+        Verdict.CLEAR: "It is clearly ahead of {}.",
+        Verdict.SCORED_GROUPS: f"On the {many} scored, but not in general, it is clearly ahead of {{}}.",
+        Verdict.UNCLEAR: "It is not clearly ahead of {}.",
+    }
+    said = [
+        say(claim, wording.listing(rivals[verdict], 6, "or" if verdict == Verdict.UNCLEAR else "and"))
+        for verdict, claim in claims.items()
+        if rivals[verdict]
+    ]
+    return join([opening, *said])
 
 
 def good_range(task: Results, row: Row) -> str:
@@ -208,7 +231,7 @@ def good_ranges(task: Results) -> Text:
     return text(f"Good values{tuned}: {'; '.join(ranges)}.") if ranges else ()
 
 
-def _edges(tasks: Sequence[Results]) -> Text:
+def edges(tasks: Sequence[Results]) -> Text:
     edges = Counter(
         (row.factor, row.edge) for task in tasks for row in task.records(GOOD_RANGES) if row.at_edge
     )
@@ -221,49 +244,3 @@ def _edges(tasks: Sequence[Results]) -> Text:
         f"The best lies at the edge of the sweep, so {wording.listing(named, 4, 'or')} may do better still."
     )
     return text(words) if named else ()
-
-
-def _commonest_best(tasks: Sequence[Results]) -> Text:
-    """The configuration that is best, or not clearly worse than the best, in the most tasks."""
-    won: dict[str, list[Results]] = defaultdict(list)
-    tied: Counter[str] = Counter()
-    for task in tasks:
-        marks = task.values(LEADERBOARD, "tied")
-        for position, (levels, (close,)) in enumerate(zip(settings(task, LEADERBOARD), marks, strict=True)):
-            if not position:
-                won[described(task, levels)].append(task)
-            if close or not position:
-                tied[described(task, levels)] += 1
-    if not won:
-        return ()
-    top = max(won, key=lambda name: (tied[name], len(won[name])))
-    if tied[top] == 1:
-        return text("Each task has a best configuration of its own, which the table by task gives.")
-    more = tied[top] - len(won[top])
-    where = "the rest" if tied[top] == len(tasks) else f"{more:,} more"
-    close = f", and not clearly worse than the best in {where}" if more else ""
-    return say("The configuration {} is the best in {}{}.", strong(top), labels.tasks(won[top]), close)
-
-
-def _commonest_method(tasks: Sequence[Results]) -> Text:
-    won: dict[str, list[Results]] = defaultdict(list)
-    for task in tasks:
-        if top := task.first(METHODS):
-            won[method_name(task, top.method)].append(task)
-    claims: list[Words] = [
-        say("{} in {}", strong(name), labels.tasks(some, 2))
-        for name, some in sorted(won.items(), key=lambda item: -len(item[1]))[:3]
-    ]
-    return say("With each method tuned, the top estimate is that of {}.", listed(claims)) if claims else ()
-
-
-def _against_baselines(tasks: Sequence[Results]) -> Text:
-    beaten: dict[str, list[Results]] = {}
-    for task in tasks:
-        for row in task.records(BASELINES):
-            ahead = row.verdict == Verdict.CLEAR and _better(task, row.estimate)
-            beaten.setdefault(baseline_name(task, row.baseline), []).extend([task] if ahead else [])
-    claims: list[Words] = [
-        f"{name} in {labels.tasks(some) if some else 'no task'}" for name, some in beaten.items()
-    ]
-    return say("Each task's best is clearly better than {}.", listed(claims[:3])) if claims else ()

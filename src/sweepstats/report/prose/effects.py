@@ -1,7 +1,7 @@
 """What each factor did in one task. Every claim reads a stored verdict."""
 
 from collections.abc import Sequence
-from math import isfinite, isnan, nan
+from math import inf, isfinite, isnan, nan
 
 from sweepstats import wording
 from sweepstats.report import labels, numbers
@@ -17,11 +17,13 @@ _IN_BRIEF = 4
 
 
 def in_order(model: Results) -> list[Row]:
-    """The effects that matter first, and among them the most important."""
-    shares = dict(model.values(IMPORTANCE, "term", "share"))
-    return sorted(
-        model.records(EFFECTS), key=lambda e: (e.verdict not in changes.MATTERS, -shares.get(e.factor, 0))
-    )
+    """The effects that matter first, and among them the largest."""
+
+    def size(effect: Row) -> float:
+        value = changes.scored(model, effect).value
+        return abs(value) if isfinite(value) else inf
+
+    return sorted(model.records(EFFECTS), key=lambda e: (e.verdict not in changes.MATTERS, -size(e)))
 
 
 def brief(model: Results) -> list[Text]:

@@ -11,7 +11,7 @@ from sweepstats.tables.answers import GROUP_TESTS
 from sweepstats.tables.results import Results, Row
 from sweepstats.tables.verdicts import Verdict
 
-_NAMED = 4
+_NAMED = 3
 
 
 def clear_groups(model: Results, factor: str) -> dict[str, list[Row]]:
@@ -29,13 +29,18 @@ def differs(model: Results, factor: str) -> bool:
 
 def only(model: Results, effect: Row) -> Text:
     """`lowered UAS for Erzya (−4.8) and North Sami (−6.0). The other 4 languages did not clearly change.`"""
-    sides, (one, many) = clear_groups(model, effect.factor), labels.group_noun(model)
+    sides, many = clear_groups(model, effect.factor), labels.group_noun(model)[1]
     claims = [
         say("{} {} for {}", verb, "it" if position else labels.response(model), _named(model, effect, rows))
         for position, (verb, rows) in enumerate(sides.items())
     ]
-    rest = len(changes.by_group(model, effect.factor)) - sum(map(len, sides.values()))
-    others = f"The other {one if rest == 1 else f'{rest:,} {many}'} did not clearly change." if rest else ""
+    rest = [
+        labels.level(model, r.group, r.level)
+        for r in changes.by_group(model, effect.factor)
+        if r.verdict != Verdict.CLEAR
+    ]
+    unchanged = f"The other {len(rest):,} {many}" if len(rest) > 2 else wording.listing(rest)
+    others = f"{unchanged} did not clearly change." if rest else ""
     return join([say("{}.", join(claims, ", and ") or f"mattered for some {many}"), others])
 
 
@@ -60,10 +65,9 @@ def differences(model: Results, effect: Row, in_full: bool) -> Text:
 
 
 def _named(model: Results, effect: Row, rows: Sequence[Row]) -> Text:
-    named: list[Words] = [_one(model, effect, row) for row in rows[:_NAMED]]
-    if len(rows) > _NAMED:
-        named[-1] = wording.count(len(rows) - _NAMED + 1, "other")
-    return listed(named)
+    shown = rows if len(rows) <= _NAMED + 2 else rows[:_NAMED]
+    named: list[Words] = [_one(model, effect, row) for row in shown]
+    return listed(named if len(shown) == len(rows) else [*named, f"{len(rows) - len(shown):,} others"])
 
 
 def _one(model: Results, effect: Row, row: Row) -> Text:

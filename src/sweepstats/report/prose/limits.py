@@ -102,15 +102,19 @@ def fragile(tasks: Sequence[Results]) -> Text:
                 changed[row.factor, row.verdict].append((task, row))
     order = sorted(changed, key=lambda key: (list(FRAGILE).index(Stability(key[1])), -len(changed[key])))
     said = [_fragile(changed[key], len(tasks) > 1) for key in order[:2]]
-    rest = [factor for factor in dict.fromkeys(f for f, _ in order[2:]) if factor not in dict(order[:2])]
-    more = f"The verdict also changes for {labels.columns(tasks[0], rest)}." if rest else ""
-    return join([say("Under other reasonable analyses, {}.", join(said, ", and ")), more]) if said else ()
+    rest: dict[str, list[str]] = defaultdict(list)
+    for factor, verdict in order[2:]:
+        rest[FRAGILE[Stability(verdict)]].append(factor)
+    said += [
+        text(f"that of {labels.columns(tasks[0], some, 'or', 4)} {words}") for words, some in rest.items()
+    ]
+    return say("Under other reasonable analyses, {}.", join(said, "; ")) if said else ()
 
 
 def _fragile(found: Sequence[tuple[Results, Row]], name_tasks: bool) -> Text:
     first, row = found[0]
     variants = list(dict.fromkeys(variant(task, row) for task, row in found))
-    which = "; ".join(variants[:2]) + (f"; {len(variants) - 2} more" if len(variants) > 2 else "")
+    which = ", ".join(variants[:2]) + (f" and {len(variants) - 2} more" if len(variants) > 2 else "")
     tasks = list({task.key: task for task, _ in found}.values())
     # A refit tests the scope that the effect's verdict rests on.
     in_general = all(

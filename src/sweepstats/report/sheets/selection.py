@@ -7,11 +7,13 @@ from sweepstats.report import labels, numbers
 from sweepstats.report.document import Cell, Column, Name, Sheet, cell, say, text
 from sweepstats.report.prose import choice, effects
 from sweepstats.tables.results import Results, Row
+from sweepstats.tables.schema import Table
 from sweepstats.tables.selection import BASELINES, METHOD_PAIRS, METHODS
 from sweepstats.tables.surrogate import GOOD_RANGES, IMPORTANCE, NEXT_RUNS, OPTIMA
 from sweepstats.tables.verdicts import Verdict
 
 _MOST_ROWS = 30
+_ON_SCORED_GROUPS = "§"
 
 
 def _sheet(name: Name, caption: str, columns: list[Column], rows: list[list[Cell]]) -> list[Sheet]:
@@ -23,6 +25,18 @@ def _sheet(name: Name, caption: str, columns: list[Column], rows: list[list[Cell
     return [Sheet(name, text(caption), [columns[at] for at in used], kept)] if rows else []
 
 
+def _judged(shown: numbers.Estimate, row: Row) -> Cell:
+    mark = _ON_SCORED_GROUPS if row.verdict == Verdict.SCORED_GROUPS else ""
+    return Cell(text(shown.value, mark), shown.brackets, row.estimate, row.verdict == Verdict.CLEAR)
+
+
+def _marks(task: Results, table: Table) -> str:
+    if (Verdict.SCORED_GROUPS,) not in task.values(table, "verdict"):
+        return ""
+    many = labels.group_noun(task)[1]
+    return f" {_ON_SCORED_GROUPS} Clear on the {many} scored; the interval and p are for {many} in general."
+
+
 def baselines(task: Results) -> list[Sheet]:
     rows = [
         [
@@ -31,7 +45,7 @@ def baselines(task: Results) -> list[Sheet]:
                 Cell(numbers.fixed(x, choice.decimals(task)), order=x)
                 for x in (row.baseline_score, row.estimate)
             ),
-            numbers.estimate_cell(choice.lead(task, row), row.corrected, row.verdict == Verdict.CLEAR),
+            _judged(choice.lead(task, row), row),
             numbers.p_cell(row.p_value, (*task.key, "over", row.baseline, "p")),
         ]
         for row in task.records(BASELINES)
@@ -42,7 +56,9 @@ def baselines(task: Results) -> list[Sheet]:
         "interval, allows "
         "for the luck of being picked. Bold: clear."
     )
-    return _sheet((*task.key, "baselines"), labels.titled(task, words), columns, rows)
+    return _sheet(
+        (*task.key, "baselines"), labels.titled(task, words + _marks(task, BASELINES)), columns, rows
+    )
 
 
 def methods(task: Results) -> list[Sheet]:
@@ -85,9 +101,7 @@ def method_pairs(task: Results) -> list[Sheet]:
             [
                 cell(choice.method_name(task, row.method)),
                 cell(choice.method_name(task, row.versus)),
-                numbers.estimate_cell(
-                    choice.score(task, row, *name), row.estimate, row.verdict == Verdict.CLEAR
-                ),
+                _judged(choice.score(task, row, *name), row),
                 numbers.p_cell(row.p_value, (*task.key, *name, "p")),
                 Cell(numbers.percent(row.prob_improvement), order=row.prob_improvement),
                 Cell(text(f"{row.n_wins} of {row.n_groups}" if row.n_groups > 1 else ""), order=row.n_wins),
@@ -104,7 +118,9 @@ def method_pairs(task: Results) -> list[Sheet]:
         "that a run "
         "of the first does better than one of the second."
     )
-    return _sheet((*task.key, "method_pairs"), labels.titled(task, words), columns, rows)
+    return _sheet(
+        (*task.key, "method_pairs"), labels.titled(task, words + _marks(task, METHOD_PAIRS)), columns, rows
+    )
 
 
 def optimum(task: Results, row: Row, name: Name = ()) -> numbers.Estimate:
