@@ -138,7 +138,7 @@ def test_tuned_methods_are_ahead_only_where_their_pair_is_clear():
     analysis = analysis_of(
         factors=("opt", "lr"), method="opt", pos={"methods": methods, "method_pairs": pairs}
     )
-    assert "With each opt tuned with 8 tries, a did best" in answered(analysis)
+    assert "With each opt tuned with 8 tries, a came first" in answered(analysis)
     assert "It is clearly ahead of c. It is not clearly ahead of b." in answered(analysis)
 
 

@@ -40,7 +40,11 @@ def repeats_the_answers(analysis: Results) -> bool:
 def detailed(analysis: Results) -> list[Results]:
     """The tasks of an analysis that get every table."""
     tasks = analysis.strata()
-    return tasks if labels.printing(analysis).options.figures == "all" else tasks[:DETAILED_TASKS]
+    return tasks if wants_all(analysis) else tasks[:DETAILED_TASKS]
+
+
+def wants_all(results: Results) -> bool:
+    return labels.printing(results).options.figures == "all"
 
 
 def main_model(task: Results) -> Results | None:

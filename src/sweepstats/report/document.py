@@ -97,6 +97,10 @@ class Sheet:
     searchable: bool = False
 
     @property
+    def n_lines(self) -> int:
+        return sum(2 if any(entry.detail for entry in row) else 1 for row in self.rows)
+
+    @property
     def n_labels(self) -> int:
         """How many leading columns name a row. They stay in view, and each part of a split table has them."""
         kinds = [column.kind for column in self.columns]

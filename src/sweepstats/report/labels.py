@@ -15,12 +15,8 @@ _ENGLISH = frozenset(
 
 
 @once
-def _printing(whole: Results) -> Printing:
-    return Printing.of(whole.provenance)
-
-
 def printing(results: Results) -> Printing:
-    return _printing(results.at())
+    return printing(results.at()) if results.key else Printing.of(results.provenance)
 
 
 def column(results: Results, name: str) -> str:

@@ -55,7 +55,13 @@ def _results(analysis: Results, gallery: Gallery) -> list[Block]:
         )
         figures = gallery.take(analysis, "overview")
     changed_words = [
-        join([_pointer(changed, "each setting's effect"), answers.preface, *answers.effects[:1]])
+        join(
+            [
+                _pointer(changed, "each setting's effect"),
+                f"Effects are {answers.scope}." if answers.scope else "",
+                *answers.effects[:1],
+            ]
+        )
     ]
     return [
         *paragraphs([summary.KEY]),
@@ -133,7 +139,11 @@ def _task(task: Results, gallery: Gallery) -> list[Block]:
             task, "effects", "group_changes", "leaderboard", "importance", "interactions", "coefficients"
         ),
         *models.subsets(task),
-        *(sheet for model in (task.fitted() if alone else [main]) for sheet in models.coefficients(model)),
+        *(
+            sheet
+            for model in (task.fitted() if alone or analyses.wants_all(task) else [main])
+            for sheet in models.coefficients(model)
+        ),
         *models.variance(main),
         *(
             block

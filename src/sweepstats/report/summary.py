@@ -41,14 +41,12 @@ class Answers:
     failures: list[Text]
     limits: list[Text]
     among_trained: bool
-
-    @property
-    def preface(self) -> str:
-        return "Effects are among the runs that trained." if self.among_trained else ""
+    scope: str
+    """What the effects are among and in, where that needs saying."""
 
     def sections(self) -> list[Block]:
         done = [*paragraphs(self.effects, "item"), *paragraphs([self.importance])]
-        title = "What each setting did" + (", among the runs that trained" if self.among_trained else "")
+        title = f"What each setting did, {self.scope}" if self.scope else "What each setting did"
         return [
             *section("What to use", paragraphs(self.to_use)),
             *section(title, done),
@@ -71,6 +69,7 @@ def answers(results: Results) -> Answers:
         failures=failures.brief(tasks),
         limits=limits.cannot_tell(tasks),
         among_trained=failures.any_lost(results),
+        scope=effects.scope(results),
     )
 
 
@@ -81,9 +80,6 @@ def _one_model(model: Results, said: Sequence[Text]) -> list[Text]:
         *formulas.other_terms(model),
         formulas.dissent(model),
         *estimators.summaries(model),
-        "Changes are in standard deviations of each group's own scores, as the groups' scales differ widely."
-        if model.fit.transform == "standardized"
-        else "",
         "" if model.fit.automatic else model.fit.note,
     ]
     return [text(words) for words in sentences if words]

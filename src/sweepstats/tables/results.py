@@ -2,7 +2,6 @@
 
 from collections import defaultdict, namedtuple
 from collections.abc import Callable, Mapping
-from copy import copy
 from dataclasses import dataclass, field
 from functools import cache, cached_property, wraps
 from math import nan
@@ -49,8 +48,8 @@ class Results:
 
     def at(self, *key: str) -> Self:
         """The same results, seen from this analysis, stratum and subset. With no key, the whole."""
-        narrowed = copy(self)
-        vars(narrowed).update(key=key, _index=self._index)
+        narrowed = object.__new__(type(self))
+        vars(narrowed).update(vars(self), key=key, _index=self._index)
         return narrowed
 
     def rows(self, table: Table, *key: str) -> pd.DataFrame:
@@ -60,8 +59,10 @@ class Results:
 
     def records(self, table: Table) -> list[Row]:
         """The same rows as named tuples, which cost a hundredth of a DataFrame for each task."""
-        names = (*table.key, *table.columns)
-        return list(map(_row_type(names)._make, self.values(table, *names)))
+        names, place = (*table.key, *table.columns), (table.name, self.key[: len(table.key)])
+        if place not in self._index.derived:
+            self._index.derived[place] = list(map(_row_type(names)._make, self.values(table, *names)))
+        return list(self._index.derived[place])
 
     def first(self, table: Table) -> Row:
         """Or None, if there is no row."""

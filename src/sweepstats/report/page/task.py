@@ -77,7 +77,7 @@ def _effects(model: Results, gallery: Gallery) -> list[Block]:
     said = effects.full(model)
     if not said:
         return []
-    among = " among the runs that trained" if failures.any_lost(model) else ""
+    among = f", {effects.scope(model)}" if effects.scope(model) else ""
     introduction = (
         f"Each effect is the change between two values of one setting{among}, averaged over the other "
         "settings. "

@@ -190,7 +190,7 @@ def methods(task: Results) -> Text:
         )
     tries = f" with {wording.count(int(top.budget), 'try', 'tries')}" if top.budget > 1 else ""
     opening = say(
-        "{}, {} did best: {}.",
+        "{}, {} came first: {}.",
         f"With each {labels.column(task, task.own_roles.method or 'method')} tuned{tries}"
         if len(task.own_roles.factors) > 1
         else f"Of the {len(rows)} compared",
@@ -208,7 +208,16 @@ def methods(task: Results) -> Text:
         for verdict, claim in claims.items()
         if rivals[verdict]
     ]
-    return join([opening, *said])
+    margins = [
+        say(
+            "Its difference from {} is {}.",
+            method_name(task, pair.versus),
+            score(task, pair, pair.method, "over", pair.versus).full,
+        )
+        for pair in task.records(METHOD_PAIRS)
+        if (pair.method, pair.versus) == (top.method, rows[1].method) and isfinite(pair.estimate)
+    ]
+    return join([opening, *said, *margins])
 
 
 def good_range(task: Results, row: Row) -> str:

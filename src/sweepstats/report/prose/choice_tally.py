@@ -22,23 +22,25 @@ def _commonest_best(tasks: Sequence[Results]) -> Text:
     won: dict[str, list[Results]] = defaultdict(list)
     tied: Counter[str] = Counter()
     for task in tasks:
-        marks = task.values(LEADERBOARD, "tied")
-        for position, (levels, (close,)) in enumerate(
-            zip(choice.settings(task, LEADERBOARD), marks, strict=True)
-        ):
+        for position, (name, close) in enumerate(task.values(LEADERBOARD, "settings", "tied")):
             if not position:
-                won[choice.described(task, levels)].append(task)
+                won[name].append(task)
             if close or not position:
-                tied[choice.described(task, levels)] += 1
+                tied[name] += 1
     if not won:
         return ()
     top = max(won, key=lambda name: (tied[name], len(won[name])))
     if tied[top] == 1:
         return text("Each task has a best configuration of its own, which the table by task gives.")
-    more = tied[top] - len(won[top])
+    first, more = won[top][0], tied[top] - len(won[top])
     where = "the rest" if tied[top] == len(tasks) else f"{more:,} more"
     close = f", and not clearly worse than the best in {where}" if more else ""
-    return say("The configuration {} is the best in {}{}.", strong(top), labels.tasks(won[top]), close)
+    return say(
+        "The configuration {} is the best in {}{}.",
+        strong(choice.described(first, choice.settings(first, LEADERBOARD, 1)[0])),
+        labels.tasks(won[top]),
+        close,
+    )
 
 
 def _commonest_method(tasks: Sequence[Results]) -> Text:

@@ -26,6 +26,14 @@ def in_order(model: Results) -> list[Row]:
     return sorted(model.records(EFFECTS), key=lambda e: (e.verdict not in changes.MATTERS, -size(e)))
 
 
+def scope(results: Results) -> str:
+    """`among the runs that trained`, and the unit where it is not the response's own."""
+    parts = ["among the runs that trained"] if failures.any_lost(results) else []
+    if (models := results.main_models()) and all(model.fit.transform == "standardized" for model in models):
+        parts.append(f"in standard deviations of each {labels.group_noun(results)[0]}'s scores")
+    return " and ".join(parts)
+
+
 def brief(model: Results) -> list[Text]:
     """For the first screen: the main effects and the strongest interaction, and the rest by name."""
     effects = in_order(model)
@@ -39,13 +47,8 @@ def brief(model: Results) -> list[Text]:
         said += [headline(model, effect) for effect in unclear]
     elif unclear:
         rest.append(say("{} had no clear effect, which is no proof of none.", _names(model, unclear)))
-    pairs = interactions(model)
-    if len(pairs) > 1:
-        others = wording.count(len(pairs) - 1, "more pair interacts", "more pairs interact")
-        pairs = [join([pairs[0], f"{others}."])]
-    return list(
-        filter(None, [*said, join([untuned(model, matter[:_IN_BRIEF]), *rest]), *_untested(model), *pairs])
-    )
+    closing = join([untuned(model, matter[:_IN_BRIEF]), *rest])
+    return list(filter(None, [*said, closing, *_untested(model), *interactions(model, most=1)]))
 
 
 def full(model: Results) -> list[Text]:
@@ -115,13 +118,17 @@ def _values(task: Results) -> dict[tuple[str, str], float]:
     }
 
 
-def interactions(model: Results) -> list[Text]:
-    """Those that are clear, each with its direction where it has one, the strongest first."""
+def interactions(model: Results, most: int = 8) -> list[Text]:
+    """The clear ones: the strongest with their direction, and then the others by name."""
     clear = [row for row in model.records(INTERACTIONS) if row.verdict in changes.CLEAR_ON_AVERAGE]
-    return [
-        say("{}.", join([dependence(model, row), direction(model, row)], ": "))
-        for row in sorted(clear, key=lambda row: (isnan(row.change_low), row.fixed_p_holm))
-    ]
+    clear.sort(key=lambda row: (isnan(row.change_low), row.fixed_p_holm))
+    first = clear[: max(1, min(most, sum(isfinite(row.change_low) for row in clear)))]
+    said = [say("{}.", join([dependence(model, row), direction(model, row)], ": ")) for row in first]
+    if rest := [labels.columns(model, (row.factor, row.other), "with") for row in clear[len(first) :]]:
+        others = wording.listing(rest, 3 if most == 1 else 12)
+        opening = "Another pair that interacts is" if len(rest) == 1 else "Other pairs that interact are"
+        said[-1] = join([said[-1], f"{opening} {others}."])
+    return said
 
 
 def dependence(model: Results, pair: Row) -> Text:

@@ -54,6 +54,8 @@ def differences(model: Results, effect: Row, in_full: bool) -> Text:
         return say("The change differs by {}.", one)
     (_, rows), *opposite = sides.items()
     if len(rows) == len(every):
+        if not in_full:
+            return say("It is clear for every {}, and largest for {}.", one, _one(model, effect, rows[0]))
         ends = (_one(model, effect, row) for row in (rows[0], rows[-1]))
         return say("It is clear for every {}: largest for {} and smallest for {}.", one, *ends)
     if opposite or in_full or len(rows) <= len(every) / 2:

@@ -56,6 +56,9 @@ def main_results(task: Results) -> list[Sheet]:
     spread = any(isfinite(row.std_dev) for rank in shown for row in by_row[rank].values())
     repeats = "seeds" if task.own_roles.replicate == "seed" else "repeats"
     one, many = labels.group_noun(task)
+    adjusted = [f"the different scales of the {many}"] if task.first(BEST).rescaled else []
+    if any(group not in by_row[rank] for rank in shown for group in every):
+        adjusted.append(f"missing {many}")
     average = f" (in the average,{choice.tie_scope(task)})" if choice.tie_scope(task) else ""
     words = [
         labels.titled(task, f"Mean {response}" if spread or every else f"The {response}"),
@@ -66,7 +69,9 @@ def main_results(task: Results) -> list[Sheet]:
         f", by {one}" if len(groups) > 1 else f", over {len(every):,} {many}" if every else "",
         ". Bold: the best in its column",
         f", and those not clearly worse{average}." if tested else ".",
-        f" The order allows for the different scales of the {many}." if task.first(BEST).rescaled else "",
+        f" The average is adjusted for {' and '.join(adjusted)}, so it is not the plain mean."
+        if adjusted
+        else "",
     ]
     return [Sheet((*task.key, "scores"), text(*words), columns, rows, footer)]
 

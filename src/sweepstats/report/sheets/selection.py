@@ -13,6 +13,7 @@ from sweepstats.tables.surrogate import GOOD_RANGES, IMPORTANCE, NEXT_RUNS, OPTI
 from sweepstats.tables.verdicts import Verdict
 
 _MOST_ROWS = 30
+_SMALLEST_PAIR = 0.02
 _ON_SCORED_GROUPS = "§"
 
 
@@ -142,7 +143,7 @@ def importance(task: Results) -> list[Sheet]:
     optima = {row.factor: row for row in task.records(OPTIMA) if not row.given}
     rows = []
     for row in sorted(task.records(IMPORTANCE), key=lambda row: -row.share):
-        if row.other and not row.clear:
+        if row.other and not (row.clear and row.share >= _SMALLEST_PAIR):
             continue
         share = numbers.share(row.share, row.conf_low, row.conf_high, (*task.key, row.term, "share"))
         best, good = optima.get(row.term), ranges.get(row.term)
@@ -219,10 +220,10 @@ def next_runs(analysis: Results) -> list[Sheet]:
             numbers.estimate_cell(numbers.estimate(*numbers.band(row)), row.estimate),
             Cell(numbers.percent(row.failure_risk) if risky else (), order=row.failure_risk),
             Cell(numbers.named(wording.level(row.cost)), order=row.cost),
-            cell(labels.renamed(analysis, row.helps, factors)),
+            cell(labels.renamed(analysis, row.helps, factors) if row.purpose != "improve" else ""),
             cell(
                 say("{} → {}", *map(numbers.percent, (row.power_before, row.power_after)))
-                if row.power_after >= 0
+                if row.power_after >= 0 and row.purpose != "improve"
                 else ""
             ),
         ]
@@ -234,5 +235,7 @@ def next_runs(analysis: Results) -> list[Sheet]:
         *map(Column, ["Predicted", "Risk\nof not training", "Cost"]),
     ]
     columns += [Column("Helps most", "prose"), Column("Power\nchance to detect")]
-    words = "tables/next_runs.csv has the same list, ready to launch."
+    words = (
+        "The proposed runs, with 95% intervals for their predicted scores. Launch them from next_runs.csv."
+    )
     return _sheet((*analysis.key, "next runs"), words, columns, rows)
