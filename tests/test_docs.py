@@ -95,8 +95,8 @@ def test_the_python_pages_examples(clone):
 
 
 def test_the_first_tutorial(clone, shared_data):
-    for file in (shared_data / "uralic").glob("*.csv"):
-        (clone / "config" / file.name).symlink_to(file)
+    """On the parsing file alone, which has the task that the page follows."""
+    (clone / "config" / "uralic_uas_data.csv").symlink_to(shared_data / "uralic" / "uralic_uas_data.csv")
     study, formulas = re.findall(r"^```yaml\n(.*?)^```", text_of("tutorial.md"), re.DOTALL | re.MULTILINE)
     (clone / "study.yaml").write_text(study, encoding="utf-8")
     names = run_examples("tutorial.md")
