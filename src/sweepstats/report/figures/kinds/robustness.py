@@ -42,7 +42,8 @@ def _draw(view: View, canvas: Canvas) -> None:
     rows = _variants(view).fillna({"verdict": Stability.UNCHECKED})
     many = rows.groupby("check")["variant"].transform("nunique")
     # Hundreds of groups left out in turn share one row, where their intervals merge.
-    shared = rows["check"] + " (×" + many.astype(str) + ")"
+    checks = {f"leaving out one {g}": f"leaving out one {view.names.column(g)}" for g in view.roles.groups}
+    shared = rows["check"].replace(checks) + " (×" + many.astype(str) + ")"
     rows = rows.assign(row=rows["variant"].where(many <= MOST_VARIANTS, shared))
     rows = rows.assign(at=rows.groupby(["check", "row"], sort=False).ngroup())
     names = [_variant_name(view, name) for name in rows.drop_duplicates("at")["row"]]
