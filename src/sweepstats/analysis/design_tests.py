@@ -12,8 +12,9 @@ from sweepstats.models.automatic.written import with_design_terms
 from sweepstats.models.base import Fit
 from sweepstats.models.estimated import Capability
 from sweepstats.models.fitting import solve
-from sweepstats.models.group_slopes import Scores, own_slopes
+from sweepstats.models.group_slopes import Scores, is_affordable, own_slopes
 from sweepstats.models.imputation.pooled import PooledFit
+from sweepstats.models.matrices import beside, varying_columns
 from sweepstats.models.multinomial.fit import MultinomialFit
 from sweepstats.models.multivariate import MultivariateFit
 from sweepstats.models.spec import ModelSpec
@@ -73,17 +74,19 @@ def _add_own(table: pd.DataFrame, fit: Fit, spec: ModelSpec, pool_noise: bool) -
     for group in spec.groups:
         if not (blocks := [block for block in fit.random if block.grouping.columns == (group.name,)]):
             continue
+        if not is_affordable(group.n_levels, fit.rank):  # A finding says so.
+            continue
         grouping, columns = blocks[0].grouping, {"Intercept": np.ones(fit.n_obs)}
-        columns |= {fit.terms[at]: fit.x[:, at] for at in fit.kept if group.varies_within(fit.x[:, at])}
         for block in blocks:
             columns |= zip(block.names, block.values.T, strict=True)
+        varying = varying_columns(fit.x, group.codes)
+        fixed = [at for at in fit.kept if varying[at] and fit.terms[at] not in columns]
+        every = beside(fit.x[:, fixed], np.column_stack(list(columns.values())))
         others = [effect.arrays() for effect in spec.random if effect.group != group.name]
         y, weights = fit.working()
-        scores = Scores(
-            y, grouping.codes, np.column_stack(list(columns.values())), fit.x[:, :0], others, weights
-        )
+        scores = Scores(y, grouping.codes, every, fit.x[:, :0], others, weights)
         own = own_slopes(scores, pool_noise).columns()
-        for at, term in enumerate(columns):
+        for at, term in enumerate(columns, len(fixed)):
             rows = (table["group"] == grouping.name) & (table["term"] == term)
             if rows.any() and term not in hidden:
                 table.loc[rows, list(own)] = np.column_stack([values[:, at] for values in own.values()])

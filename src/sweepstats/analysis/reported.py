@@ -17,6 +17,7 @@ from sweepstats.design.design import Design
 from sweepstats.errors import FitError, SweepError
 from sweepstats.models.automatic.checkpoints import THINNED
 from sweepstats.models.estimated import Capability
+from sweepstats.models.group_slopes import is_affordable
 from sweepstats.models.imputation.fit import ImputedFit
 from sweepstats.models.multinomial.fit import MultinomialFit
 from sweepstats.tables.design import FINDINGS
@@ -115,13 +116,18 @@ def _as_p_values(frame: pd.DataFrame) -> np.ndarray:
     return np.where(frame["conf_low"].isna(), np.nan, np.where(excludes, 0, ALPHA))
 
 
-def _size_limits(model: SweepFit) -> Iterator[Finding]:
-    for term, _, reason in model.fit.spec.reasons:
-        if term == THINNED:
-            yield Finding("not_computed", "note", (), reason)
-    for name in model.by_group.too_large:
+def _size_limits(case: Case) -> Iterator[Finding]:
+    fit = case.fit
+    groupings = [block.grouping for block in fit.random if case.plan.spec.formula]
+    too_large = [by.name for by in groupings if not is_affordable(by.n_levels, fit.rank)]
+    if isinstance(case.automatic, SweepFit):
+        too_large += case.automatic.by_group.too_large
+        for term, _, reason in case.automatic.fit.spec.reasons:
+            if term == THINNED:
+                yield Finding("not_computed", "note", (), reason)
+    for name in (name for name in case.design.roles.groups if name in too_large):
         message = (
-            f"The tests within each {name}: not computed, because each has {model.fit.rank:,} coefficients. "
+            f"The tests within each {name}: not computed, because each has {fit.rank:,} coefficients. "
             "To get them, compare fewer labels with `where`."
         )
         yield Finding("not_computed", "note", (), message)
@@ -131,8 +137,7 @@ def _findings(case: Case) -> Iterator[Finding]:
     fit, where = case.fit, "" if case.subset == "all" else f" of sub-grid {case.subset}"
     if Capability.LIKELIHOOD not in fit.capabilities:
         return
-    if isinstance(case.automatic, SweepFit):
-        yield from _size_limits(case.automatic)
+    yield from _size_limits(case)
     if case.plan.spec.formula and (unused := len(case.design.data) - fit.n_obs):
         message = (
             f"{wording.count(unused, 'score')}{where} could not be used, as a term of the formula is blank "

@@ -9,6 +9,7 @@ from math import prod
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from sweepstats.arrays import Floats, Ints
 from sweepstats.errors import FitError
@@ -24,6 +25,8 @@ MAX_COLUMNS = 5_000
 MAX_CELLS = 250_000_000
 MAX_SURPLUS = 1_000
 """Up to this many columns may outnumber the rows, as those of empty cells do."""
+_MANY_COLUMNS = 200
+_CELLS_AT_ONCE = 10_000_000
 
 Values = Mapping[Node, Value]
 Factor = tuple[Coding, bool]
@@ -59,6 +62,20 @@ class Layout:
             matrix[at : at + len(block)] = block
             at += len(block)
         return matrix.T
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it has many columns, nearly all of which are labels' indicators."""
+        return len(self.columns) > max(_MANY_COLUMNS, 10 * len(self.terms))
+
+    def sparse_matrix(self, values: Values, size: int) -> sparse.csr_array:
+        step = 1 + _CELLS_AT_ONCE // len(self.columns)
+        nodes = {coding.node for term in self.terms for coding, _ in term}
+        parts = (
+            self.matrix({node: values[node][at : at + step] for node in nodes}, min(step, size - at))
+            for at in range(0, size, step)
+        )
+        return sparse.vstack([sparse.csc_array(part).tocsr() for part in parts], format="csr")
 
 
 def _cross(left: Floats, right: Floats) -> Floats:

@@ -42,7 +42,8 @@ class Matrices:
     """Which of the rows given those are."""
     responses: tuple[Value, ...]
     layout: Layout
-    x: Floats
+    x: Any
+    """(rows, columns), an array or a sparse array"""
     offset: Floats
     random: tuple[RandomBlock, ...]
     memory: dict[Node, Any]
@@ -63,8 +64,10 @@ class Matrices:
         return _offset(self.formula, self.evaluate(self.formula.offsets, new), len(new))
 
 
-def build(formula: Formula, data: pd.DataFrame, usable: Bools | None = None) -> Matrices:
-    """`usable` rules out further rows, such as those without a weight."""
+def build(
+    formula: Formula, data: pd.DataFrame, usable: Bools | None = None, compact: bool = False
+) -> Matrices:
+    """`usable` rules out further rows, such as those without a weight. If `compact`, x may be sparse."""
     values.require(data, formula.columns, f'In the formula "{formula}"')
     evaluator = Evaluator(data)
     found = {node: evaluator(variable(node).expression) for node in (*formula.responses, *formula.predictors)}
@@ -90,7 +93,7 @@ def build(formula: Formula, data: pd.DataFrame, usable: Bools | None = None) -> 
         used,
         tuple(found[node] for node in formula.responses),
         layout,
-        layout.matrix(found, size),
+        layout.sparse_matrix(found, size) if compact and layout.is_wide else layout.matrix(found, size),
         _offset(formula, found, size),
         tuple(blocks),
         evaluator.memory,

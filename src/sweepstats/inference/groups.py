@@ -14,7 +14,7 @@ from sweepstats.arrays import Floats, Ints
 from sweepstats.inference.answers import Answers
 from sweepstats.inference.by_level import ByLevel
 from sweepstats.inference.headlines import CURVED_ALPHA
-from sweepstats.models.group_slopes import OwnSlopes, Scores, Untested, own_slopes
+from sweepstats.models.group_slopes import OwnSlopes, Scores, Untested, is_affordable, own_slopes
 from sweepstats.models.grouping import Grouping
 from sweepstats.models.matrices import varying_columns
 from sweepstats.models.terms.spline import Spline
@@ -23,8 +23,6 @@ from sweepstats.tables.models import GROUP_EFFECTS
 from sweepstats.tables.verdicts import ALPHA, verdict
 
 CONFIGURATIONS_PER_TERM = 5
-MOST_OPERATIONS = 2e10
-"""A grouping's levels times the cube of their coefficients: 60 tasks of 700 models."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,7 +161,7 @@ class ByGroupAnswers:
     def too_large(self) -> list[str]:
         """The groupings whose levels could be tested on their own, but have too many coefficients."""
         size = len(self.answers.margins.main_places)
-        wide = [group for group in self._tested if group.n_levels * size**3 > MOST_OPERATIONS]
+        wide = [group for group in self._tested if not is_affordable(group.n_levels, size)]
         return [group.name for group in wide if not self._by_level(group).exact]
 
     def _by_level(self, group: Grouping) -> ByLevel:

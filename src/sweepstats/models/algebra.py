@@ -3,13 +3,13 @@
 import numpy as np
 
 from sweepstats.arrays import Floats
-from sweepstats.models.matrices import clear_root
+from sweepstats.models.matrices import Matrix, clear_root, gram
 
 
-def rank_of(matrix: Floats) -> int:
-    sizes = np.linalg.norm(matrix, axis=0)
-    unit = matrix[:, sizes > 0] / sizes[sizes > 0]
-    products = unit.T @ unit
+def rank_of(matrix: Matrix) -> int:
+    products = gram(matrix)
+    sizes = np.sqrt(np.where(products.diagonal() > 0, products.diagonal(), np.inf))
+    products = products / sizes / sizes[:, None]
     if clear_root(products) is not None:
         return len(products)
     return int((np.linalg.eigvalsh(products) > 1e-11).sum())

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import Any, Self
 
 import pandas as pd
+from scipy import sparse
 
 from sweepstats.arrays import Floats
 from sweepstats.errors import SweepError
@@ -52,7 +53,7 @@ class Fit(Estimated):
 
     def refit(self, data: pd.DataFrame) -> Self:
         """The same model on other rows."""
-        return self.solve(pose(self.spec, data))
+        return self.solve(pose(self.spec, data, compact=sparse.issparse(self.x)))
 
     def bootstrap(
         self, n: int = 1000, seed: int = 0, first: int = 0, progress: Progress = None

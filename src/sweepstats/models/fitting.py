@@ -47,7 +47,7 @@ def fit(
 def fit_written(formula: Formula, data: pd.DataFrame, options: Options) -> Fit:
     if options.family == "gaussian" and len(formula.responses) > 1:
         return MultivariateFit.of(formula, data, options)
-    return solve(prepare(formula, data, options))
+    return solve(prepare(formula, data, options, compact=True))
 
 
 def solve(problem: Problem) -> Fit:

@@ -20,6 +20,8 @@ from sweepstats.models.tests import t_tests
 MOST_JOINT_COLUMNS = 240
 MOST_JOINT_CELLS = 1_500_000
 """Past this many rows times columns, each group is fitted alone, with no dense design for all."""
+MOST_OPERATIONS = 2e10
+"""A grouping's levels times the cube of their coefficients: 60 tasks of 700 models."""
 _UNTESTED = dict.fromkeys(["statistic", "df_num", "df", "p_value"], np.nan)
 
 
@@ -75,6 +77,11 @@ class OwnSlopes(ABC):
 
     @abstractmethod
     def _differ(self, groups: Ints, terms: Ints) -> tuple[float, float]: ...
+
+
+def is_affordable(n_levels: int, n_columns: int) -> bool:
+    """Whether each level can be given a fit of its own."""
+    return n_levels * n_columns**3 <= MOST_OPERATIONS
 
 
 def own_slopes(scores: Scores, pool_noise: bool = True) -> OwnSlopes:

@@ -27,6 +27,13 @@ def dense(x: Matrix) -> Floats:
     return x.toarray() if sparse.issparse(x) else x
 
 
+def beside(x: Matrix, columns: Floats) -> Matrix:
+    """x followed by these columns."""
+    if sparse.issparse(x):
+        return sparse.hstack([x, sparse.csr_array(columns)], format="csr")
+    return np.hstack([x, columns])
+
+
 def dense_columns(x: Matrix) -> Iterator[Floats]:
     return (dense(column).ravel() for column in (x.T.tocsr() if sparse.issparse(x) else x.T))
 

@@ -40,7 +40,7 @@ class Problem:
     used: Bools
     """Which of the rows given are in `data`."""
     matrix: Matrix
-    """(rows, columns): every fixed column. Only the automatic mixed model's may be sparse."""
+    """(rows, columns): every fixed column. Only an ordinary mixed model's may be sparse."""
     offset: Floats
     response: Response
     weights: Floats | None
@@ -121,7 +121,7 @@ def pose(spec: ModelSpec, data: pd.DataFrame, compact: bool = False) -> Problem:
     compact: whether the matrix may be sparse. The terms must then depend on `spec.predictors` alone.
     """
     if spec.formula:
-        return prepare(spec.formula, data, spec.options)
+        return prepare(spec.formula, data, spec.options, compact)
     options, column = spec.options, data[spec.response]
     weights, trials = per_row("weights", options.weights, data), per_row("trials", options.trials, data)
     if weights is None and spec.noise_weights:
@@ -142,7 +142,7 @@ def pose(spec: ModelSpec, data: pd.DataFrame, compact: bool = False) -> Problem:
     return Problem(spec, data, np.ones(len(data), bool), *arrays, find_aliasing(matrix, spec.columns))
 
 
-def prepare(formula: str | Formula, data: pd.DataFrame, options: Options) -> Problem:
+def prepare(formula: str | Formula, data: pd.DataFrame, options: Options, compact: bool = False) -> Problem:
     """A formula's problem on the rows that have all of its variables."""
     formula = parse(formula) if isinstance(formula, str) else formula
     weights, trials = per_row("weights", options.weights, data), per_row("trials", options.trials, data)
@@ -152,7 +152,7 @@ def prepare(formula: str | Formula, data: pd.DataFrame, options: Options) -> Pro
     )
     for amounts in (weights, trials):
         usable = usable if amounts is None else usable & (amounts > 0)
-    matrices = build(formula, data, usable)
+    matrices = build(formula, data, usable, compact and bool(formula.random))
     options = replace(
         options, weights=_by_row(options.weights, weights, data), trials=_by_row(options.trials, trials, data)
     )

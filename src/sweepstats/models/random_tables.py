@@ -10,7 +10,7 @@ import pandas as pd
 from sweepstats.arrays import Floats
 from sweepstats.formula.layout import INTERCEPT
 from sweepstats.models.estimated import Capability, Estimated
-from sweepstats.models.group_slopes import Scores, own_slopes
+from sweepstats.models.group_slopes import Scores, is_affordable, own_slopes
 from sweepstats.models.grouping import Grouping
 from sweepstats.tables.models import CORRELATIONS, GROUP_EFFECTS, VARIANCE
 
@@ -79,7 +79,7 @@ def _own(fit: Estimated, grouping: Grouping) -> dict[str, dict[str, Floats]]:
             varying |= zip(block.names, block.values.T, strict=True)
         else:
             others.append(term)
-    if len(varying) == 1 and others:
+    if (len(varying) == 1 and others) or not is_affordable(grouping.n_levels, fit.rank):
         return {}
     shared = fit.x[:, [at for at in fit.kept if fit.terms[at] not in varying]]
     y, weights = (fit.y - fit.offset, fit.weights) if fit.model == "lmer" else fit.working()

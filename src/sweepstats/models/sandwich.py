@@ -17,19 +17,22 @@ def with_errors(problem: Problem, estimates: Estimates, residuals: Floats, weigh
     """
     if problem.options.errors == "model":
         return estimates
+    from statsmodels.stats.sandwich_covariance import cov_cluster, cov_white_simple
+
     q, r = np.linalg.qr(problem.x * np.sqrt(weights)[:, None])
-    scores, df = q * (np.sqrt(weights) * residuals)[:, None], estimates.df
+    scores, df, identity = q * (np.sqrt(weights) * residuals)[:, None], estimates.df, np.eye(len(r))
     if problem.clusters is None:
         scores /= np.maximum(1 - np.sum(q**2, axis=1), 1e-8)[:, None]
+        meat = cov_white_simple((scores, identity), use_correction=False)
     else:
         count, (rows, rank) = int(problem.clusters.max()) + 1, q.shape
-        sums = np.column_stack([np.bincount(problem.clusters, column) for column in scores.T])
-        if count < 2 or np.linalg.norm(sums) <= 1e-5 * np.linalg.norm(scores):
+        meat = cov_cluster((scores, identity), problem.clusters, use_correction=False)
+        if count < 2 or np.trace(meat) <= 1e-10 * np.sum(scores**2):
             raise FitError(
                 f"Cluster-robust errors need clusters that the model does not fit exactly, and these {count} "
                 "leave nothing over. Choose a finer `cluster`, or use fewer terms."
             )
         linear = problem.options.family == "gaussian" and problem.link.name == "identity"
-        scores, df = sums * np.sqrt(count / (count - 1) * ((rows - 1) / (rows - rank)) ** linear), count - 1
-    influence = np.linalg.solve(r, scores.T)
-    return replace(estimates, vcov=influence @ influence.T, df=float(df))
+        meat, df = meat * count / (count - 1) * ((rows - 1) / (rows - rank) if linear else 1), count - 1
+    bread = np.linalg.inv(r)
+    return replace(estimates, vcov=bread @ meat @ bread.T, df=float(df))

@@ -18,6 +18,11 @@ def _dtype(kind: str) -> Any:
     return STR if kind == "str" else pandas_dtype(kind)
 
 
+@cache
+def _header(names: tuple[str, ...]) -> pd.Index:
+    return pd.Index(names)
+
+
 def build(
     name: str, kinds: Mapping[str, str], rows: pd.DataFrame | Mapping[str, Any] | Iterable[Mapping[str, Any]]
 ) -> pd.DataFrame:
@@ -30,7 +35,10 @@ def build(
     if unknown := given.keys() - kinds.keys():
         raise KeyError(f"table {name} declares no column {sorted(unknown)}")
     size = _size(given)
-    return pd.DataFrame({key: _column(given.get(key), kind, size) for key, kind in kinds.items()}, copy=False)
+    columns = (_column(given.get(key), kind, size) for key, kind in kinds.items())
+    frame = pd.DataFrame(dict(enumerate(columns)), copy=False)
+    frame.columns = _header(tuple(kinds)).view()
+    return frame
 
 
 def chained(parts: Iterable[Mapping[str, Any]]) -> dict[str, Any]:

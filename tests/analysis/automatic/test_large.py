@@ -6,9 +6,8 @@ import pytest
 from scipy import sparse, stats
 
 import sweepstats as ss
-from sweepstats.inference import groups
 from sweepstats.inference.by_level import ByLevel
-from sweepstats.models import irls, matrices, problem
+from sweepstats.models import group_slopes, irls, matrices, problem
 
 
 def leaderboard(grid, n_models, n_tasks, n_seeds=1):
@@ -57,8 +56,21 @@ def test_a_sparse_matrix_changes_no_table(grid, monkeypatch, family):
         pd.testing.assert_frame_equal(found[name], table, rtol=1e-3, atol=1e-5, obj=name)
 
 
+def test_a_formula_with_many_labels_gives_their_means(grid):
+    data = leaderboard(grid, 210, 5).drop(columns=["noise", "seed"])
+    written = {"mine": {"formula": "accuracy ~ 0 + model + (1 | task)"}}
+    assert sparse.issparse(ss.fit(written["mine"]["formula"], data).x)
+    tables = ss.analyze(
+        data, response="accuracy", factors=["model"], groups=["task"], analyses=written
+    ).tables
+    means = data.groupby("model")["accuracy"].mean().to_numpy()
+    assert tables["coefficients"]["estimate"].to_numpy() == pytest.approx(means)
+    assert tables["factor_tests"]["design_p_value"].item() < 1e-6
+    assert not tables["findings"]["kind"].isin(["internal_error", "not_computed"]).any()
+
+
 def test_tests_within_groups_that_are_too_large_are_declared(grid, monkeypatch):
-    monkeypatch.setattr(groups, "MOST_OPERATIONS", 0)
+    monkeypatch.setattr(group_slopes, "MOST_OPERATIONS", 0)
     data = leaderboard(grid, 4, 5, 2).drop(columns="noise")
     tables = ss.analyze(
         data, response="accuracy", factors=["model"], groups=["task"], replicate="seed"

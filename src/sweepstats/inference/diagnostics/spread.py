@@ -11,7 +11,7 @@ from sweepstats.inference.diagnostics.algebra import Anova, means
 from sweepstats.inference.diagnostics.verdicts import Check, Evidence, require, worst
 from sweepstats.inference.diagnostics.working import WorkingModel
 from sweepstats.models.algebra import orthonormal
-from sweepstats.models.matrices import gram, inverse
+from sweepstats.models.matrices import beside, gram, inverse
 
 _NOTABLE, _SERIOUS = 0.2, 0.4
 """The noise's standard deviation varies by this share of its mean: 1.5 and 2.3 times between two halves."""
@@ -51,7 +51,7 @@ def _explained(model: WorkingModel, squares: Floats) -> tuple[Floats, int]:
     if not sparse.issparse(x):
         explaining = orthonormal(np.hstack([x, fitted]), beyond=np.full((n, 1), n**-0.5))
         return explaining @ (explaining.T @ squares), explaining.shape[1]
-    columns = sparse.hstack([x, sparse.csr_array(fitted - fitted.mean())], format="csr")  # with the intercept
+    columns = beside(x, fitted - fitted.mean())  # with the intercept
     middle = inverse(products := gram(columns))
     return columns @ (middle @ ((squares - squares.mean()) @ columns)), round(np.sum(middle * products)) - 1
 

@@ -27,7 +27,7 @@ def with_fewer_checkpoints(design: Design, reasons: Reasons) -> Design:
     kept = np.sort(order[(place % stride == 0) | (place == length - 1) | (length <= ENOUGH_CHECKPOINTS)])
     reasons.drop(
         THINNED,
-        f"The model uses one checkpoint in {stride:,} of each long curve, with its first and its last: "
-        f"{len(kept):,} of {n:,} scores. Neighbouring checkpoints nearly repeat each other.",
+        f"The automatic model uses one checkpoint in {stride:,} of each long curve, with its first and its "
+        f"last: {len(kept):,} of {n:,} scores. Neighbouring checkpoints nearly repeat each other.",
     )
     return design.take(kept)

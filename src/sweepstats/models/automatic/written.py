@@ -21,6 +21,7 @@ from sweepstats.models.automatic.groups import Groups, choose_groups
 from sweepstats.models.automatic.random_terms import Candidate, Slope
 from sweepstats.models.automatic.reasons import Reasons
 from sweepstats.models.grouping import Grouping
+from sweepstats.models.matrices import Matrix, beside, dense
 from sweepstats.models.problem import Problem
 from sweepstats.models.spec import RandomEffect
 from sweepstats.models.terms.base import Computed, Term
@@ -45,11 +46,11 @@ def with_design_terms(problem: Problem, roles: Roles) -> Problem:
         *random_terms.candidates(design, groups, slopes, residual),
         *_other_groupings(problem, design.roles),
     ]
-    random = random_terms.select(offered, np.hstack([problem.x, added]), residual, reasons)
+    random = random_terms.select(offered, beside(problem.x, added), residual, reasons)
     options = replace(spec.options, reml=True, errors="model", cluster=None)
     terms = (*spec.terms, *(_given(f"deviation {at + 1}", column) for at, column in enumerate(added.T)))
     spec = replace(spec, terms=terms, random=tuple(random), options=options, groups=groups.given)
-    matrix = np.hstack([problem.matrix, added])
+    matrix = beside(problem.matrix, added)
     return replace(
         problem, spec=spec, matrix=matrix, clusters=None, aliasing=find_aliasing(matrix, spec.columns)
     )
@@ -74,19 +75,21 @@ def _widened(roles: Roles, formula: Formula, data: pd.DataFrame) -> Roles:
 
 
 def _slopes(
-    x: Floats, sources: Sequence[tuple[str, ...]], data: pd.DataFrame, groups: Groups
+    x: Matrix, sources: Sequence[tuple[str, ...]], data: pd.DataFrame, groups: Groups
 ) -> Iterator[Slope]:
     """The effects that may differ by group. Of `resource:alpha`, with one resource a group, alpha's."""
-    seen = set()
+    seen: set[str] = set()
+    of_group = {name: _of_group(data[name], groups) for name in set().union(*sources)}
     for at, names in enumerate(sources):
-        inner = [name for name in names if not _of_group(data[name], groups)]
+        inner = [name for name in names if not of_group[name]]
         is_label = len(inner) == 1 and not runs.is_numeric(data[inner[0]])
         is_reduced = len(inner) == 1 < len(names)
         if not inner or ((is_label or is_reduced) and inner[0] in seen):
             continue
         seen |= set(inner) if len(inner) == 1 else set()
+        own_column = dense(x[:, [at]])[:, 0]
         if is_label:
-            yield Slope(inner[0], _given(inner[0], x[:, at]), Grouping.of(data, inner[0]))
+            yield Slope(inner[0], _given(inner[0], own_column), Grouping.of(data, inner[0]))
             continue
         if is_reduced:
             values, simpler = (
@@ -94,11 +97,13 @@ def _slopes(
                 [],
             )
         else:
-            values, simpler = x[:, at], [other for other in range(at) if set(sources[other]) <= set(names)]
+            values, simpler = own_column, [other for other in range(at) if set(sources[other]) <= set(names)]
         # Independent slopes suit columns that are orthogonal, wherever the user put their zero.
-        below = orthonormal(np.column_stack([np.ones(len(x)), x[:, [i for i in simpler if sources[i]]]]))
+        below = orthonormal(
+            np.column_stack([np.ones(len(data)), dense(x[:, [i for i in simpler if sources[i]]])])
+        )
         values = values - below @ (values @ below)
-        if values.std() > 1e-9 * np.abs(x[:, at]).max():
+        if values.std() > 1e-9 * np.abs(own_column).max():
             values = values / values.std()
             yield Slope(inner[0], _given(f"slope {at}", values), values)
 
@@ -109,17 +114,17 @@ def _of_group(column: pd.Series, groups: Groups) -> bool:
     return any(runs.determines(group.codes, codes) for group in groups.random)
 
 
-def _fixed_groups(x: Floats, groups: Sequence[Grouping], slopes: Sequence[Slope]) -> Floats:
+def _fixed_groups(x: Matrix, groups: Sequence[Grouping], slopes: Sequence[Slope]) -> Floats:
     """Columns that give each of a few groups its own level and slopes. They sum to zero over the groups."""
     width = x.shape[1]
     for group in groups:
         deviations = GroupDeviations(group).coding[group.codes]
         numeric = [slope.values for slope in slopes if not isinstance(slope.values, Grouping)]
         for block in (deviations, *(deviations * values[:, None] for values in numeric)):
-            wider = np.hstack([x, block])
-            if len(x) > wider.shape[1] == rank_of(wider):
+            wider = beside(x, block)
+            if len(block) > wider.shape[1] == rank_of(wider):
                 x = wider
-    return x[:, width:]
+    return dense(x[:, width:])
 
 
 def _other_groupings(problem: Problem, roles: Roles) -> Iterator[Candidate]:
