@@ -176,7 +176,7 @@ def test_failures_bound_the_good_range():
     data = cube(60, "ab")
     found = surrogate(scored(data, data.a.where(data.a < 0.7)))
     good = found.good_ranges().set_index("factor").loc["a"]
-    assert 0.4 < good.low < good.high < 0.75
+    assert 0.4 < good.low < good.high < 0.7
     assert not good.at_edge
 
 

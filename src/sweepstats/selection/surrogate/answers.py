@@ -209,7 +209,10 @@ class Surrogate:
         return [part[~np.isnan(part).all(axis=1)] for part in parts]
 
     def _profile(self, j: int, points: Floats) -> Profile:
-        return Profile.of(self.surfaces.main.process, j, points, self._margin, self.seed)
+        barred = np.zeros(len(points), dtype=bool)
+        if isinstance(self._space.axes[j], NumberAxis):
+            barred = self.surfaces.observations.beyond_training(j, points[:, j])
+        return Profile.of(self.surfaces.main.process, j, points, self._margin, barred, self.seed)
 
     def _names(self, owner: tuple[int, ...]) -> list[str]:
         return sorted((self._space.axes[j].name for j in owner), key=self.design.roles.factors.index)

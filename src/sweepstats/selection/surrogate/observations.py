@@ -113,6 +113,16 @@ class Observations:
         usual = merits[(self.collapsed[self.scored] == 0) & (merits >= low - FAR_OUT * (high - low))]
         return float(usual.min()) if len(usual) and merits.min() < usual.min() < merits.max() else None
 
+    def beyond_training(self, j: int, places: Floats) -> Bools:
+        """Which places on a numeric axis lie past the last run that trained, if too many broke there."""
+        broken, column = ~self.scored | (self.collapsed == 1), self.space.points[:, j]
+        trained, beyond = column[~broken & (column <= 1)], np.zeros(len(places), dtype=bool)
+        for sign in (-1, 1) if len(trained) else ():
+            last = (sign * trained).max()
+            if broken.mean() ** np.count_nonzero((sign * column > last) & (column <= 1)) < 0.01:
+                beyond |= (sign * places > last) & (places <= 1)
+        return beyond
+
     def rates(self, rates: Floats) -> tuple[Warp, Sample]:
         """A share of each configuration's runs, in place of its merit."""
         warp = Warp.linear(rates)

@@ -32,9 +32,13 @@ class Profile:
     gaps: Floats
     margin: float
     """A level that is this close to the best does about as well."""
+    barred: Bools
+    """The levels at which training breaks, which are never good or best."""
 
     @classmethod
-    def of(cls, process: Process, j: int, points: Floats, margin: float, seed: int) -> "Profile":
+    def of(
+        cls, process: Process, j: int, points: Floats, margin: float, barred: Bools, seed: int
+    ) -> "Profile":
         rng = np.random.default_rng(seed)
         if len(points) <= MOST_JOINT:
             mean, covariance = process.joint(points)
@@ -46,8 +50,9 @@ class Profile:
             mean, variance = process.marginal(points)
             draws = rng.normal(mean, process.widening * np.sqrt(variance), (N_DRAWS, len(mean)))
         draws += rng.normal(0, np.sqrt(process.misfit), draws.shape)
+        draws[:, barred] -= 1e3
         gaps = draws.max(axis=1, keepdims=True) - draws
-        return cls(process.kernel.axes[j], points[:, j], mean, variance, gaps, margin)
+        return cls(process.kernel.axes[j], points[:, j], mean, variance, gaps, margin, barred)
 
     @cached_property
     def values(self) -> list[Any]:
@@ -59,7 +64,7 @@ class Profile:
 
     @property
     def best(self) -> int:
-        return int(self.mean.argmax())
+        return int(np.where(self.barred, -np.inf, self.mean).argmax())
 
     @cached_property
     def good(self) -> Bools:
@@ -69,10 +74,12 @@ class Profile:
 
     def good_range(self, clear: bool) -> dict[str, Any]:
         good = self.good | (not clear)
-        amounts = self.amounts[good & ~np.isnan(self.amounts)]
-        row: dict[str, Any] = {"factor": self.axis.name, "narrowed": not good.all()}
-        if len(amounts):
-            row |= {"low": amounts.min(), "high": amounts.max()}
+        numbers = np.flatnonzero(good & ~np.isnan(self.amounts))
+        # A continuous factor is reported from end to end, so only its ends can narrow it.
+        shown = good if self.axis.stepped else good[np.r_[0, np.flatnonzero(self.places <= 1)[-1], -1]]
+        row: dict[str, Any] = {"factor": self.axis.name, "narrowed": not shown.all()}
+        if len(numbers):
+            row["low"], row["high"] = self._span(numbers[0], numbers[-1])
         if self.axis.stepped:
             row["levels"] = ", ".join(wording.level(self.values[i]) for i in np.flatnonzero(good))
         elif (self.places[good] == BLANK).any():
@@ -95,13 +102,15 @@ class Profile:
                 if clear
                 else given[[0, -1]]
             )
-            ends = np.array([min(low, self.best), max(high, self.best)])
-            if not self.axis.stepped:  # The best of the grid stands for every value within half a step.
-                places = np.interp(ends + np.array([-0.5, 0.5]), given, self.places[given])
-                row["conf_low"], row["conf_high"] = self.axis.decode(places)
-            else:
-                row["conf_low"], row["conf_high"] = self.amounts[ends]
+            row["conf_low"], row["conf_high"] = self._span(min(low, self.best), max(high, self.best))
         return row
+
+    def _span(self, first: int, last: int) -> list[float]:
+        """The values from one level to another. For a continuous factor, each stands for half a step more."""
+        if self.axis.stepped:
+            return [self.amounts[first], self.amounts[last]]
+        given = np.flatnonzero(~np.isnan(self.amounts))
+        return self.axis.decode(np.interp([first - 0.5, last + 0.5], given, self.places[given]))
 
     def _edge(self) -> str | None:
         """The end of the range at which the best value lies, if the score is still rising towards it."""
