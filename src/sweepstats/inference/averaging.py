@@ -42,7 +42,10 @@ def averaged_fit(fit: Fit, roles: Roles) -> Fit | None:
         and runs.determines(unit, effect.grouping.codes)
         and (effect.values == effect.values[first][unit]).all()
     )
-    matrix, main = np.zeros((len(first), fit.x.shape[1])), Margins(fit).main_places
+    main = Margins(fit).main_places
+    if not roles.spread and len(first) <= np.isin(main, fit.kept).sum():
+        return None
+    matrix = np.zeros((len(first), fit.x.shape[1]))
     matrix[:, main] = dense(fit.x[first][:, main])
     if roles.spread and len(first) < len(main) + 3:
         half = _reported_spreads(fit, roles.spread, unit, weights / totals[unit]) / np.sqrt(2)

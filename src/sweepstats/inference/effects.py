@@ -22,7 +22,6 @@ from sweepstats.models.multiplicity import holm
 from sweepstats.models.terms.categorical import Categorical
 from sweepstats.models.terms.spline import Spline
 from sweepstats.tables.answers import CONTRASTS, EFFECTS, MARGINAL_MEANS
-from sweepstats.tables.building import stacked
 from sweepstats.tables.schema import BAND
 from sweepstats.tables.verdicts import Verdict, verdict
 
@@ -35,7 +34,7 @@ def effects_table(answers: Answers, groups: ByGroupAnswers) -> pd.DataFrame:
     rows, fit = [], answers.fit
     for name in answers.design.roles.factors:
         if name in answers.headlines:
-            rows.append(_describe(answers, groups, name))
+            rows.append(effect_row(answers, groups, name))
         elif name in fit.spec.unresolved:
             note = fit.spec.unresolved[name]
             rows.append({"factor": name, "shape": "inseparable", "note": note, "verdict": Verdict.UNTESTED})
@@ -53,8 +52,8 @@ def marginal_means(answers: Answers) -> pd.DataFrame:
         numbers = {key: margins.bounded(found[key]) for key in BAND} | {
             key: found[key] for key in ("std_error", "df")
         }
-        tables.append(pd.DataFrame(level_columns(term, levels) | numbers))
-    return MARGINAL_MEANS.frame(stacked(tables))
+        tables.append(level_columns(term, levels) | numbers)
+    return MARGINAL_MEANS.join(tables)
 
 
 def contrasts(answers: Answers) -> pd.DataFrame:
@@ -69,11 +68,12 @@ def contrasts(answers: Answers) -> pd.DataFrame:
         rows, names = margins.rows(name, levels), np.array(list(map(label, levels)))
         found = answers.general.estimate(rows[level] - rows[versus], name)
         words = {"factor": name, "level": names[level], "versus": names[versus]}
-        tables.append(pd.DataFrame(words | found | {"p_holm": holm(found["p_value"])}))
-    return CONTRASTS.frame(stacked(tables))
+        tables.append(words | found | {"p_holm": holm(found["p_value"])})
+    return CONTRASTS.join(tables)
 
 
-def _describe(answers: Answers, groups: ByGroupAnswers, factor: str) -> dict[str, Any]:
+def effect_row(answers: Answers, groups: ByGroupAnswers, factor: str) -> dict[str, Any]:
+    """Of a factor that has a headline."""
     line, margins = answers.headlines[factor], answers.margins
     general, scored = asdict(line.general), asdict(line.scored)
     if np.isnan(line.general.estimate):  # Under separation, only the likelihoods can be compared.

@@ -1,11 +1,13 @@
 """What the results mean: for which groups, and how much a null result rules out."""
 
 from collections.abc import Iterator
+from math import isnan
+from types import SimpleNamespace
 
 import pandas as pd
 
 from sweepstats import wording
-from sweepstats.inference.effects import POWER, effects_table
+from sweepstats.inference.effects import POWER, effect_row
 from sweepstats.inference.groups import ByGroupAnswers
 from sweepstats.inference.questions.answer import Answer, p_equals
 from sweepstats.tables.verdicts import Verdict
@@ -15,6 +17,8 @@ MOST_FACTORS = 6
 
 def which_groups(groups: ByGroupAnswers) -> Iterator[Answer]:
     """The factors whose effect differs most between groups come first."""
+    if groups.tests.empty:
+        return
     tests = groups.tests.dropna(subset="p_value").sort_values("p_value", kind="stable")
     changes = groups.changes.dropna(subset="p_value")
     for group, rows in tests.groupby("group", sort=False):
@@ -33,13 +37,14 @@ def which_groups(groups: ByGroupAnswers) -> Iterator[Answer]:
 
 
 def detectable(groups: ByGroupAnswers) -> Iterator[Answer]:
-    effects, unit = effects_table(groups.answers, groups), groups.answers.fit.response_unit
-    null = effects[effects["verdict"] == Verdict.UNCLEAR].dropna(subset="detectable")
+    answers, unit = groups.answers, groups.answers.fit.response_unit
+    rows = (SimpleNamespace(**effect_row(answers, groups, factor)) for factor in answers.headlines)
+    null = [row for row in rows if row.verdict == Verdict.UNCLEAR and not isnan(row.detectable)]
     sentences = [
         f"For {row.factor}, a change of {f'{wording.number(row.detectable)} {unit}'.strip()} from "
         f"{row.from_level} to {row.to_level} (the data allow {wording.number(row.conf_low)} to "
         f"{wording.number(row.conf_high)})."
-        for row in null[:MOST_FACTORS].itertuples()
+        for row in null[:MOST_FACTORS]
     ]
     if len(null) > len(sentences):
         sentences.append(f"The effects table has {len(null) - len(sentences)} more.")

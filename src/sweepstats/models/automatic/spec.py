@@ -97,9 +97,10 @@ def auto_spec(main: MainEffects, pairs: Sequence[Pair] = ()) -> ModelSpec:
     matrix = np.hstack([main.matrix, *(term.basis(design.settings) for term in interactions)])
     deviations, x = _fixed_groups(main, matrix, reasons)
     varying: dict[str, Term] = {**main.terms, **{":".join(term.pair): term for term in interactions}}
+    can_vary = groups.crossed or design.roles.paired or design.roles.checkpoint
     slopes = [
         slope
-        for name, term in (varying.items() if main.terms.keys() - main.unresolved.keys() else ())
+        for name, term in (varying.items() if can_vary and main.terms.keys() - main.unresolved.keys() else ())
         for slope in random_terms.slopes_of(term, name, design)
     ]
     spare = not design.seeded or design.n_configurations - matrix.shape[1] >= SPARE
