@@ -87,7 +87,8 @@ def across_strata(
 def _scored_strata(plan: AnalysisPlan) -> dict[str, Design]:
     """None where the response is a label, or cannot be read, which its fit has reported."""
     try:
-        return dict(plan.design.scored.strata()) if len(plan.design.scored.data) else {}
+        scored = plan.design.scored
+        return {name: design.thinned for name, design in scored.strata()} if len(scored.data) else {}
     except SweepError:
         return {}
 

@@ -42,7 +42,7 @@ def export(case: Case) -> Tables:
         if fit and Capability.LIKELIHOOD in fit.capabilities
     ]
     if (rank := max((fit.rank for fit in fits), default=0)) > MOST_COEFFICIENTS:
-        raise FitError(f"R would need a dense matrix for all {rank:,} coefficients.")
+        raise FitError(f"lme4 would need a dense matrix for all {rank:,} coefficients.")
     return {EXPORTS.name: EXPORTS.frame(_export(case, fit, fit is automatic) for fit in fits)}
 
 

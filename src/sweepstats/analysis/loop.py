@@ -163,7 +163,9 @@ def _tabulate(
 def _surrogate(design: Design, outcome: Case | SweepError, seed: int) -> Callable[[], Surrogate]:
     """The one that the effects and the next runs share."""
     model = outcome.automatic if isinstance(outcome, Case) else None
-    return cache(lambda: model.surface if isinstance(model, SweepFit) else Surrogate(design.scored, seed))
+    return cache(
+        lambda: model.surface if isinstance(model, SweepFit) else Surrogate(design.scored.thinned, seed)
+    )
 
 
 def _select(design: Design, surrogate: Callable[[], Surrogate], seed: int) -> Iterator[Tables]:
@@ -173,7 +175,7 @@ def _select(design: Design, surrogate: Callable[[], Surrogate], seed: int) -> It
             return
     except SweepError:  # The fit has reported it.
         return
-    yield attempt("The leaderboard", lambda: Ranking(design.scored, seed).tables())
+    yield attempt("The leaderboard", lambda: Ranking(design.scored.thinned, seed).tables())
     yield attempt("The settings' importance and good ranges", lambda: surrogate().tables())
 
 

@@ -15,7 +15,7 @@ from sweepstats.design import runs
 from sweepstats.design.audit.findings import Finding, ranked
 from sweepstats.design.design import Design
 from sweepstats.errors import FitError, SweepError
-from sweepstats.models.automatic.checkpoints import THINNED
+from sweepstats.models.automatic.rows import THINNED
 from sweepstats.models.estimated import Capability
 from sweepstats.models.group_slopes import is_affordable
 from sweepstats.models.imputation.fit import ImputedFit

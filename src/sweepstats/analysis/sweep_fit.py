@@ -24,6 +24,7 @@ from sweepstats.inference.curves import curve_tables
 from sweepstats.inference.groups import ByGroupAnswers
 from sweepstats.inference.interactions import interaction_tables
 from sweepstats.ingest.goals import goal_from_name
+from sweepstats.models.automatic.rows import THINNED
 from sweepstats.models.base import Fit
 from sweepstats.models.estimated import DEFAULT_DF
 from sweepstats.models.options import Options
@@ -138,6 +139,7 @@ class SweepFit:
                 f"{wording.count(count, 'score lies', 'scores lie')} far below the rest. The fit is to the "
                 "others."
             )
+        notes += [reason for term, _, reason in self.fit.spec.reasons if term == THINNED]
         if not self.goal_known:
             notes.append(f'A higher "{self.roles.response}" is taken to be better. Give `goal` to be sure.')
         return tuple(notes)
@@ -245,12 +247,12 @@ class SweepFit:
 
     @cached_property
     def surface(self) -> Surrogate:
-        return Surrogate(self.design.scored, self.seed)
+        return Surrogate(self.design.scored.thinned, self.seed)
 
     @cached_property
     def ranking(self) -> Ranking:
         self._require_goal()
-        return Ranking(self.design.scored, self.seed)
+        return Ranking(self.design.scored.thinned, self.seed)
 
     def _require_goal(self) -> None:
         if not self.goal_known:

@@ -17,6 +17,7 @@ from sweepstats.design.bounds import shares
 from sweepstats.design.collapse import find_collapsed
 from sweepstats.design.scales import MOST_GRID_LEVELS, Scale, choose_scales
 from sweepstats.design.subgrids import grid_axes, n_directions
+from sweepstats.design.thinning import kept_checkpoints
 from sweepstats.roles import Roles
 
 FEWEST_RANDOM_LEVELS = 5
@@ -178,6 +179,15 @@ class Design:
     def trained(self) -> Self:
         """The design without the scores that collapsed."""
         return self.take(~self.collapsed) if self.collapsed.any() else self
+
+    @cached_property
+    def thinned(self) -> Self:
+        """With fewer checkpoints of very long curves, whose neighbours nearly repeat each other."""
+        if self.roles.checkpoint not in self.factors:
+            return self
+        step = self.factors[self.roles.checkpoint].codes[self.configuration]
+        kept = kept_checkpoints(runs.combine([self.run, self.group], len(step)), step)
+        return self if len(kept) == len(step) else self.take(kept)
 
     # Codes: (rows,), numbered from 0 without gaps
 

@@ -14,6 +14,7 @@ from sweepstats.arrays import Bools, Floats
 from sweepstats.errors import FitError, SweepError
 from sweepstats.models.estimates import Estimates, Refits
 from sweepstats.models.lme4 import Lme4Model, as_lme4
+from sweepstats.models.matrices import compact
 from sweepstats.models.mixed.warm_start import EarlierFit
 from sweepstats.models.options import Options
 from sweepstats.models.problem import Problem
@@ -98,10 +99,13 @@ class Estimated:
 
     def uncertainty(self, rows: Floats, method: str) -> tuple[Floats, Floats]:
         """Each contrast's variance and degrees of freedom."""
-        return np.sum(rows @ self.estimates.vcov * rows, axis=1), np.full(len(rows), self.estimates.df)
+        return np.sum(compact(rows) @ self.estimates.vcov * rows, axis=1), np.full(
+            len(rows), self.estimates.df
+        )
 
     def joint(self, rows: Floats, method: str) -> Test:
-        statistic = wald(rows @ self.estimates.beta, rows @ self.estimates.vcov @ rows.T)
+        few = compact(rows)
+        statistic = wald(rows @ self.estimates.beta, few @ self.estimates.vcov @ few.T)
         return f_test(statistic / len(rows), len(rows), self.estimates.df)
 
     def finite(self, rows: Floats) -> Bools:

@@ -7,6 +7,7 @@ from sweepstats.models.base import Fit
 from sweepstats.models.estimated import Progress
 from sweepstats.models.estimates import Estimates, Refits
 from sweepstats.models.linear import LinearFit
+from sweepstats.models.matrices import compact
 from sweepstats.models.problem import Problem
 from sweepstats.models.solvable import check_solvable
 from sweepstats.models.tests import Test, f_test
@@ -44,7 +45,7 @@ class MixedFit(Fit):
         if method == "kenward-roger":
             adjusted = self.solution.kenward_roger(rows)
             return adjusted.variance, adjusted.df
-        return super().uncertainty(rows, method)[0], self.solution.satterthwaite(rows)
+        return super().uncertainty(rows, method)[0], self.solution.satterthwaite(compact(rows))
 
     def joint(self, rows: Floats, method: str) -> Test:
         if method == "kenward-roger":

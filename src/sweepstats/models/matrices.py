@@ -18,9 +18,13 @@ _ENTRIES_AT_ONCE = 4_000_000
 
 def repeated(rows: Floats, codes: Ints) -> Matrix:
     """`rows[codes]`, which is sparse if it is large and mostly zero."""
-    if len(codes) * rows.shape[1] > LARGE and np.count_nonzero(rows) < _MOST_FILLED * rows.size:
-        return sparse.csr_array(rows)[codes]
-    return rows[codes]
+    is_large = len(codes) * rows.shape[1] > LARGE
+    return (sparse.csr_array(rows) if is_large and _is_mostly_zero(rows) else rows)[codes]
+
+
+def compact(rows: Floats) -> Matrix:
+    """Sparse if it is large and mostly zero."""
+    return sparse.csr_array(rows) if rows.size > LARGE and _is_mostly_zero(rows) else rows
 
 
 def dense(x: Matrix) -> Floats:
@@ -105,6 +109,10 @@ def inverse_root(x: Matrix, weights: Floats) -> Floats:
     if sparse.issparse(x):
         return linalg.solve_triangular(linalg.cholesky(gram(x, weights)), np.eye(x.shape[1]))
     return np.linalg.inv(np.linalg.qr(scaled(x, np.sqrt(weights)), mode="r"))
+
+
+def _is_mostly_zero(rows: Floats) -> bool:
+    return np.count_nonzero(rows) < _MOST_FILLED * rows.size
 
 
 def clear_root(unit: Floats) -> Floats | None:

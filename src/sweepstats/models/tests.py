@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import solve_triangular
 from scipy.special import chdtrc, fdtrc, stdtr, stdtrit
 
 from sweepstats.arrays import Floats
 from sweepstats.errors import SweepError, suggest
+from sweepstats.models.matrices import clear_root
 from sweepstats.tables.verdicts import CONFIDENCE
 
 DF_METHODS = ("satterthwaite", "kenward-roger")
@@ -58,5 +60,8 @@ def wald(estimate: Floats, vcov: Floats) -> float:
     if not (np.isfinite(vcov).all() and (np.diag(vcov) > 0).all()):
         return np.nan
     error = np.sqrt(np.diag(vcov))
-    sizes, axes = np.linalg.eigh(vcov / np.outer(error, error))
+    correlations = vcov / np.outer(error, error)
+    if (root := clear_root(correlations)) is not None:
+        return float(np.sum(solve_triangular(root, estimate / error, lower=True, check_finite=False) ** 2))
+    sizes, axes = np.linalg.eigh(correlations)
     return float(np.sum((estimate / error @ axes) ** 2 / sizes)) if sizes[0] > 1e-14 else np.nan

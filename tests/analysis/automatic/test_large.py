@@ -102,7 +102,7 @@ def test_long_curves_are_thinned_and_keep_their_ends(grid):
     data["accuracy"] = 50 + data["width"] + data["step"] / 1000 + data["noise"] / 10
     fit = ss.fit_sweep(data, "accuracy", ["width"], replicate="seed", checkpoint="step", scale="none")
     assert fit.n_obs == 40 * 501
-    assert fit.model_terms()["reason"].str.contains("one checkpoint in 2").any()
+    assert fit.model_terms()["reason"].str.contains("20,040 of 40,040 scores").any()
     step = fit.effects().set_index("factor").loc["step"]
     assert (step.from_level, step.to_level) == ("10", "10010")
     assert step.estimate == pytest.approx(10, abs=0.05)

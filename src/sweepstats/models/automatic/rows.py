@@ -15,10 +15,13 @@ from sweepstats.models.automatic.reasons import Reasons
 from sweepstats.models.options import Options
 from sweepstats.models.terms.base import Term
 
+THINNED = "other checkpoints"
+
 
 def informative(design: Design, options: Options, offset: Term | None, reasons: Reasons) -> Design:
     """The design without blank scores, and without rows and factors that only repeat others."""
-    design = _without_twins(_kept(design, _usable(design, options, offset)), reasons)
+    design = _thinned(_kept(design, _usable(design, options, offset)), reasons)
+    design = _without_twins(design, reasons)
     design = _without_lone_groups(design, reasons)
     infinite = {
         name: design.data[name].map(runs.label, na_action="ignore")
@@ -48,6 +51,17 @@ def with_reported_noise(design: Design, reasons: Reasons) -> Design:
 
 def _kept(design: Design, rows: Bools) -> Design:
     return design if rows.all() else design.take(rows)
+
+
+def _thinned(design: Design, reasons: Reasons) -> Design:
+    if design.thinned is not design:
+        reasons.drop(
+            THINNED,
+            "The automatic model, the leaderboard and the best settings use evenly spaced checkpoints of "
+            f"each long curve, with its first and its last: {len(design.thinned.data):,} of "
+            f"{len(design.data):,} scores. Neighbouring checkpoints nearly repeat each other.",
+        )
+    return design.thinned
 
 
 def _usable(design: Design, options: Options, offset: Term | None) -> Bools:

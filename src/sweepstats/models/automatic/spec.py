@@ -15,7 +15,6 @@ from sweepstats.design.group_scales import group_scales
 from sweepstats.errors import FitError
 from sweepstats.models.algebra import rank_of
 from sweepstats.models.automatic import factors, random_terms
-from sweepstats.models.automatic.checkpoints import with_fewer_checkpoints
 from sweepstats.models.automatic.flexibility import SPARE, with_splines
 from sweepstats.models.automatic.groups import Groups, choose_groups
 from sweepstats.models.automatic.noise import measure_noise
@@ -57,7 +56,7 @@ class MainEffects:
 
 def main_effects(design: Design, options: Options, offset: Term | None = None) -> MainEffects:
     reasons = Reasons()
-    design = with_fewer_checkpoints(informative(design, options, offset, reasons), reasons)
+    design = informative(design, options, offset, reasons)
     terms = factors.straight_terms(design, reasons)
     if not terms:
         raise FitError(
