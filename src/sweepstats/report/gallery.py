@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from sweepstats.report import labels
 from sweepstats.report.document import Block, Picture
 from sweepstats.report.figures.catalog import Figure
 from sweepstats.tables.results import Key, Results
@@ -21,7 +22,10 @@ class Gallery:
         left = self._left[place.key[:2]]
         taken = [figure for kind in kinds for figure in left if figure.kind == kind]
         left[:] = [figure for figure in left if figure.kind not in kinds]
-        return [Picture(figure.name, figure.caption, figure.width) for figure in taken]
+        return [
+            Picture(figure.name, labels.titled(place.at(*place.key[:2]), figure.caption), figure.width)
+            for figure in taken
+        ]
 
     def first(self, place: Results, *kinds: str) -> list[Block]:
         """Of the first of these kinds that there is."""

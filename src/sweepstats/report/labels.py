@@ -104,7 +104,7 @@ def title(results: Results) -> str:
 
 def titled(results: Results, caption: str) -> str:
     """A caption that also names its task, so that its table can stand alone."""
-    return f"{title(results)}: {caption[0].lower()}{caption[1:]}" if title(results) else caption
+    return f"{title(results)}. {caption}" if title(results) else caption
 
 
 @once

@@ -107,10 +107,11 @@ def details(whole: Results, gallery: Gallery, shown: Iterable[Block]) -> list[Bl
             fitted = {labels.stratum(task): model for task in tasks for model in task.main_models()}
             own += [] if analyses.repeats_the_answers(analysis) else new(scores.best_by_task(analysis))
             own += new(headline(analysis)) if len(analysis.main_models()) > 1 else []
-            own += models.side_by_side((*analysis.key, "models_by_task"), labels.title(analysis), fitted)
             own += [
                 block for task in tasks for block in section(labels.stratum(task), new(_task(task, gallery)))
             ]
+            by_task = models.side_by_side((*analysis.key, "models_by_task"), labels.title(analysis), fitted)
+            own += section("The tasks side by side", by_task)
         else:
             own += new(_task(tasks[0], gallery))
         blocks += section(labels.title(analysis) or "Main analysis", own) if whole.analyses()[1:] else own
@@ -134,11 +135,11 @@ def _task(task: Results, gallery: Gallery) -> list[Block]:
     return [
         *blocks,
         *effects_sheet(main),
+        *models.subsets(task),
         *groups.group_changes(main, _GROUP_ROWS),
         *gallery.take(
             task, "effects", "group_changes", "leaderboard", "importance", "interactions", "coefficients"
         ),
-        *models.subsets(task),
         *(
             sheet
             for model in (task.fitted() if alone or analyses.wants_all(task) else [main])

@@ -60,6 +60,11 @@ def brief(model: Results, effect: Row, change: Change) -> Text:
     return shown(model, change).full
 
 
+def value(model: Results, effect: Row, change: Change) -> Text:
+    """The same, rounded alike, without its interval."""
+    return say("×{}", _ratio(change).value) if effect.is_log_ratio else shown(model, change).value
+
+
 def moved(model: Results, effect: Row, change: Change, clear: bool) -> Text:
     """`lowered accuracy by 1.80 [1.20, 2.40]`. A change that is not clear keeps its sign."""
     unit, response = effect.response_unit, labels.response(model)

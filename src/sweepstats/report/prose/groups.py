@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sweepstats import wording
-from sweepstats.report import labels
+from sweepstats.report import labels, numbers
 from sweepstats.report.document import Text, Words, join, listed, say
 from sweepstats.report.prose import changes
 from sweepstats.report.prose.changes import Change
@@ -73,5 +73,5 @@ def _named(model: Results, effect: Row, rows: Sequence[Row]) -> Text:
 
 
 def _one(model: Results, effect: Row, row: Row) -> Text:
-    change = Change(row.estimate, name=(*model.key, row.factor, "for", row.level))
-    return say("{} ({})", labels.level(model, row.group, row.level), changes.brief(model, effect, change))
+    change = Change(*numbers.band(row), (*model.key, row.factor, "for", row.level))
+    return say("{} ({})", labels.level(model, row.group, row.level), changes.value(model, effect, change))

@@ -104,7 +104,8 @@ def fragile(tasks: Sequence[Results]) -> Text:
     said = [_fragile(changed[key], len(tasks) > 1) for key in order[:2]]
     rest: dict[str, list[str]] = defaultdict(list)
     for factor, verdict in order[2:]:
-        rest[FRAGILE[Stability(verdict)]].append(factor)
+        if factor not in dict(order[:2]):
+            rest[FRAGILE[Stability(verdict)]].append(factor)
     said += [
         text(f"that of {labels.columns(tasks[0], some, 'or', 4)} {words}") for words, some in rest.items()
     ]

@@ -48,7 +48,7 @@ def _side_by_side(name: Name, title: str, models: Mapping[str, Results]) -> Shee
         rows.append([cell(labels.renamed(first, term), labels.renamed(first, unit)), *entries])
     every = [row for column in columns for row in column.values()]
     words = [
-        f"{title}: coefficients" if title else "Coefficients",
+        f"{title}. Coefficients" if title else "Coefficients",
         f" for {labels.response(first)}",
         ", with 95% intervals." if any(not isnan(row.conf_low) for row in every) else ".",
         _marks(every),
@@ -107,7 +107,9 @@ def coefficients(model: Results) -> list[Sheet]:
             ]
         )
     used = [at for at in range(len(columns)) if any(row[at].text for row in rows)]
-    notes = list(dict.fromkeys(f" {labels.renamed(model, row.note)}" for row in found if row.note))[:4]
+    notes = list(
+        dict.fromkeys(f" {labels.renamed(model, row.note).replace('`', '')}" for row in found if row.note)
+    )[:4]
     words = [labels.titled(model, "Coefficients, with 95% intervals and their tests."), _marks(found), *notes]
     if len(found) > _MOST_TERMS:
         words.append(f" The first {_MOST_TERMS} of {len(found):,} terms; tables/coefficients.csv has all.")
