@@ -122,7 +122,12 @@ def other_analyses(whole: Results) -> list[Text]:
         return []
     source, rest = (listed([labels.analysis(one) for one in some[:6]]) for some in (leading, others))
     opening = say("These answers come from {}. The report also has {}.", source, rest)
-    return [opening, *(words for one in others for words in _of_first_tasks(one.main_models()))]
+    unfitted = [
+        say("{}. {}", labels.title(one), words)
+        for one in others
+        if (words := limits.not_fitted(one.strata()))
+    ]
+    return [opening, *unfitted, *(words for one in others for words in _of_first_tasks(one.main_models()))]
 
 
 def overview(whole: Results) -> list[Block]:

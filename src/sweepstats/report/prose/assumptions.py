@@ -17,8 +17,10 @@ _ROUTINE = ("layout",)
 
 def roles(analysis: Results) -> Text:
     own = analysis.own_roles
-    better = "higher" if own.goal == "max" else "lower"
-    outcome = say("The outcome is {} ({} is better)", strong(labels.column(analysis, own.response)), better)
+    better = f" ({'higher' if own.goal == 'max' else 'lower'} is better)"
+    if analysis.option("family") == "multinomial":
+        better = ""
+    outcome = say("The outcome is {}{}", strong(labels.column(analysis, own.response)), better)
     clauses = [
         outcome if own.response else (),
         *(

@@ -1,6 +1,6 @@
 """What to use. It comes from the leaderboard and the surrogate alone, never from the regression."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from math import isfinite, nan
 from typing import NamedTuple
@@ -241,13 +241,19 @@ def good_ranges(task: Results) -> Text:
 
 
 def edges(tasks: Sequence[Results]) -> Text:
-    edges = Counter(
-        (row.factor, row.edge) for task in tasks for row in task.records(GOOD_RANGES) if row.at_edge
-    )
+    places: dict[tuple[str, str], list[Results]] = defaultdict(list)
+    for task in tasks:
+        for row in task.records(GOOD_RANGES):
+            if row.at_edge:
+                places[row.factor, row.edge].append(task)
     named = [
         f"{'lower' if edge == 'low' else 'higher'} {labels.column(tasks[0], factor)}"
-        + (f" (in {wording.count(amount, 'task')})" if len(tasks) > 1 else "")
-        for (factor, edge), amount in edges.most_common()
+        + (
+            f" (in {labels.stratum(some[0]) if len(some) == 1 else f'{len(some):,} tasks'})"
+            if len(tasks) > 1
+            else ""
+        )
+        for (factor, edge), some in sorted(places.items(), key=lambda item: -len(item[1]))
     ]
     words = (
         f"The best lies at the edge of the sweep, so {wording.listing(named, 4, 'or')} may do better still."

@@ -5,7 +5,7 @@ from math import inf, isfinite, isnan, nan
 
 from sweepstats import wording
 from sweepstats.report import labels, numbers
-from sweepstats.report.document import Text, Words, join, listed, say, strong, text
+from sweepstats.report.document import Text, Words, join, listed, plain, say, strong, text
 from sweepstats.report.prose import changes, failures, groups
 from sweepstats.report.prose.changes import Change
 from sweepstats.tables.answers import EFFECTS, INTERACTIONS, MARGINAL_MEANS
@@ -89,6 +89,12 @@ def headline(model: Results, effect: Row, tests: bool = False) -> Text:
         return join([opening, _missed(effect, wide) if tests else ""])
     if not two_scopes:
         main = say("{} {}.", going, result)
+    elif (
+        effect.verdict == Verdict.CLEAR
+        and not tests
+        and plain(unclear) == plain(changes.brief(model, effect, own))
+    ):
+        main = say("{} {}, and the same {}.", going, result, in_general)
     elif effect.verdict == Verdict.CLEAR and own.value * wide.value > 0:
         main = say(
             "{} {}, and by {}.", going, result, join([changes.size(model, effect, wide), wide_p, in_general])
@@ -234,7 +240,7 @@ def _untested(model: Results) -> list[Text]:
     tangled = [effect for effect in untested if effect.shape == "inseparable"]
     said = []
     for some, template in (
-        (tangled, "This sweep cannot separate what {} did."),
+        (tangled, f"This sweep cannot {'separate' if tangled[1:] else 'tell'} what {{}} did."),
         ([effect for effect in untested if effect.shape != "inseparable"], "{} could not be tested."),
     ):
         if some:

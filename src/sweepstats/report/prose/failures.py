@@ -41,10 +41,12 @@ def brief(tasks: Sequence[Results], most: int = 2) -> list[Text]:
         return []
     hit = [task for task, row in counts if n_lost(row)]
     if not hit:
+        scored = tasks[0].at(tasks[0].key[0]).option("family") != "multinomial"
+        ends = f"failed, was stopped or {collapsed(tasks[0])}" if scored else "failed or was stopped"
         absent = [
             limits.in_brief(found) for found in limits.findings(tasks) if found.kind == "failures_cluster"
         ]
-        return [join([f"No run in the data failed, was stopped or {collapsed(tasks[0])}.", *absent[:1]])]
+        return [join([f"No run in the data {ends}.", *absent[:1]])]
     if len(tasks) == 1:
         return [join([_counted(*counts[0]), *_dependence(tasks[0], most)])]
     worst, row = max(counts, key=lambda pair: n_lost(pair[1]) / pair[1].n_trainings)
@@ -78,13 +80,14 @@ def _counted(task: Results, row: Row) -> Text:
             share = numbers.percent(amount / row.n_trainings)
             clauses.append(say("{} ({}) {}", numbers.whole(amount, name), share, outcome))
     medians = [numbers.number(score) for score in (row.collapsed_score, row.trained_score)]
+    template = ", with a median of {} against {}" if row.n_collapsed > 1 else ": {} against a median of {}"
     comparable = row.n_collapsed > 0 and all(medians) and not task.own_roles.groups
     return say(
         "Of {} {}, {}{}.",
         numbers.whole(row.n_trainings, (*task.key[:2], "n_trainings")),
         "runs" if row.unit in ("", "run") else f"run–{labels.group_noun(task)[0]} pairs",
         listed(clauses),
-        say(", with a median of {} against {}", *medians) if comparable else "",
+        say(template, *medians) if comparable else "",
     )
 
 

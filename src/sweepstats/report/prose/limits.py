@@ -64,7 +64,7 @@ def cannot_tell(tasks: Sequence[Results], most: int = 2) -> list[Text]:
     shown = list(map(in_brief, grave.values()))
     n_problems = sum(finding.severity == "problem" for finding in grave.values())
     said = [
-        _unfitted(tasks),
+        not_fitted(tasks),
         fragile(tasks),
         *shown[: max(most, n_problems)],
         join([_checks(tasks), reach(tasks)]),
@@ -81,7 +81,7 @@ def in_brief(finding: Finding) -> Text:
     return text(f"In {finding.where}: " if finding.where else "", ". ".join(sentences).removesuffix("."), ".")
 
 
-def _unfitted(tasks: Sequence[Results]) -> Text:
+def not_fitted(tasks: Sequence[Results]) -> Text:
     unfitted = [task for task in tasks if not task.main_models()]
     if not unfitted:
         return ()

@@ -12,7 +12,7 @@ from sweepstats.report.prose.references import cite
 from sweepstats.tables.answers import EFFECTS, GROUP_CHANGES, INTERACTIONS
 from sweepstats.tables.design import SCALES
 from sweepstats.tables.failures import RUN_COUNTS
-from sweepstats.tables.models import COEFFICIENTS, VARIANCE
+from sweepstats.tables.models import COEFFICIENTS, FITS, VARIANCE
 from sweepstats.tables.results import POOLED, Results
 from sweepstats.tables.selection import BEST, METHODS, TUNING_CURVES
 from sweepstats.tables.surrogate import IMPORTANCE
@@ -22,7 +22,15 @@ _MODELS = {
     "glm": "a generalized linear model",
     "lmer": "a linear mixed-effects model",
     "glmer": "a generalized linear mixed-effects model",
+    "multinomial": "a multinomial logit model",
+    "multivariate": "a multivariate linear model",
+    "Bayesian": "a Bayesian model",
+    "penalized": "a penalized regression",
+    "path": "a structural equation model",
 }
+_FITTED_BY = {"Laplace": "the Laplace approximation", "ML": "maximum likelihood", "OLS": "least squares"}
+_FITTED_BY |= {"WLS": "weighted least squares", "NUTS": "Hamiltonian Monte Carlo"}
+_ON_STATSMODELS = ("glm", "glmer", "multinomial")
 _TRANSFORMS = {
     "standardized": "standardized within each group, as the groups' scales differ",
     "log": "analysed on a log scale",
@@ -44,7 +52,9 @@ def methods(whole: Results) -> list[Block]:
     if chosen := _selection(first):
         blocks.append(Paragraph(chosen, "Selection"))
     further = dict.fromkeys(extra.method for extra in estimators.extras(whole))
-    return [*blocks, Paragraph(join([*further, f"We used {versions(whole)}."]), "Software")]
+    if any(further):
+        blocks.append(Paragraph(join(further), "Further details"))
+    return [*blocks, Paragraph(text(f"We used {versions(whole)}."), "Software")]
 
 
 def search(analysis: Results) -> Text:
@@ -108,6 +118,9 @@ def _failures(analysis: Results) -> str:
 def versions(whole: Results) -> str:
     record = whole.provenance
     used = {"numpy", "scipy", *(name for extra in estimators.extras(whole) for name in extra.software)}
+    fits = whole.values(FITS, "model", "errors")
+    if any(kind in _ON_STATSMODELS or (kind == "lm" and errors in _ERRORS) for kind, errors in fits):
+        used.add("statsmodels")
     packages = [f"{name} {version}" for name, version in record.get("packages", {}).items() if name in used]
     support = ", ".join(([f"Python {record['python']}"] if "python" in record else []) + packages)
     return f"sweepstats {record.get('version', '')}".strip() + (f" ({support})" if support else "")
@@ -116,8 +129,12 @@ def versions(whole: Results) -> str:
 def _model(analysis: Results, tag: str) -> list[Block]:
     models = analysis.main_models()
     first, fit = models[0], models[0].fit
-    kind = _MODELS.get(fit.model, f"a model of the kind {fit.model} ({fit.method})")
-    family = "" if fit.family in ("gaussian", "") else f" of the {fit.family.replace('_', ' ')} family"
+    kind = _MODELS.get(fit.model, "a model")
+    family = (
+        ""
+        if fit.family in ("gaussian", "multinomial", "")
+        else f" of the {fit.family.replace('_', ' ')} family"
+    )
     varied = len({model.fit.formula for model in models}) > 1
     where = analysis.option("where")
     opening = say(
@@ -125,7 +142,7 @@ def _model(analysis: Results, tag: str) -> list[Block]:
         "For each task we" if len(models) > 1 else "We",
         kind,
         family,
-        f" by {fit.method}" if fit.method and fit.model in _MODELS else "",
+        f" by {_FITTED_BY.get(fit.method, fit.method)}" if fit.method else "",
         f" to the scores for which {filters.in_words(analysis, where)}" if where else "",
         " Its terms follow from the design of the sweep." if fit.automatic else "",
         join(
@@ -208,7 +225,7 @@ def _units(analysis: Results) -> str:
 
 
 def _tests(analysis: Results) -> list[Words]:
-    if not analysis.values(EFFECTS, "factor"):
+    if not any(isfinite(p) for (p,) in analysis.values(EFFECTS, "p_value")):
         return []
     one, many = labels.group_noun(analysis)
     sentences: list[Words] = [
@@ -233,6 +250,12 @@ def _tests(analysis: Results) -> list[Words]:
 
 def inference(model: Results) -> Text:
     fit = model.fit
+    if fit.model == "Bayesian":
+        return text(
+            "Intervals are 95% credible intervals, and an effect is clear when its own excludes zero."
+        )
+    if not any(isfinite(low) for (low,) in model.values(COEFFICIENTS, "conf_low")):
+        return ()
     methods: dict[str, Words] = {
         "satterthwaite": say(
             "Satterthwaite's degrees of freedom {}",
