@@ -176,6 +176,20 @@ def test_without_a_sound_test_a_coefficient_gets_none():
     )
 
 
+def test_an_effect_among_survivors_says_when_its_better_end_trains_less_often():
+    def lost(*rates):
+        levels = zip(("100k", "400k"), rates, strict=True)
+        return [
+            {"factor": "steps", "level": at, "rate": rate, "verdict": Verdict.CLEAR} for at, rate in levels
+        ]
+
+    assert "But more runs did not train at 400k: 80%, against 0% at 100k." in said(
+        effects=[STEPS], failures=lost(0, 0.8)
+    )
+    assert "But" not in said(effects=[STEPS], failures=lost(0.8, 0))
+    assert "But it changes how often runs train." in said(effects=[NULL], failures=lost(0.8, 0))
+
+
 def test_what_is_fragile_is_said_with_its_reason():
     refits = [
         {"factor": "steps", "variant": "without myv", "verdict": Stability.WEAKENS},

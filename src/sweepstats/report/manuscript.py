@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from sweepstats.report import analyses, estimators, labels, numbers, summary
+from sweepstats.report import analyses, estimators, labels, summary
 from sweepstats.report.document import (
     Block,
     Paragraph,
@@ -18,15 +18,13 @@ from sweepstats.report.document import (
     walk,
 )
 from sweepstats.report.gallery import Gallery
-from sweepstats.report.prose import changes, choice, design, effects, failures, formulas
+from sweepstats.report.prose import choice, design, effects, failures, formulas
 from sweepstats.report.sheets import groups, models, scores, selection
 from sweepstats.report.sheets.effects import effects as effects_sheet
 from sweepstats.report.sheets.effects import headline
 from sweepstats.report.sheets.failures import failures as failures_sheet
-from sweepstats.tables.answers import EFFECTS
 from sweepstats.tables.models import FITS
 from sweepstats.tables.results import Results
-from sweepstats.tables.surrogate import OPTIMA
 
 _GROUP_ROWS = 60
 _TASKS_IN_RESULTS = 20
@@ -167,21 +165,3 @@ def _side_by_side(whole: Results) -> list[Block]:
         if len(fitted) > 1:
             sheets += models.side_by_side(("analyses", stratum, response, "models"), title, fitted)
     return sheets
-
-
-def quantities(whole: Results) -> Iterable[Span]:
-    """The numbers that get a macro whether or not a sentence or a table shows them."""
-    for model in whole.main_models():
-        for effect in model.records(EFFECTS):
-            name = (*model.key, effect.factor)
-            scopes = (
-                (changes.general(model, effect), effect.p_value),
-                (changes.scored(model, effect), effect.fixed_p_value),
-            )
-            for change, p in scopes if effect.shape != "inseparable" else ():
-                yield from text(*changes.shown(model, change), numbers.p_value(p, (*change.name, "p")))
-            if effect.verdict not in changes.MATTERS:
-                yield from changes.detectable(effect, (*name, "detectable"))
-        for row in model.records(OPTIMA):
-            if not row.given:
-                yield from text(*selection.optimum(model, row, (*model.key[:2], row.factor, "optimum")))

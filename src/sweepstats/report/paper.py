@@ -13,6 +13,7 @@ from sweepstats.report.formats import latex, markdown
 from sweepstats.report.formats.names import file_stems, macro_names
 from sweepstats.report.formats.tex_text import escape
 from sweepstats.report.gallery import Gallery
+from sweepstats.report.macros import quantities
 from sweepstats.report.prose.checklists import checklists
 from sweepstats.report.prose.methods import methods
 from sweepstats.report.prose.references import Work, works
@@ -38,7 +39,7 @@ def write_paper(results: Results, folder: Path) -> None:
 
     sheets = [block for block in walk(everything) if isinstance(block, Sheet)]
     stems = file_stems(sheet.name for sheet in sheets)
-    numbers = _named(chain(manuscript.quantities(results), spans(everything)))
+    numbers = _named(chain(quantities(results), spans(everything)))
     contents = _latex_files(parts, numbers, cited, stems) | reproduce.files(results)
     contents["appendix.md"] = markdown.render(document)
     for sheet in sheets:

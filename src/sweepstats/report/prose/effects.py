@@ -39,14 +39,16 @@ def brief(model: Results) -> list[Text]:
     effects = in_order(model)
     matter = [effect for effect in effects if effect.verdict in changes.MATTERS]
     unclear = [effect for effect in effects if effect.verdict == Verdict.UNCLEAR]
-    said = [headline(model, effect) for effect in matter[:_IN_BRIEF]]
+    said = [join([headline(model, effect), _survival(model, effect)]) for effect in matter[:_IN_BRIEF]]
     rest: list[Words] = []
     if more := matter[_IN_BRIEF:]:
         rest.append(say("{} also mattered.", _names(model, more)))
     if len(unclear) + len(matter) <= _IN_BRIEF:
-        said += [headline(model, effect) for effect in unclear]
+        said += [join([headline(model, effect), _survival(model, effect)]) for effect in unclear]
     elif unclear:
         rest.append(say("{} had no clear effect, which is no proof of none.", _names(model, unclear)))
+        if breaking := [e.factor for e in unclear if e.factor in failures.by_factor(model, Verdict.CLEAR)]:
+            rest.append(f"But how often runs train depends on {labels.columns(model, breaking)}.")
     closing = join([untuned(model, matter[:_IN_BRIEF]), *rest])
     return list(filter(None, [*said, closing, *_untested(model), *interactions(model, most=1)]))
 
@@ -55,7 +57,14 @@ def full(model: Results) -> list[Text]:
     """A paragraph for each factor, with its tests, and one for each interaction."""
     tested = [effect for effect in in_order(model) if effect.verdict != Verdict.UNTESTED]
     said = [
-        join([headline(model, effect, tests=True), _shape(model, effect), _note(model, effect)])
+        join(
+            [
+                headline(model, effect, tests=True),
+                _survival(model, effect),
+                _shape(model, effect),
+                _note(model, effect),
+            ]
+        )
         for effect in tested
     ]
     return list(filter(None, [*said, untuned(model, tested), *_untested(model), *interactions(model)]))
@@ -208,6 +217,26 @@ def untuned(results: Results, effects: Sequence[Row]) -> Text:
         return ()
     words = "is an average over the other settings, not a tuned comparison."
     return text(f"For {labels.columns(results, names)}, the change {words}")
+
+
+def _survival(model: Results, effect: Row) -> Text:
+    """An effect among the survivors misleads where the setting decides which runs survive."""
+    rows = failures.by_factor(model, Verdict.CLEAR).get(effect.factor)
+    if not rows:
+        return ()
+    if effect.verdict not in changes.MATTERS:
+        return text("But it changes how often runs train.")
+    values, levels = _values(model.at(*model.key[:2])), [effect.from_level, effect.to_level]
+    if (changes.scored(model, effect).value > 0) != (model.own_roles.goal == "max"):
+        levels.reverse()
+    worse, better = (
+        failures.rate_at(rows, level, values.get((effect.factor, level), nan)) for level in levels
+    )
+    if not better > worse + failures.ALIKE:
+        return ()
+    start, end = (labels.level(model, effect.factor, level) for level in levels)
+    rates = numbers.percent(better), numbers.percent(worse)
+    return say("But more runs did not train at {}: {}, against {} at {}.", end, *rates, start)
 
 
 def _shape(model: Results, effect: Row) -> Text:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from itertools import groupby
-from math import isfinite
+from math import isfinite, nan
 
 from sweepstats import wording
 from sweepstats.report import labels, numbers
@@ -14,7 +14,8 @@ from sweepstats.tables.results import Results, Row
 from sweepstats.tables.verdicts import Verdict
 
 _KINDS = ("n_failed", "n_stopped", "n_collapsed")
-_ALIKE = 0.05
+ALIKE = 0.05
+"""Rates this close are spoken of as one."""
 _FEW = 10
 """A rate from fewer runs than this comes with its counts."""
 
@@ -71,6 +72,11 @@ def by_factor(task: Results, verdict: str | None = None) -> dict[str, list[Row]]
     return {factor: found[factor] for factor in sorted(found, key=spread)}
 
 
+def rate_at(rows: Sequence[Row], level: str, value: float) -> float:
+    """Of one factor's rows, that of this level or of the range that holds its value."""
+    return next((row.rate for row in rows if row.level == level or row.low <= value <= row.high), nan)
+
+
 def _counted(task: Results, row: Row) -> Text:
     what = {"n_failed": "left no score", "n_stopped": "stopped early", "n_collapsed": collapsed(task)}
     clauses: list[Words] = []
@@ -118,7 +124,7 @@ def _extreme(task: Results, rows: Sequence[Row], pick: Callable[..., Row]) -> Te
     if isfinite(found.low):
         ordered = sorted((row for row in rows if isfinite(row.low)), key=lambda row: row.low)
         stretches = (
-            list(some) for _, some in groupby(ordered, lambda row: abs(row.rate - found.rate) <= _ALIKE)
+            list(some) for _, some in groupby(ordered, lambda row: abs(row.rate - found.rate) <= ALIKE)
         )
         stretch = next(some for some in stretches if any(row is found for row in some))
     rates = dict.fromkeys(numbers.percent(end(row.rate for row in stretch)) for end in (min, max))
