@@ -180,6 +180,12 @@ def test_failures_bound_the_good_range():
     assert not good.at_edge
 
 
+def test_zero_is_no_edge():
+    data = grid(dropout=[0, 0.1, 0.2], layers=[1, 2, 3])
+    good = surrogate(scored(data, -10 * data.dropout - data.layers)).good_ranges()
+    assert good.at_edge.tolist() == [False, True]
+
+
 def test_a_plateau_is_no_edge():
     data = grid(lr=[0.001, 0.01, 0.1], seed=range(4))
     data = scored(data, np.where(data.lr > 0.05, 0.1, 0.8 + 0.003 * (data.lr < 0.005)), 0.01)

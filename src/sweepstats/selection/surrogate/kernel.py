@@ -151,7 +151,7 @@ class Evidence:
         covariance += kernel.run_noise * self.same_run + np.diag(kernel.noise + errors)
         factor, failed = lapack.dpotrf(covariance, lower=True)
         if failed:
-            return 1e10 + position @ position, 2 * position
+            return 1e10 + float(position @ position), 2 * position
         log_det = 2 * np.log(factor.diagonal()).sum()
         inverse = lapack.dpotri(factor, lower=True)[0]
         inverse += np.tril(inverse, -1).T

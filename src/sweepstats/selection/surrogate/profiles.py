@@ -119,6 +119,8 @@ class Profile:
             return None
         given, near = self.places[self.places != BLANK], 0 if self.axis.stepped else NEAR_EDGE
         for edge, end in (("low", given[0]), ("high", given[-1])):
+            if edge == "low" and self.axis.amounts[0] == 0:  # A setting that starts at 0 can go no lower.
+                continue
             distance = np.abs(given - end)
             inner = np.where(distance >= min(INSIDE, distance.max()), distance, np.inf).argmin()
             ahead = (self.gaps[:, [self.best]] < self.gaps[:, [inner, distance.argmax()]]).mean(axis=0)
