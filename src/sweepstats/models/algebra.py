@@ -1,9 +1,10 @@
 """Least squares on columns that may be dependent, or in very different units."""
 
 import numpy as np
+from scipy import sparse
 
 from sweepstats.arrays import Floats
-from sweepstats.models.matrices import Matrix, clear_root, gram
+from sweepstats.models.matrices import Matrix, clear_root, gram, inverse
 
 
 def rank_of(matrix: Matrix) -> int:
@@ -15,8 +16,12 @@ def rank_of(matrix: Matrix) -> int:
     return int((np.linalg.eigvalsh(products) > 1e-11).sum())
 
 
-def residual_squares(matrix: Floats, y: Floats) -> tuple[float, int]:
+def residual_squares(matrix: Matrix, y: Floats) -> tuple[float, int]:
     """The residual sum of squares of a least-squares fit, and its degrees of freedom."""
+    if sparse.issparse(matrix):
+        middle = inverse(products := gram(matrix))
+        left = y - matrix @ (middle @ (y @ matrix))
+        return float(left @ left), len(y) - round(np.sum(middle * products))
     unit = matrix / np.maximum(np.linalg.norm(matrix, axis=0), 1e-300)
     coefficients, _, rank, _ = np.linalg.lstsq(unit, y, rcond=1e-7)
     return float(((y - unit @ coefficients) ** 2).sum()), len(y) - int(rank)

@@ -63,4 +63,4 @@ class MixedFit(Fit):
 def linear_fit(problem: Problem) -> Fit:
     """A Gaussian problem's fit, with or without random terms."""
     check_solvable(problem)
-    return MixedFit(problem) if problem.random_terms else LinearFit(problem.as_dense())
+    return MixedFit(problem) if problem.random_terms else LinearFit(problem)

@@ -40,7 +40,7 @@ class Problem:
     used: Bools
     """Which of the rows given are in `data`."""
     matrix: Matrix
-    """(rows, columns): every fixed column. Only an ordinary mixed model's may be sparse."""
+    """(rows, columns): every fixed column. Only a linear or a mixed model's may be sparse."""
     offset: Floats
     response: Response
     weights: Floats | None

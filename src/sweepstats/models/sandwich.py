@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
 from sweepstats.arrays import Floats
 from sweepstats.errors import FitError
 from sweepstats.models.estimates import Estimates
+from sweepstats.models.matrices import gram, inverse, row_forms
 from sweepstats.models.problem import Problem
 
 
@@ -17,6 +19,10 @@ def with_errors(problem: Problem, estimates: Estimates, residuals: Floats, weigh
     """
     if problem.options.errors == "model":
         return estimates
+    if sparse.issparse(x := problem.x):  # Only the automatic model's is, and that has no clusters.
+        bread = inverse(gram(x, weights))
+        left = np.maximum(1 - weights * row_forms(x, bread), 1e-8)
+        return replace(estimates, vcov=bread @ gram(x, (weights * residuals / left) ** 2) @ bread)
     from statsmodels.stats.sandwich_covariance import cov_cluster, cov_white_simple
 
     q, r = np.linalg.qr(problem.x * np.sqrt(weights)[:, None])

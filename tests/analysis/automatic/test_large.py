@@ -35,9 +35,13 @@ def test_many_labels_give_the_two_way_anova(grid):
     assert fit.group_changes()["estimate"].to_numpy() == pytest.approx(gaps, abs=1e-7)
 
 
-@pytest.mark.parametrize("family", ["gaussian", "binomial"])
-def test_a_sparse_matrix_changes_no_table(grid, monkeypatch, family):
-    data = leaderboard(grid, 12, 6, 2).drop(index=[0, 1, 30, 77])
+@pytest.mark.parametrize(
+    ("family", "n_tasks"), [("gaussian", 6), ("binomial", 6), ("gaussian", 1), ("gaussian", 2)]
+)
+def test_a_sparse_matrix_changes_no_table(grid, monkeypatch, family, n_tasks):
+    data = leaderboard(grid, 24, n_tasks, 3).drop(index=[0, 1, 30, 47])
+    if n_tasks == 1:  # Heavy tails, which call for robust errors.
+        data["accuracy"] += data["noise"] ** 3
     if family == "binomial":
         data["accuracy"] = np.random.default_rng(2).binomial(200, data["accuracy"] / 100)
 

@@ -1,16 +1,16 @@
 """Do the fitted lines follow the scores?"""
 
 import numpy as np
-import pandas as pd
 
 from sweepstats import wording
 from sweepstats.arrays import Ints
-from sweepstats.design.runs import combine, is_numeric
+from sweepstats.design.runs import is_numeric
 from sweepstats.inference.diagnostics.algebra import Anova
 from sweepstats.inference.diagnostics.runs import RunMeans
 from sweepstats.inference.diagnostics.verdicts import CHECK_ALPHA, Check, Evidence, require
 from sweepstats.inference.diagnostics.working import WorkingModel
 from sweepstats.models.algebra import orthonormal
+from sweepstats.models.matrices import row_codes
 
 _NOTABLE, _SERIOUS = 0.15, 0.5
 """The misfit's root mean square, over the noise's."""
@@ -20,7 +20,7 @@ _NO_TREND = "no numeric factor has more levels than the model has terms for it, 
 
 def lack_of_fit(model: WorkingModel) -> Check:
     """Against pure error where the model takes repeated scores as independent, else against the runs."""
-    cells = None if model.mixed else combine((pd.factorize(column)[0] for column in model.x.T), model.n)
+    cells = None if model.mixed else row_codes(model.x)[1]
     if cells is not None and model.x.shape[1] < cells.max() + 1 < model.n - 2:
         return _pure_error(model, cells)
     return _trends(model)

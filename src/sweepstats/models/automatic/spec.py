@@ -21,7 +21,7 @@ from sweepstats.models.automatic.noise import measure_noise
 from sweepstats.models.automatic.reasons import Reasons
 from sweepstats.models.automatic.rows import informative, with_reported_noise
 from sweepstats.models.grouping import ByGroup, Grouping
-from sweepstats.models.matrices import Matrix, repeated
+from sweepstats.models.matrices import Matrix, beside, repeated
 from sweepstats.models.options import Options, per_row
 from sweepstats.models.spec import ModelSpec, Standardization
 from sweepstats.models.terms.base import Intercept, Term
@@ -161,7 +161,7 @@ def _fixed_groups(
     cells = runs.combine([design.configuration, group.codes], len(group.codes))
     first, found = runs.first_rows(cells), [GroupDeviations(group)]
     configuration, coded = design.configuration[first], found[0].coding[group.codes[first]]
-    x = np.hstack([matrix[configuration], coded])
+    x = beside(repeated(matrix, configuration), coded)
     reasons.keep(
         group.name,
         f"{wording.count(group.n_levels, 'group')} are too few to stand for others, so they are fixed. "
@@ -171,11 +171,11 @@ def _fixed_groups(
     for name, term in main.terms.items():
         full = rank + len(term.columns) * coded.shape[1]
         possible = name not in main.unresolved and full < len(cells)
-        wider = np.hstack([x, product(term.basis(design.settings)[configuration], coded)]) if possible else x
+        wider = beside(x, product(term.basis(design.settings)[configuration], coded)) if possible else x
         if possible and rank_of(wider) == full:
             x, rank = wider, full
             found.append(GroupDeviations(group, term))
             reasons.keep(f"{group.name}:{name}", f"The effect of {name} may differ by {group.name}.")
         else:
             reasons.drop(f"{group.name}:{name}", "There are too few scores to give each group its own.")
-    return found, repeated(x, cells)
+    return found, x[cells]
