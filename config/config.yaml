@@ -2,7 +2,7 @@
 # The bundled example: dependency parsing scores of 17 language models on six languages.
 # Data: Downey et al. (2024), "Targeted Multilingual Adaptation for Low-resource Language Families",
 # arXiv 2405.12413. See LICENSE-data in this folder.
-format_version: 1
+format_version: 2
 data: uas-few-shot.tsv
 
 # The response, factors and groups are read off the sheet. `sweepstats init` writes them out.

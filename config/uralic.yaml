@@ -3,7 +3,7 @@
 #
 # Get uralic_pos_data.csv and uralic_uas_data.csv from the folder output/ of
 # https://github.com/CLMBRs/targeted-xlms (commit 992ac41, MIT licence), and put them beside this file.
-format_version: 1
+format_version: 2
 data: [uralic_*_data.csv]
 response: accuracy
 factors: [lapt_steps, vocab_size, lapt_alpha]

@@ -12,7 +12,7 @@ import pandas as pd
 
 from sweepstats.analysis.loop import analyze_sweep
 from sweepstats.errors import SweepError
-from sweepstats.ingest.named import named_in_analyses, rests_on_guesses
+from sweepstats.ingest.named import may_ask, named_in_analyses
 from sweepstats.ingest.objects import read_object
 from sweepstats.pipeline.request import Request, config_among
 from sweepstats.pipeline.stages import ingest
@@ -152,5 +152,5 @@ def _paths(source: Any) -> list[str] | None:
 def _read_object(source: Any, request: Request) -> ingest.Ingested:
     config = request.config
     return ingest.Ingested(
-        read_object(source, ingest.reading(config), named_in_analyses(config), rests_on_guesses(config))
+        read_object(source, ingest.reading(config), named_in_analyses(config), may_ask(config))
     )

@@ -50,7 +50,7 @@ def test_short_spellings_of_an_analysis(tmp_path):
         ("data: a\nanalyses: {m: {scale: {x: ln}}}", r"analyses.m.scale.x: this should be 'auto'"),
         ("data: a\nanalyses: [auto]", r"analyses: this should be `key: value` lines"),
         ("response: y", r"`data` is missing"),
-        ("data: a\nformat_version: 2", r"Upgrade sweepstats"),
+        ("data: a\nformat_version: 3", r"Upgrade sweepstats"),
         ("data: a\n\twhere: x", r"line 2: this is not valid YAML"),
         ("data: !!python/object/apply:os.getcwd []", r"line 1: this is not valid YAML"),
         ("", r"holds no `key: value` lines"),

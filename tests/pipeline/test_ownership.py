@@ -99,6 +99,6 @@ def test_a_folder_copied_without_its_hidden_files_is_still_ours(out):
 
 
 def test_the_results_of_a_later_format_are_left_alone(out):
-    (out / "provenance.json").write_text(json.dumps({"program": "sweepstats", "format_version": 2}))
+    (out / "provenance.json").write_text(json.dumps({"program": "sweepstats", "format_version": 3}))
     with pytest.raises(SweepError, match="newer sweepstats"):
         publish(out, {"a.csv": "a"})

@@ -17,6 +17,7 @@ import pandas as pd
 import pytest
 
 import sweepstats as ss
+from sweepstats.errors import Question
 from sweepstats.report.spreadsheet import write_csv
 
 EDITED = ("paper/methods.tex", "tables/effects.csv")
@@ -88,3 +89,15 @@ def test_its_resolved_config_gives_in_python_what_the_workflow_wrote(project, tm
         if len(table) and name not in ("assumptions", "columns"):  # there, guesses differ from statements
             write_csv(table, tmp_path / name)
             pd.testing.assert_frame_equal(pd.read_csv(tmp_path / name), pd.read_csv(written[name]), obj=name)
+
+
+def test_a_resolved_config_whose_response_has_no_direction_is_still_maximized(project, tmp_path, talk_sheet):
+    """Version 0.1.0 wrote no `goal`, and called a wide sheet's scores whatever `response` said."""
+    text = (project.old / "config.resolved.yaml").read_text("utf-8")
+    text = text.replace("score", "y").replace("../uas-few-shot.tsv", str(talk_sheet))
+    (config := tmp_path / "config.resolved.yaml").write_text(text, "utf-8")
+    again = ss.analyze(config)
+    assert (again.provenance["config"]["goal"], again.provenance["config"]["format_version"]) == ("max", 2)
+    assert "higher or a lower" in " ".join(again.tables["assumptions"]["message"])
+    with pytest.raises(Question):
+        ss.analyze(config, format_version=2)

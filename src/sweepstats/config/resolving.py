@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sweepstats.config.sweep import Config
+from sweepstats.config.sweep import FORMAT_VERSION, Config
 from sweepstats.roles import Roles
 
 
@@ -25,6 +25,6 @@ def resolve(settings: Mapping[str, Any], roles: Sequence[Roles]) -> dict[str, An
         name: spec.plain() | {"scale": spec.scaling, "split": spec.splits}
         for name, spec in config.analyses.items()
     }
-    head = {"format_version": config.format_version, "data": list(config.data)}
-    rest = {key: value for key, value in settings.items() if key != "analyses"}
+    head = {"format_version": FORMAT_VERSION, "data": list(config.data)}
+    rest = {key: value for key, value in settings.items() if key not in ("analyses", "format_version")}
     return head | found | rest | found | {"seed": config.seed, "analyses": analyses}

@@ -8,8 +8,8 @@ from sweepstats.config.analysis import Analysis, NextRuns
 from sweepstats.config.display import Display
 from sweepstats.config.reading import Reading
 
-FORMAT_VERSION = 1
-"""The version of both the config and the results folder."""
+FORMAT_VERSION = 2
+"""The version of both the config and the results folder. A config of format 1 need not state a `goal`."""
 
 
 def _spelled_out(value: Any) -> Any:

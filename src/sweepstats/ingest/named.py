@@ -20,9 +20,13 @@ def named_in_analyses(config: Config) -> list[str]:
     return sorted(names)
 
 
-def rests_on_guesses(config: Config) -> bool:
-    """Whether some analysis takes its factors and direction from the roles, and not from a formula."""
-    return any(not (spec.formula or spec.paths) for spec in config.analyses.values())
+def may_ask(config: Config) -> bool:
+    """Whether a doubt about the factors or the direction is a question, and not a guess with a note.
+
+    Formulas need neither. Format 1 had no questions, and took a score without a direction to be maximized.
+    """
+    uses_roles = any(not (spec.formula or spec.paths) for spec in config.analyses.values())
+    return uses_roles and config.format_version > 1
 
 
 def _texts(value: Any) -> Iterator[str]:

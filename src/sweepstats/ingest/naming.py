@@ -53,7 +53,7 @@ def apply_pattern(rows: Rows, pattern: str) -> Rows:
 
 
 def infer_from_names(rows: Rows, wanted: Sequence[str]) -> Rows:
-    """Use the names where nothing else tells runs apart, or where the user asks for `file` or `sheet`."""
+    """Use the names where nothing else tells runs apart, or where the user asks for one or a part of it."""
     has_sheets = len(set(map(str, rows.sources))) > len({source.file for source in rows.sources})
     if has_sheets or "sheet" in wanted:
         rows = _from_sources(rows, "sheet", _sheet_names(rows), wanted)
@@ -72,9 +72,13 @@ def _from_sources(rows: Rows, what: str, found: Names, wanted: Sequence[str]) ->
     codes, names = found[0], _distinctive(found[1])
     if what in wanted and what not in rows.data:
         return _with_fields(rows, {what: names}, codes, f"the {what} names")
-    if len(names) < 2 or not _only_names_differ(rows, codes):
+    if len(names) < 2:
         return rows
     fields = _fields(names)
+    if any(name in wanted and name not in rows.data for name in fields):
+        return _with_fields(rows, fields, codes, f"the {what} names")
+    if not _only_names_differ(rows, codes):
+        return rows
     file = unused("file", rows.data)
     data = rows.data.assign(**{file: codes})
     settings = [name for name in of_kind(rows, Kind.SETTING) if varies(data[name])]

@@ -174,3 +174,8 @@ def test_retyped_headers_read_the_same(sweep, path):
 def test_settings_beside_files_named_by_a_glob(sweep, tmp_path):
     shutil.copytree(CASES / "lightning_logs", tmp_path / "logs")
     assert sweep(tmp_path / "logs/*/metrics.csv").roles[0].factors == ("lr", "weight_decay")
+
+
+def test_a_part_of_the_folders_names_is_there_when_a_config_names_it(sweep):
+    read = sweep(CASES / "lightning_logs", response="val_acc", factors="version")
+    assert read.scores["version"].tolist() == list(range(9))

@@ -10,7 +10,7 @@ from sweepstats.config.sweep import Config
 from sweepstats.errors import SweepError, located
 from sweepstats.formula import expressions
 from sweepstats.ingest.files import display_names
-from sweepstats.ingest.named import named_in_analyses, rests_on_guesses
+from sweepstats.ingest.named import may_ask, named_in_analyses
 from sweepstats.ingest.sweep import Sweep, read_sweep
 from sweepstats.pipeline import bundles, digests
 from sweepstats.pipeline.request import Request
@@ -49,7 +49,7 @@ def read(request: Request) -> Ingested:
         files = request.files()
         before = _states(files)
         try:
-            sweep = read_sweep(files, spec, request.base, named, rests_on_guesses(request.config))
+            sweep = read_sweep(files, spec, request.base, named, may_ask(request.config))
         except SweepError:
             if _states(files) == before:
                 raise
