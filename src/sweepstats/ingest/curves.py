@@ -121,8 +121,8 @@ def _equal_budget(
     at = (budget * share).round(6).dropna().unique()
     message = (
         f"{cut.sum():,} of {count(len(runs), 'run')} were stopped early, so the runs are compared at equal "
-        f'budget: at "{name}" {listing(map(level, np.sort(at)), 3, "or")} of up to {level(budget.max())}. '
-        "The conclusions are about that early stage of training."
+        f'budget: at "{name}" {listing(map(level, np.sort(at)), 3, "or")} of up to {level(budget.max())}, '
+        "and the conclusions are about that early stage of training."
     )
     if not cut.all() and not (roles.per or roles.groups):
         best = runs.loc[last["score"][~cut].idxmax()]
@@ -141,16 +141,20 @@ def _in_state(rows: Rows, runs: pd.DataFrame, test: Callable[[pd.Series], pd.Ser
 
 def _note_short(log: ExclusionLog, name: str, ends: pd.Series, budget: pd.Series, cut: pd.Series) -> None:
     short = ends < COMPLETE * budget
-    consequences = {
-        "They were cut short, and count as stopped runs, without a score.": short & cut,
-        "They count with the score that they had then, so a setting's effect includes how long its runs "
-        "went on.": short & ~cut,
-    }
-    for consequence, chosen in consequences.items():
+    consequences = (
+        ("cut short", short & cut, "They were cut short, and count as stopped runs, without a score."),
+        (
+            "stopped early",
+            short & ~cut,
+            "They count with the score that they had then, so a setting's effect includes how long its runs "
+            "went on.",
+        ),
+    )
+    for topic, chosen, consequence in consequences:
         if chosen.any():
             shortest = ends[chosen].idxmin()
             log.note(
-                "stopped early",
+                topic,
                 f'{chosen.sum():,} of {count(len(ends), "run")} stopped early, one at "{name}" '
                 f"{level(ends[shortest])} of {level(budget[shortest])}. {consequence}",
             )

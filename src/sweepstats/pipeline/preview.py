@@ -1,6 +1,7 @@
 """The first stages in this process, writing nothing: what `check` and `init` show."""
 
 from sweepstats.analysis.audit import audit_plan
+from sweepstats.analysis.finishing import with_training_findings
 from sweepstats.analysis.plans import plans_of
 from sweepstats.errors import SweepError
 from sweepstats.ingest.sweep import Sweep
@@ -8,6 +9,7 @@ from sweepstats.pipeline.request import Request
 from sweepstats.pipeline.stages import ingest
 from sweepstats.pipeline.unscored import read_design
 from sweepstats.tables import TABLES
+from sweepstats.tables.design import COVERAGE
 from sweepstats.tables.results import Results
 from sweepstats.tables.stacking import stack
 
@@ -29,5 +31,6 @@ def audit_only(request: Request) -> Results:
         plans = [plan for name in request.config.analyses for plan in plans_of(sweep, request.config, name)]
         tables = stack(piece for plan in plans for piece in audit_plan(plan))
     tables |= {name: table for name, table in vars(sweep).items() if name in TABLES}
+    tables = with_training_findings(tables, tables[COVERAGE.name])
     n_scores = len(sweep.scores) if sweep.roles[0].response else 0
     return Results(tables, {plan.name: plan.design.roles for plan in plans}, {"n_scores": n_scores})

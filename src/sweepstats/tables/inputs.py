@@ -20,3 +20,5 @@ ASSUMPTIONS = Table(
     {"topic": TEXT, "message": TEXT},
     key=(),
 )
+FINDING_KINDS = {"changing settings": "changing_settings", "stopped early": "unequal_training"}
+"""The topics of assumptions that are also findings, and their kinds there."""

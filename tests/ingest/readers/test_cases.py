@@ -9,7 +9,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import sweepstats as ss
 from sweepstats import SweepError
+from sweepstats.pipeline.preview import audit_only
+from sweepstats.pipeline.request import Request
+from sweepstats.tables.design import FINDINGS
 
 CASES = Path(__file__).parent / "cases"
 EXPORTS = Path(__file__).parent / "exports"
@@ -179,3 +183,18 @@ def test_settings_beside_files_named_by_a_glob(sweep, tmp_path):
 def test_a_part_of_the_folders_names_is_there_when_a_config_names_it(sweep):
     read = sweep(CASES / "lightning_logs", response="val_acc", factors="version")
     assert read.scores["version"].tolist() == list(range(9))
+
+
+@pytest.mark.parametrize(
+    ("case", "kind", "words"),
+    [
+        ("ray_pbt", "changing_settings", "changed during 8 of 8 runs"),
+        ("ray_asha", "unequal_training", "28 of 30 runs were stopped early"),
+    ],
+)
+def test_how_the_runs_were_trained_is_a_finding(case, kind, words):
+    result = ss.analyze(CASES / case)
+    checked = audit_only(Request.of([], {"data": [str(CASES / case)]}, case))
+    for findings in (result.tables["findings"], checked[FINDINGS]):
+        assert words in findings.set_index("kind").loc[kind, "message"]
+    assert " ".join(repr(result).split()).count(words) == 1

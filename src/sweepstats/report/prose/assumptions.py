@@ -6,11 +6,11 @@ from sweepstats import wording
 from sweepstats.report import labels
 from sweepstats.report.document import Text, join, say, strong, text
 from sweepstats.report.prose import filters
-from sweepstats.tables.inputs import ASSUMPTIONS, EXCLUDED
+from sweepstats.tables.inputs import ASSUMPTIONS, EXCLUDED, FINDING_KINDS
 from sweepstats.tables.results import Results, once
 
-_RESTATED = ("guessed", "excluded")
-"""The topics of notes that `roles` and `left_out` put in their own words."""
+_RESTATED = ("guessed", "excluded", *FINDING_KINDS)
+"""The topics of notes that `roles` and `left_out` put in their own words, or that are findings."""
 _ROUTINE = ("layout",)
 """The topics of notes that change no answer."""
 
