@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -180,3 +181,23 @@ def test_a_run_without_scores_is_no_heading(sweep):
 def test_repeated_headers_units_and_row_numbers_are_no_data(write):
     data = ss.read(write(",lr,acc\n,-,%\n0,0.1,70.5\n1,0.2,71.5\n,lr,acc\n0,0.3,72.5"))
     assert data.to_dict("list") == {"lr": [0.1, 0.2, 0.3], "acc": [70.5, 71.5, 72.5]}
+
+
+@pytest.mark.parametrize(
+    ("labels", "n_languages"),
+    [("en se fi sd min de", 6), ("EN FI SE avg", 3), ("en fi de mean sd", 3), ("en fi de min max", 3)],
+)
+@pytest.mark.parametrize("is_wide", [False, True])
+def test_languages_whose_codes_also_name_summaries_are_kept(sweep, labels, n_languages, is_wide):
+    labels = labels.split()
+    scores = np.random.default_rng(0).uniform(60, 80, (3, len(labels))).round(2)
+    table = pd.DataFrame(scores, pd.Index([0.1, 0.2, 0.4], name="lr"), pd.Index(labels, name="language"))
+    read = sweep((table if is_wide else table.stack().rename("score")).to_csv())
+    assert read.scores["language"].tolist() == labels[:n_languages] * 3
+    assert read.scores["score"].tolist() == scores[:, :n_languages].ravel().tolist()
+
+
+def test_max_among_a_settings_numbers_is_a_level_unless_the_other_settings_are_blank(sweep):
+    runs = "max_length,lr,acc\n128,0.1,70.13\n256,0.1,71.27\n128,0.2,72.31\n256,0.2,73.49\n"
+    assert len(sweep(runs + "max,0.1,74.53\nmax,0.2,75.61\n").scores) == 6
+    assert len(sweep(runs + "max,,73.49\n").scores) == 4

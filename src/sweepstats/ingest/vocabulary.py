@@ -1,10 +1,10 @@
 """What researchers' column names and labels usually mean."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Literal
 
 Goal = Literal["max", "min"]
@@ -134,6 +134,8 @@ LANGUAGES = _set("""
     norwegian persian polish portuguese quechua romanian russian sami serbian spanish swahili swedish tamil
     telugu thai turkish ukrainian urdu vietnamese welsh wolof yoruba zulu
 """)
+LANGUAGE_LOOKALIKES = _set("se sd min")
+"""The codes of North Sami, Sindhi and Minangkabau, which also name summaries."""
 DATASETS = _set("""
     cola sst sst2 mrpc qqp sts stsb mnli qnli rte wnli snli xnli boolq cb copa multirc wic wsc squad
     hellaswag piqa siqa arc winogrande openbookqa obqa lambada mmlu gsm8k humaneval mbpp triviaqa truthfulqa
@@ -263,6 +265,21 @@ def is_summary(label: str) -> bool:
         "tasks",
     }
     return bool(parts & SUMMARIES) and parts <= SUMMARIES | filler
+
+
+def summaries(labels: Sequence[str], lookalikes: Collection[str] = ()) -> list[str]:
+    """The summaries among labels that are in the table's order.
+
+    `lookalikes` may also be levels, as `se` and `sd` may among languages. Such a label is a summary only if it
+    follows one, as in `mean, sd`, or stands in `min, max`.
+    """
+    plain, found = [label.casefold() for label in labels], list(map(is_summary, labels))
+    if group_name(label for label in labels if not is_summary(label)) == "language":
+        lookalikes = {*lookalikes, *LANGUAGE_LOOKALIKES}
+    for at, label in enumerate(plain):
+        if label in lookalikes:
+            found[at] = (at > 0 and found[at - 1]) or plain[at : at + 2] == ["min", "max"]
+    return list(compress(labels, found))
 
 
 def group_name(labels: Iterable[str]) -> str | None:

@@ -1,6 +1,7 @@
 """Rows below the header that are no runs: repeated headers, headings, summaries and footnotes."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -109,17 +110,24 @@ def _summaries(
         flagged = cells.isin(labels).to_numpy()
         others = [other for other in stubs if other != at and header.name(other)]
         kind = vocab.kind_of(name)
-        if at in numeric or kind in _NEVER_MEAN or vocab.group_name(levels[:50]):
-            found |= flagged
-            continue
         if others:  # a level of a setting has the other settings filled in
             found |= flagged & (grid.cells[others] == "").all(axis=1).to_numpy()
-        if not _AGGREGATE.search(name):
+        if at in numeric or kind in _NEVER_MEAN or vocab.group_name(levels[:50]):
+            lookalikes = _lookalikes(name, is_setting=bool(others) and kind not in _NEVER_MEAN)
+            found |= cells.isin(vocab.summaries(list(levels), lookalikes)).to_numpy()
+        elif not _AGGREGATE.search(name):
             is_last = np.minimum.accumulate(flagged[::-1])[::-1] & (flagged.sum() == len(labels))
             is_plain = cells.str.lower().str.match("av|std|total|overall").to_numpy()
             is_alone = not others or kind in (Kind.NAME, Kind.BOOKKEEPING)
             found |= flagged & ((is_last | is_plain) if is_alone else (is_last & is_plain))
     return found | _unlabelled_total(grid, stubs, measured, found)
+
+
+def _lookalikes(name: str, is_setting: bool) -> Collection[str]:
+    """The levels of this column that read like summaries, such as a `max_length` of 128, 256 and `max`."""
+    if {"language", "lang", "locale"} & set(vocab.words(name)):
+        return vocab.LANGUAGE_LOOKALIKES
+    return ("min", "max") if is_setting and vocab.kind_of(name) is not Kind.NAME else ()
 
 
 def _unlabelled_total(grid: Grid, stubs: list[int], measured: list[int], others: Bools) -> Bools:

@@ -38,6 +38,16 @@ def split_metric(label: str) -> tuple[str, str]:
     return "_".join(pieces[at] for at in taken) if rest else label, rest
 
 
+def split_metrics(labels: list[str]) -> tuple[list[str], list[str]]:
+    """The metrics and the rests of a header row, in which `se` may be a language."""
+    summaries = set(vocab.summaries(list(dict.fromkeys(labels))))
+    parts = [
+        ("", label) if vocab.is_summary(label) and label not in summaries else split_metric(label)
+        for label in labels
+    ]
+    return [metric for metric, _ in parts], [rest for _, rest in parts]
+
+
 def is_replicate(label: str) -> bool:
     return bool(_REPLICATE.search(label))
 
@@ -65,7 +75,7 @@ def unpack(labels: list[str]) -> list[Key]:
         set(vocab.words(label) or "?") <= vocab.SPLITS - {"tr"} for label in labels
     ):
         return [*keys, Key(None, labels, Kind.SCORE)]
-    metrics, rests = (list(part) for part in zip(*map(split_metric, labels), strict=True))
+    metrics, rests = split_metrics(labels)
     if all(metrics) or any(set(vocab.words(metric)) & vocab.SPREADS for metric in metrics):
         keys.append(Key(None, metrics, Kind.SCORE))
         labels = rests

@@ -11,7 +11,7 @@ from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.cells import parse_either
 from sweepstats.ingest.layout.grid import Grid
 from sweepstats.ingest.layout.header import Header
-from sweepstats.ingest.layout.keys import Key, are_crossed, split_metric, unpack
+from sweepstats.ingest.layout.keys import Key, are_crossed, split_metrics, unpack
 from sweepstats.ingest.limits import CELLS
 from sweepstats.ingest.rows import Rows, unused
 from sweepstats.ingest.vocabulary import Kind
@@ -86,15 +86,17 @@ def _summaries(header: Header, positions: list[int]) -> list[int]:
     found: set[int] = set()
     for level in range(header.depth):
         labels = {at: header.labels[at][level] for at in positions}
-        flagged = {at for at, label in labels.items() if vocab.is_summary(label)}
+        summaries = set(vocab.summaries(list(dict.fromkeys(labels.values()))))
+        flagged = {at for at, label in labels.items() if label in summaries}
         if any(label for at, label in labels.items() if at not in flagged):
             found |= flagged
     if header.depth == 1:  # `avg_acc` or `acc` beside `acc_en`
-        rests = {at: split_metric(header.name(at))[1] for at in positions}
+        _, rests = split_metrics([header.name(at) for at in positions])
+        summaries = set(vocab.summaries(list(dict.fromkeys(rests))))
         found |= {
             at
-            for at in positions
-            if any(rests.values()) and (rests[at].lower() in {"", "all"} or vocab.is_summary(rests[at]))
+            for at, rest in zip(positions, rests, strict=True)
+            if any(rests) and (rest.lower() in {"", "all"} or rest in summaries)
         }
     return sorted(found) if len(found) < len(positions) else []
 
