@@ -79,3 +79,28 @@ def test_settings_that_only_resemble_credentials(sweep):
     labels = ["Llama-3.1-8B-Instruct", "hf_trainer_default_config", "sk-learn", "pass@1", "model@v1.2"]
     labels += ["XLMRobertaForTokenClassification2", "eos_token=</s>", "a1b2c3d4"]
     assert list(map(redact, labels)) == labels
+
+
+def crossed(**levels):
+    data = pd.DataFrame(itertools.product([0.1, 0.2, 0.4], *levels.values()), columns=["lr", *levels])
+    return data.assign(acc=np.random.default_rng(0).uniform(60, 80, len(data)).round(2)).to_csv(index=False)
+
+
+@pytest.mark.parametrize("name", ["pw", "db_pass", "password_prod", "API_KEY_2", "HF_TOKEN_READ", "auth"])
+def test_a_credential_is_known_by_a_short_or_a_longer_name(sweep, name):
+    assert list(sweep(crossed(**{name: ["hunter2-horse", "s3cr3tpw"]})).scores) == ["lr", "acc"]
+
+
+def test_settings_about_credentials_are_none(sweep):
+    levels = {"password_policy": ["strict", "lax"], "compiler_pass": ["loop-unrolling", "vectorization"]}
+    assert sweep(crossed(**levels)).roles[0].factors == ("lr", *levels)
+
+
+def test_models_whose_ids_look_like_tokens_stay_distinct(sweep):
+    read = sweep(crossed(model=[BODY, BODY[::-1], "gpt2"]))
+    assert read.scores["model"].tolist() == ["[hidden] 1", "[hidden] 2", "gpt2"] * 3
+
+
+def test_a_user_called_adam_keeps_his_optimizer(sweep):
+    read = sweep(crossed(optimizer=["adam", "sgd"], user=["adam"]))
+    assert set(read.scores["optimizer"]) == {"adam", "sgd"}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 from sweepstats.ingest.vocabulary import words
@@ -9,6 +10,7 @@ from sweepstats.ingest.vocabulary import words
 MASK = "[hidden]"
 _SECRET_WORDS = {"password", "passwd", "pwd", "passphrase", "secret", "secrets", "apikey", "credential"}
 _SECRET_WORDS |= {"credentials", "authorization", "bearer", "cookie", "dsn", "accesstoken", "authtoken"}
+_LOGINS = {"db", "database", "user", "admin", "root", "proxy", "smtp", "ftp", "mysql", "postgres", "redis"}
 _ISSUERS = {"api", "access", "auth", "hf", "hub", "huggingface", "wandb", "private", "refresh", "session"}
 _ISSUERS |= {"github", "openai", "anthropic", "aws", "slack", "comet", "neptune", "ssh", "license", "client"}
 _OPAQUE = re.compile(r"(?=\S*(?:\d|[a-z][A-Z]))[\w+/=.~-]{12,}")
@@ -39,13 +41,29 @@ def is_credential(name: str, labels: Iterable[str]) -> bool:
     """Whether a column holds credentials. `pad_token` and `sort_key` hold words, so they do not."""
     parts = words(name)
     given = [label for label in labels if label.casefold() not in {"", "none", "null", "true", "false"}]
-    if _SECRET_WORDS & set(parts[-1:]) and given:
+    if given and (_is_secret_name(parts) or (_has_secret_name(parts) and all(map(_may_be_secret, given)))):
         return True
     if {"token", "key"} & set(parts[-2:]) and (parts[-1] in {"token", "key", "id"}) and given:
         return bool((_ISSUERS | _SECRET_WORDS) & set(parts)) or (
             parts[-1] != "id" and parts[0] not in {"run", "config"} and all(map(_is_opaque, given))
         )
     return bool(given) and all(_TOKEN.fullmatch(label.removeprefix("Bearer ")) for label in given)
+
+
+def _is_secret_name(parts: tuple[str, ...]) -> bool:
+    is_password = parts[-1:] == ("pw",) or (parts[-1:] == ("pass",) and bool(_LOGINS & set(parts)))
+    return is_password or bool(_SECRET_WORDS & set(parts[-1:]))
+
+
+def _has_secret_name(parts: tuple[str, ...]) -> bool:
+    """Whether a credential's name is followed by more, as in `password_prod` or `API_KEY_2`."""
+    is_issued = any(left in _ISSUERS and right in {"token", "key"} for left, right in pairwise(parts))
+    return is_issued or bool(_SECRET_WORDS & set(parts)) or parts[-1:] == ("auth",)
+
+
+def _may_be_secret(label: str) -> bool:
+    """`password_policy` and `api_key_type` hold short words."""
+    return len(label) >= 12 or (len(label) >= 8 and any(map(str.isdigit, label)))
 
 
 def _is_opaque(label: str) -> bool:

@@ -22,11 +22,13 @@ from sweepstats.ingest.files import HOME
 from sweepstats.ingest.kinds import of_kind, varies
 from sweepstats.ingest.rows import Rows, unused
 from sweepstats.ingest.values import is_numeric
-from sweepstats.ingest.vocabulary import Kind
+from sweepstats.ingest.vocabulary import DATASETS, METHODS, Kind
 from sweepstats.strings import STR
 
 _ABSOLUTE = re.compile(r"/[^/]+/|[A-Za-z]:[/\\]")
 _MOST_VALUES = 1000
+_COMMON_LABELS = METHODS | DATASETS | {"default", "base", "main", "test", "root", "cpu", "gpu"}
+"""A user or a machine may be called `adam` or `llama`, but such a label identifies nobody."""
 
 
 def drop_credentials(rows: Rows, named: Collection[str]) -> Rows:
@@ -44,7 +46,7 @@ def drop_credentials(rows: Rows, named: Collection[str]) -> Rows:
             codes, _ = pd.factorize(data[name])
             changed[name] = pd.Series(codes + 1).map(f"{MASK} {{}}".format).where(codes >= 0).astype(STR)
         elif not is_numeric(data[name]) and (known or may_hold_any("\n".join(rows.labels(name)))):
-            clean = {label: without_credentials(label, known) for label in rows.labels(name)}
+            clean = _masked(rows.labels(name), known)
             if any(label != new for label, new in clean.items()):
                 changed[name] = data[name].map(clean).astype(STR)
     rows = replace(
@@ -56,6 +58,15 @@ def drop_credentials(rows: Rows, named: Collection[str]) -> Rows:
     return rows.marked(dict.fromkeys(unnamed, Kind.BOOKKEEPING), "it holds credentials").omitting(
         {name: ("credential", "it holds credentials") for name in found if name not in named}
     )
+
+
+def _masked(labels: list[str], known: re.Pattern[str] | None) -> dict[str, str]:
+    """Labels that are masked whole stay distinct beside ordinary ones, as they may be models' ids."""
+    clean = {label: without_credentials(label, known) for label in labels}
+    whole = [label for label in labels if clean[label] == MASK]
+    if 1 < len(whole) < len(labels):
+        clean |= {label: f"{MASK} {number}" for number, label in enumerate(whole, start=1)}
+    return clean
 
 
 def refuse_credentials(rows: Rows, expression: str) -> None:
@@ -97,7 +108,8 @@ def scrub(rows: Rows, named: Collection[str]) -> Rows:
     private = [name for name in of_kind(rows, Kind.PRIVATE) if name not in named]
     bookkeeping = [name for name in of_kind(rows, Kind.BOOKKEEPING) if name not in named]
     labelled = [name for name in private if not is_numeric(rows.data[name])]
-    names = _any_of((label for name in labelled for label in rows.labels(name)[:200]), shortest=3)
+    people = {label for name in labelled for label in rows.labels(name)[:200]}
+    names = _any_of((label for label in people if label.casefold() not in _COMMON_LABELS), shortest=3)
     omitted = dict.fromkeys(private, ("private", "it names machines or people"))
     for name in bookkeeping:
         is_constant = not varies(rows.data[name])
