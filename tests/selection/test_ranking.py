@@ -239,3 +239,9 @@ def test_the_front_is_that_of_the_definition():
     points = np.random.default_rng(0).integers(0, 6, (80, 3)).astype(float)
     beaten = ((points[:, None] <= points).all(axis=2) & (points[:, None] < points).any(axis=2)).any(axis=1)
     assert (non_dominated(points) == ~beaten).all()
+
+
+def test_without_seeds_a_crash_that_was_run_again_does_not_cost_the_best_its_place():
+    data = pd.DataFrame({"c": [1, 2, 3, 4], "y": [80.0, 90.0, 85.0, 70.0]})
+    board = rank(data, Roles("y", ("c",)), failed=pd.DataFrame({"c": [2, 2]})).leaderboard()
+    assert board[["c", "estimate"]].to_numpy().tolist() == [[2, 90], [3, 85], [1, 80], [4, 70]]

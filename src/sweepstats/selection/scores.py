@@ -227,8 +227,20 @@ def _failed_runs(design: Design) -> Ints:
     spread_out[1] = np.tile(np.arange(n_groups), everywhere.sum())
     lost = np.c_[lost[:, ~everywhere], spread_out]
     lost = lost[:, (lost[0] < design.n_configurations) & (lost[1] < n_groups)]
+    if not roles.replicate:
+        return lost[:, _is_still_missing(lost[:2], design)]
     scored = np.array([design.configuration, design.group, design.replicate])
     return lost[:, ~pd.DataFrame(np.c_[scored, lost].T).duplicated().to_numpy()[scored.shape[1] :]]
+
+
+def _is_still_missing(cells: Ints, design: Design) -> Bools:
+    """cells: (2, failures), their configurations and groups.
+
+    Without seeds to match, a run was repeated if its cell has as many scores as is usual.
+    """
+    counts = pd.Series(design.score).groupby([design.configuration, design.group]).size()
+    have = counts.reindex(pd.MultiIndex.from_arrays(cells), fill_value=0)
+    return (have + have.groupby(level=[0, 1]).cumcount() < counts.median()).to_numpy()
 
 
 def _is_ordinary(collapsed: Bools, design: Design) -> bool:
