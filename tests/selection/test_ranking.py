@@ -245,3 +245,10 @@ def test_without_seeds_a_crash_that_was_run_again_does_not_cost_the_best_its_pla
     data = pd.DataFrame({"c": [1, 2, 3, 4], "y": [80.0, 90.0, 85.0, 70.0]})
     board = rank(data, Roles("y", ("c",)), failed=pd.DataFrame({"c": [2, 2]})).leaderboard()
     assert board[["c", "estimate"]].to_numpy().tolist() == [[2, 90], [3, 85], [1, 80], [4, 70]]
+
+
+@pytest.mark.parametrize(("name", "is_capped"), [("win_rate", True), ("accumulated_reward", False)])
+def test_only_a_percentages_interval_ends_at_100(name, is_capped):
+    data = pd.DataFrame({"c": [1, 1, 2, 2], name: [99.9, 96.0, 90.0, 94.0]})
+    high = rank(data, Roles(name, ("c",))).leaderboard()["conf_high"][0]
+    assert high == 100 if is_capped else high > 100

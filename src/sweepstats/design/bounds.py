@@ -7,7 +7,10 @@ import numpy as np
 from sweepstats.arrays import Floats
 from sweepstats.errors import SweepError
 
-_PERCENTAGE = re.compile(r"acc|percent|pct|%|(?<![a-z])(rate|f1|em|[ul]as)(?![a-z])")
+_PERCENTAGE = re.compile(
+    r"acc(?!um|el)|percent|pct|%|f1|bleu|chrf|rouge|auc|precision|recall|exact.?match(?!es)"
+    r"|(?<![a-z])(rate|em|[ul]as|[wc]er)(?![a-z])"
+)
 _COUNT = re.compile(r"correct|right|wrong|count|success|error|hits|wins|solved|passed|^(n|k|num)(?![a-z])")
 
 
@@ -17,6 +20,11 @@ def limits(scores: Floats) -> tuple[float, float]:
     if low >= 0:
         return 0.0, next((top for top in (1.0, 100.0) if high <= top), np.inf)
     return (-limits(-scores)[1], 0.0) if high <= 0 else (-np.inf, np.inf)
+
+
+def full_marks(name: str, scores: Floats) -> float:
+    """1 or 100 if the name and the values are those of a share or a percentage, and else infinity."""
+    return limits(scores)[1] if _PERCENTAGE.search(name.casefold()) and np.nanmin(scores) >= 0 else np.inf
 
 
 def shares(name: str, scores: Floats, trials: Floats) -> tuple[Floats, str]:

@@ -1,6 +1,5 @@
 """Putting groups whose scores are on very different scales, such as RL environments, on one scale."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +7,7 @@ from scipy.special import chdtrc, digamma, polygamma
 
 from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.design import runs
+from sweepstats.design.bounds import full_marks
 from sweepstats.design.design import Design
 from sweepstats.design.two_way import column_effects, level_means
 
@@ -15,9 +15,6 @@ WIDE_SCALES = 5.0
 """Groups are rescaled when both the spread and the size of their scores differ by this ratio."""
 ENOUGH_CONFIGURATIONS = 5
 FAR_OUT = 10.0
-_PERCENTAGE = re.compile(
-    r"acc|f1|bleu|chrf|rouge|auc|precision|recall|exact|(?<![a-z])([ul]as|em|[wc]er)(?![a-z])"
-)
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,7 @@ def group_scales(design: Design) -> GroupScales | None:
     np.maximum.at(sizes, group, np.abs(score))
     if sizes[covered].max() <= WIDE_SCALES * sizes[covered].min():
         return None
-    if is_percentage(design.roles.response, score[covered[group]]):
+    if np.isfinite(full_marks(design.roles.response, score[covered[group]])):
         return None
     scales = _equate(score, group, design.configuration[usable], covered, sizes)
     spreads = scales.spreads[covered]
@@ -63,11 +60,6 @@ def well_covered(design: Design) -> Bools:
     cells = runs.first_rows(runs.combine([design.group, design.configuration], len(design.data)))
     counts = np.bincount(design.group[cells])
     return counts >= min(ENOUGH_CONFIGURATIONS, counts.max(initial=0) // 2 + 1)
-
-
-def is_percentage(response: str, score: Floats) -> bool:
-    """Whether the name and the values are those of a share or a percentage."""
-    return bool(_PERCENTAGE.search(response.casefold()) and score.min() >= 0 and score.max() <= 100)
 
 
 def far_out(merit: Floats, group: Ints) -> Bools:

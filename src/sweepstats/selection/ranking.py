@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from sweepstats.arrays import Bools, Floats, Ints
+from sweepstats.design.bounds import full_marks
 from sweepstats.design.design import Design
-from sweepstats.design.group_scales import is_percentage
 from sweepstats.design.labels import settings_text, with_factors
 from sweepstats.selection import baselines
 from sweepstats.selection.methods import TunedMethods
@@ -137,9 +137,7 @@ class Ranking:
             self.design.score[self._scores.covered[self.design.group]],
             self.design.direction * self._scores.means,
         )
-        top = np.inf
-        if is_percentage(self.design.roles.response, score):
-            top = 1.0 if score.max() <= 1 else 100.0
+        top = full_marks(self.design.roles.response, score)
         return min(0.0, means.min()) if score.min() >= 0 else -np.inf, max(top, means.max())
 
     def _band(self, estimate: Floats, low: Floats, high: Floats) -> dict[str, Floats]:
