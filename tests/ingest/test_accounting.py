@@ -138,3 +138,15 @@ def test_hosts_users_and_home_folders_reach_no_table(sweep):
     assert "mwangi" not in everything
     assert "gpu-node" not in everything
     assert read.scores["model_path"].tolist() == ["base", "large"]
+
+
+def test_a_runs_last_state_holds_for_the_checkpoints_logged_while_it_was_running(sweep):
+    ends = {0.1: "finished", 0.2: "finished", 0.4: "failed", 0.8: "running"}
+    lines = [
+        f"{lr},{epoch},{70.13 + lr - abs(epoch - 2):.2f},{end if epoch == 4 else 'running'}"
+        for lr, end in ends.items()
+        for epoch in (1, 2, 3, 4)
+    ]
+    read = sweep("\n".join(["lr,epoch,acc,status", *lines]), curve="best")
+    assert read.scores[["lr", "epoch"]].to_numpy().tolist() == [[0.1, 2], [0.2, 2]]
+    assert read.failed["lr"].tolist() == [0.4]

@@ -6,7 +6,7 @@ import pandas as pd
 
 from sweepstats.config.reading import Reading
 from sweepstats.ingest import status
-from sweepstats.ingest.curves import choose_checkpoints, drop_short_runs, run_columns
+from sweepstats.ingest.curves import choose_checkpoints, drop_short_runs, run_columns, with_final_states
 from sweepstats.ingest.derive import inputs
 from sweepstats.ingest.exclusions import ExclusionLog
 from sweepstats.ingest.kinds import of_kind
@@ -28,6 +28,8 @@ def drop_incomplete(
     about = {used for name in responses if name in spec.derive for used in inputs(spec.derive[name])}
     states = of_kind(log.kept, Kind.STATUS)
     judged = [name for name in states if name not in {*about, *responses}]
+    if curve and states:
+        log.kept = with_final_states(log.kept, curve, run_columns(log.kept, [curve], responses))
     _drop(log, states, status.unfinished)
     _drop(log, states, status.subsampled, "scored on fewer items than the other runs")
     failed = _drop(log, judged, status.failed)

@@ -80,6 +80,16 @@ def choose_checkpoints(
     return data[is_stopped & is_chosen]
 
 
+def with_final_states(rows: Rows, checkpoint: str, run: list[str]) -> Rows:
+    """A log says `running` at every checkpoint but a run's last, whose state holds for them all."""
+    order, columns = rows.data[checkpoint].sort_values(kind="stable").index, {}
+    for name in of_kind(rows, Kind.STATUS):
+        if (is_open := status.unfinished(states := rows.data[name])).any():
+            final = states[order].groupby(_curves(rows, run, checkpoint)[order]).transform("last")
+            columns[name] = states.mask(is_open, final)
+    return rows.with_columns(columns)
+
+
 def _curves(rows: Rows, run: list[str], checkpoint: str) -> np.ndarray:
     """Runs with the same settings and no seed column follow one another, each starting its count again."""
     parts = pd.DataFrame({"run": combinations(rows.data, run), "step": rows.data[checkpoint]})

@@ -9,7 +9,9 @@ _MUTE = {"objective", "result", "fitness"}
 _GENERIC = {"score", "scores", "performance"}
 _RATES = {"throughput", "speed", "speedup", "tflops", "mfu", "fps", "qps", "wps"}
 _TIME = {"s", "sec", "secs", "second", "seconds", "ms", "min", "minute", "hour"}
-_BAD = {"diverged", "failed", "failures", "crashed", "distance", "divergence", "kl", "rank"}
+_BAD = {"diverged", "failed", "failures", "crashed", "distance", "divergence", "kl"}
+_ENDURANCE = {"survival", "alive", "episode", "traveled", "travelled"}
+"""With these, a time or a distance is as often the reward as a cost."""
 _GOOD = {"converged", "solved", "ok", "profit", "quality"}
 _NEGATIVE = {"neg", "negative", "drop", "degradation", "reduction", "decrease"}
 _UNCLEAR = vocab.SPREADS | {"gap", "diff", "difference", "delta", "change", "ratio"}
@@ -21,6 +23,8 @@ def goal_from_name(name: str) -> Goal | None:
         return "min" if "↓" in name else "max"
     parts = vocab.words(name)
     goal = None if _UNCLEAR & set(parts) else _plain_goal(name, parts)
+    if parts[:1] == ("drop",):  # a drop in the score, or the score on the DROP benchmark
+        return None
     if goal and _NEGATIVE & set(parts):
         is_a_class = {"neg", "negative"} & set(parts) and goal == "max" and "likelihood" not in parts
         return None if is_a_class else "max" if goal == "min" else "min"
@@ -39,6 +43,8 @@ def _plain_goal(name: str, parts: tuple[str, ...]) -> Goal | None:
     is_rate = any(left == "per" and right in _TIME for left, right in pairwise(parts))
     if is_rate or present & _RATES or name.casefold().rstrip(")]").endswith(("/s", "/sec")):
         return "max"
-    if present & ((vocab.COSTS - {"flops", "flos"}) | _BAD):
-        return "min"
+    if "reciprocal" in present:
+        return "max"
+    if present & ((vocab.COSTS - {"flops", "flos"}) | _BAD) or parts[-1:] == ("rank",):
+        return None if present & _ENDURANCE else "min"
     return "max" if metrics & _GENERIC or present & _GOOD else None

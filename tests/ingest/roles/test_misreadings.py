@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import sweepstats as ss
-from sweepstats.errors import Question
+from sweepstats.errors import Question, SweepError
 from sweepstats.ingest.goals import goal_from_name
 
 TABLES = Path(__file__).parent / "tables"
@@ -93,6 +93,9 @@ def test_one_setting_at_a_time(sweep, keys):
         ("min", "Lossu valloss cross_entropy bits_per_byte ErrorRate RMSETest brier_score dice_loss"),
         ("min", "sec_per_step time_to_accuracy neg_log_likelihood accuracy_drop"),
         ("max", "tokens_per_sec it/s neg_log_loss ms_ssim eval/acc@1 valAUC real_time_accuracy"),
+        ("max", "mean_reciprocal_rank rank_correlation"),
+        ("min", "mean_rank"),
+        (None, "drop_f1 drop_in_accuracy rank_ic survival_time episode_duration distance_traveled"),
         (None, "y value objective fertility gloss lossless acc_std train_val_loss_gap"),
     ],
 )
@@ -251,3 +254,14 @@ def test_every_column_is_accounted_for(sweep):
     assert (read.roles[0].method, read.roles[0].spread) == ("method", "acc_sd")
     said = " ".join(read.assumptions["message"])
     assert all(f'"{name}"' in said for name in ("n_params", "runtime", "started", "run_id"))
+
+
+def test_a_scaffold_is_no_fold(sweep):
+    runs = "lr,{},acc\n0.1,a,70.13\n0.1,b,71.27\n0.2,a,72.31\n0.2,b,73.49\n"
+    for name, folds in (("scaffold", None), ("kfold", 2), ("CVFold", 2)):
+        assert sweep(runs.format(name), groups=name).roles[0].folds == folds
+
+
+def test_a_score_that_never_varies_is_named_and_no_setting_is_offered_in_its_place(sweep):
+    with pytest.raises(SweepError, match='"acc" is the same in every row'):
+        sweep("lr,seed,acc\n0.1,1,1.0\n0.1,2,1.0\n0.2,1,1.0\n0.2,2,1.0\n")

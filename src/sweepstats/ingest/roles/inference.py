@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError, suggest
-from sweepstats.ingest import vocabulary as vocab
-from sweepstats.ingest.folds import count_folds
+from sweepstats.ingest.folds import count_folds, is_fold
 from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind
 from sweepstats.ingest.roles import factors as choice
 from sweepstats.ingest.roles.checkpoints import default_curve, find_checkpoint, with_counted_repeats
@@ -57,7 +56,7 @@ def infer_roles(rows: Rows, spec: Reading, named: Collection[str] = (), ask: boo
     replicate = spec.replicate or min(
         free[Kind.REPLICATE], key=lambda name: name.casefold() != "seed", default=None
     )
-    folds = [name for name in free[Kind.REPLICATE] if name != replicate and _is_fold(name)]
+    folds = [name for name in free[Kind.REPLICATE] if name != replicate and is_fold(name)]
     groups, per = choice.groups_and_strata(rows, spec, [*free[Kind.GROUP], *folds], free[Kind.PER], taken)
     checkpoint = find_checkpoint(rows, spec, free[Kind.CHECKPOINT], responses)
     mode = spec.curve or default_curve(rows, checkpoint, spec)
@@ -87,7 +86,7 @@ def infer_roles(rows: Rows, spec: Reading, named: Collection[str] = (), ask: boo
         method=spec.method,
         per=tuple(per),
         checkpoint=checkpoint if mode == "all" and checkpoint in factors else None,
-        paired=bool(replicate and _is_fold(replicate)),
+        paired=bool(replicate and is_fold(replicate)),
         folds=count_folds(rows, [*groups, *filter(None, [replicate])]),
     )
     goals = choose_goals(rows, spec, responses)
@@ -129,10 +128,6 @@ def _check_named(rows: Rows, spec: Reading) -> None:
         raise SweepError(
             f'checkpoint: "{spec.checkpoint}" holds labels. Name a column that counts steps or epochs.'
         )
-
-
-def _is_fold(name: str) -> bool:
-    return "fold" in "".join(vocab.words(name))
 
 
 def _guesses(roles: Roles, spec: Reading) -> list[tuple[str, str]]:

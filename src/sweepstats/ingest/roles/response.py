@@ -6,7 +6,7 @@ from sweepstats.config.reading import Reading
 from sweepstats.errors import Option, Question, SweepError, suggest
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.goals import goal_from_name
-from sweepstats.ingest.kinds import some_rows, varies
+from sweepstats.ingest.kinds import of_kind, some_rows, varies
 from sweepstats.ingest.measured import looks_typed
 from sweepstats.ingest.roles.candidates import LAST_MEASURED
 from sweepstats.ingest.rows import Rows
@@ -51,6 +51,12 @@ def _only(rows: Rows, spec: Reading) -> str:
         candidates = [name for name in candidates if not _is_on_training_data(name)]
     if len(candidates) == 1:
         return candidates[0]
+    constant = [name for name in of_kind(rows, Kind.SCORE) if name not in free and data[name].count() > 1]
+    if constant and not candidates:
+        raise SweepError(
+            f'{rows.files}: "{constant[0]}" is the same in every row, so no setting made a difference to it. '
+            "Check that it holds the scores, or name another --response."
+        )
     if not numbers:
         raise SweepError(f"{rows.files} has no column of numbers that vary. Check that it holds the scores.")
     raise _which_score(rows, candidates or numbers[::-1])
