@@ -135,3 +135,16 @@ def test_a_pilots_noise_is_in_the_scores_units(command):
 def test_a_bad_space_gets_a_message_and_no_file(command, tmp_path, space, message):
     code, text = command("plan", "space.yaml", space=space)
     assert code == 2 and message in text and not (tmp_path / "plan.csv").exists()
+
+
+@pytest.mark.parametrize(
+    "odd", ["time_mask: {low: 0, high: 100}", "mixup: {low: 0, high: 0.8}", "mixup: [0, 0.2]"]
+)
+def test_check_takes_no_setting_of_a_plan_for_its_score(command, odd):
+    momentum = "momentum: {low: 0.5, high: 0.99, when: \"optimizer == 'sgd'\"}"
+    space = f"space: {{optimizer: [adam, sgd], {momentum}, loss: [ce, focal], {odd}}}\nbudget: 24"
+    assert command("plan", "space.yaml", space=space)[0] == 0
+    code, text = command("check", "plan.csv")
+    assert code == 0
+    for words in (f"varies optimizer, momentum, loss and {odd.partition(':')[0]}", "exists only under sgd"):
+        assert words in " ".join(text.split())

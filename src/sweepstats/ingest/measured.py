@@ -30,6 +30,16 @@ def looks_typed(values: Floats) -> bool:
     return all((level % 1 == 0 and level < 1e6) or float(f"{level:.{digits}g}") == level for level in levels)
 
 
+def looks_planned(values: Floats) -> bool:
+    """Whether the levels occur about equally often, and are round and recur or are spread evenly."""
+    levels, counts = np.unique(values[np.isfinite(values)].astype(float), return_counts=True)
+    if len(levels) < 2 or counts.max() > 2 * counts.min():
+        return False
+    gaps = [np.diff(levels), *([np.diff(np.log(levels))] if levels[0] > 0 else [])]
+    is_even = len(levels) >= 8 and any(own.max() < 2 * own.min() for own in gaps)
+    return is_even or (counts.min() > 1 and are_round(levels))
+
+
 def is_a_ladder(values: Floats) -> bool:
     """Whether the levels are round and far from 1, like 1e-4 and 1e-3 or 2e9 and 5e9."""
     levels = np.unique(values[np.isfinite(values) & (values > 0)]).astype(float)

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 from sweepstats.ingest.kinds import of_kind
+from sweepstats.ingest.measured import looks_planned
+from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.sweep import Sweep
 from sweepstats.ingest.tidying import raise_problems, tidy
 from sweepstats.ingest.values import is_numeric
@@ -22,14 +24,16 @@ def read_design(request: Request) -> Sweep | None:
     rows = tidy(request.files(), spec, request.base).kept
     data, taken = rows.data, set(spec.roles_named)
     unclaimed = [name for name in data if name not in taken]
-    scores = spec.response or [name for name in unclaimed if _may_be_a_score(data[name])]
+    scores = spec.response or [name for name in unclaimed if _may_be_a_score(rows, name)]
     if any(name not in data or data[name].notna().any() for name in scores):
         return None
 
-    def guessed(kind: Kind) -> tuple[str, ...]:
-        return tuple(name for name in of_kind(rows, kind) if name not in taken and data[name].nunique() > 1)
+    def guessed(*kinds: Kind) -> tuple[str, ...]:
+        return tuple(name for name in of_kind(rows, *kinds) if name not in taken and data[name].nunique() > 1)
 
-    factors = (*guessed(Kind.SETTING), *guessed(Kind.CHECKPOINT)) if spec.factors is None else spec.factors
+    # Where nothing was measured yet, a column that is named or placed like a measurement is a setting too.
+    settings = guessed(Kind.SETTING, Kind.CHECKPOINT, Kind.OUTCOME, Kind.SCORE)
+    factors = settings if spec.factors is None else spec.factors
     roles = Roles(
         NO_RESPONSE,
         tuple(dict.fromkeys([*filter(None, [spec.method]), *factors])),
@@ -48,8 +52,8 @@ def read_design(request: Request) -> Sweep | None:
     return Sweep(planned, EXCLUDED.frame(), empty, (roles,), ASSUMPTIONS.frame([note]), empty)
 
 
-def _may_be_a_score(column: pd.Series) -> bool:
-    kind = kind_of(str(column.name))
-    return kind is Kind.SCORE or (
-        kind in (None, Kind.OUTCOME) and is_numeric(column) and column.nunique() > 1
-    )
+def _may_be_a_score(rows: Rows, name: str) -> bool:
+    kind, column = kind_of(name), rows.data[name]
+    is_score = kind is Kind.SCORE and rows.kinds[name] is not Kind.SETTING  # as is a `loss` of focal
+    may_be_measured = kind in (None, Kind.OUTCOME) and is_numeric(column) and column.nunique() > 1
+    return is_score or (may_be_measured and not looks_planned(column.to_numpy()))
