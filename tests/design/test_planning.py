@@ -148,3 +148,9 @@ def test_check_takes_no_setting_of_a_plan_for_its_score(command, odd):
     assert code == 0
     for words in (f"varies optimizer, momentum, loss and {odd.partition(':')[0]}", "exists only under sgd"):
         assert words in " ".join(text.split())
+
+
+def test_check_leaves_out_what_follows_from_a_plans_settings(command, tmp_path):
+    lines = [f"{width},{depth},{12 * depth * width**2}" for width in (64, 128, 256) for depth in (2, 3, 5)]
+    (tmp_path / "mine.csv").write_text("\n".join(["width,depth,n_params", *lines]))
+    assert "The plan varies width and depth." in command("check", "mine.csv")[1]

@@ -270,8 +270,8 @@ def is_summary(label: str) -> bool:
 def summaries(labels: Sequence[str], lookalikes: Collection[str] = ()) -> list[str]:
     """The summaries among labels that are in the table's order.
 
-    `lookalikes` may also be levels, as `se` and `sd` may among languages. Such a label is a summary only if it
-    follows one, as in `mean, sd`, or stands in `min, max`.
+    `lookalikes` may also be levels, as `se` and `sd` may among languages. Such a label is a summary only
+    if it follows one, as in `mean, sd`, or stands in `min, max`.
     """
     plain, found = [label.casefold() for label in labels], list(map(is_summary, labels))
     if group_name(label for label in labels if not is_summary(label)) == "language":

@@ -5,6 +5,7 @@ import pandas as pd
 
 from sweepstats.ingest.kinds import of_kind
 from sweepstats.ingest.measured import looks_planned
+from sweepstats.ingest.roles.columns import is_derived
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.sweep import Sweep
 from sweepstats.ingest.tidying import raise_problems, tidy
@@ -32,7 +33,12 @@ def read_design(request: Request) -> Sweep | None:
         return tuple(name for name in of_kind(rows, *kinds) if name not in taken and data[name].nunique() > 1)
 
     # Where nothing was measured yet, a column that is named or placed like a measurement is a setting too.
-    settings = guessed(Kind.SETTING, Kind.CHECKPOINT, Kind.OUTCOME, Kind.SCORE)
+    misjudged = [
+        name
+        for name in guessed(Kind.OUTCOME, Kind.SCORE)
+        if not is_derived(rows, name) and name not in spec.derive
+    ]
+    settings = [name for name in data if name in {*guessed(Kind.SETTING, Kind.CHECKPOINT), *misjudged}]
     factors = settings if spec.factors is None else spec.factors
     roles = Roles(
         NO_RESPONSE,

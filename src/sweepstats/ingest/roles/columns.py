@@ -58,6 +58,11 @@ def account(rows: Rows, used: dict[str, str], named: Collection[str]) -> pd.Data
     )
 
 
+def is_derived(rows: Rows, name: str) -> bool:
+    """Whether the column only restates others."""
+    return rows.reasons.get(name, "").startswith(_FOLLOWS)
+
+
 def _role(rows: Rows, name: str, role: str | None, is_named: bool) -> tuple[str, str]:
     kind, reason = rows.kinds[name], rows.reasons.get(name, "")
     if role == "spread":
@@ -70,7 +75,7 @@ def _role(rows: Rows, name: str, role: str | None, is_named: bool) -> tuple[str,
         return "named", "the config uses it"
     if not varies(rows.data[name]):
         return "constant", "it has one value" if rows.data[name].count() else "it is empty"
-    if reason.startswith(_FOLLOWS):
+    if is_derived(rows, name):
         return "derived", reason
     if kind is Kind.SCORE:
         return "outcome", "it is another score than the response"
