@@ -7,6 +7,7 @@ from sweepstats import wording
 from sweepstats.report.display import Printing
 from sweepstats.tables.results import POOLED, Results, once
 
+_DRAWN = re.compile(r"-?\d+\.\d{10,}(e-?\d+)?")
 _ENGLISH = frozenset(
     {"a", "all", "an", "and", "as", "at", "be", "by", "high", "in", "is", "it", "low", "no", "none", "not"}
     | {"of", "on", "one", "or", "so", "the", "to"}
@@ -28,7 +29,9 @@ def columns(results: Results, names: Iterable[str], last: str = "and", most: int
 
 
 def level(results: Results, name: str, value: object) -> str:
-    return printing(results).level(name, value)
+    """A drawn value that is stored to its last digit is printed to three."""
+    shown = printing(results).level(name, value)
+    return wording.level(wording.rounded(float(shown))) if _DRAWN.fullmatch(shown) else shown
 
 
 def group_level(results: Results, label: str) -> str:
@@ -72,6 +75,8 @@ def group_noun(results: Results) -> tuple[str, str]:
     """`language` and `languages`; for a name that is no noun, such as `env_id`, `group` and `groups`."""
     groups = results.own_roles.groups
     name = column(results, groups[0]) if len(groups) == 1 else ""
+    if not groups and results.own_roles.paired:
+        name = "fold"
     if not re.fullmatch("[A-Za-z ]{3,}", name) or name.endswith("s"):
         name = "group"
     return name, re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(x|ch|sh)$", r"\1e", name)) + "s"

@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import inf
-from textwrap import wrap
 
 from sweepstats.report.document import Block, Cell, Name, Paragraph, Picture, Sheet, Span, Text, plain
 from sweepstats.report.formats.tex_text import escape
 
 _HEADINGS = ["section", "subsection", "subsubsection", "paragraph"]
-_LINES_PER_FLOAT = 52
+_LINES_PER_FLOAT = 48
 _COLUMN_CHARACTERS, _PAGE_CHARACTERS = 60, 130
 """About what fits in one column and in both columns of a paper, in the tables' font."""
 _GAP = 2
 _LINE_LENGTHS = (30, 24, 20, 17)
 """A label or a sentence in a cell wraps at the first, or at a later one if the table then fits a column."""
+_JOINTS = re.compile(r"(?<=[ _:/])|(?<=\S)(?=\[)")
+"""Where a line may end in a cell or a heading."""
 _WIDE_INCHES = 4.5
 _WORD_JOINS = re.compile(r"(?<=\\_)|(?<=[A-Za-z]{3}[/:])(?=[A-Za-z]{3})")
 """Where a long name such as eval/top_accuracy may break, so that it does not overrun a column."""
@@ -159,9 +160,7 @@ def _cell_lines(entry: Cell, wraps: bool, longest: int) -> list[str]:
         whole = plain(words)
         if "\n" not in whole and not (wraps and len(whole) > longest):
             return [inline(words)] if words else []
-        return [
-            escape(line) for part in whole.split("\n") for line in wrap(part, longest, break_long_words=False)
-        ]
+        return [escape(line) for part in whole.split("\n") for line in _wrap(part, longest)]
 
     main = [rf"\textbf{{{line}}}" if entry.strong else line for line in lines(entry.text, longest)]
     return main + [rf"{{\scriptsize {line}}}" for line in lines(entry.detail, round(longest / 0.8))]
@@ -169,8 +168,17 @@ def _cell_lines(entry: Cell, wraps: bool, longest: int) -> list[str]:
 
 def _heading_lines(heading: str, width: int) -> list[str]:
     first, _, second = heading.partition("\n")
-    small = [rf"{{\scriptsize {escape(line)}}}" for line in wrap(second, max(width, 14))]
-    return [escape(line) for line in wrap(first, max(width - _GAP, 1))] + small
+    small = [rf"{{\scriptsize {escape(line)}}}" for line in _wrap(second, max(width, 14))]
+    return [escape(line) for line in _wrap(first, max(width - _GAP, 1))] + small
+
+
+def _wrap(words: str, longest: int) -> list[str]:
+    lines = [""]
+    for piece in _JOINTS.split(words):
+        if lines[-1] and len((lines[-1] + piece).rstrip()) > longest:
+            lines.append("")
+        lines[-1] += piece
+    return [line.strip() for line in lines if line.strip()]
 
 
 def _line_length(sheet: Sheet) -> int:
@@ -179,17 +187,17 @@ def _line_length(sheet: Sheet) -> int:
 
 
 def _characters(sheet: Sheet, longest: int) -> list[int]:
-    """About how wide each column is. A heading wraps at its spaces."""
+    """About how wide each column is. A heading wraps at its joints."""
     widths = []
     for at, column in enumerate(sheet.columns):
         first, _, second = column.heading.partition("\n")
-        lengths = [*map(len, first.split()), min(len(first), 9), 0.85 * min(len(second), 14)]
+        lengths = [*map(len, _JOINTS.split(first)), min(len(first), 9), 0.85 * min(len(second), 14)]
         for row in (*sheet.rows, *sheet.footer):
             lengths.append(
                 sum(len(span.text) * (0.7 if span.style == "minor" else 1) for span in row[at].text)
             )
             lengths += [0.8 * len(line) for line in plain(row[at].detail).split("\n")]
-        words = (word for row in sheet.rows for word in plain(row[at].text).split())
+        words = (word for row in sheet.rows for word in _JOINTS.split(plain(row[at].text)))
         limit = max([longest, *map(len, words)]) if column.kind != "number" else inf
         widths.append(_GAP + round(min(max(lengths), limit)))
     return widths

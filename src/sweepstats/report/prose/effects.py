@@ -205,7 +205,11 @@ def _p(value: float, change: Change, wanted: bool) -> Text:
 def _scope(model: Results, effect: Row) -> str:
     if model.fit.random_groups and isnan(effect.fixed_estimate):
         return f"for {labels.group_noun(model)[1]} in general"
-    return f"on {changes.scored_groups(model, effect.factor)}" if model.own_roles.groups else ""
+    return (
+        f"on {changes.scored_groups(model, effect.factor)}"
+        if model.own_roles.groups or changes.has_two_scopes(effect)
+        else ""
+    )
 
 
 def untuned(results: Results, effects: Sequence[Row]) -> Text:

@@ -122,9 +122,10 @@ def _extreme(task: Results, rows: Sequence[Row], pick: Callable[..., Row]) -> Te
     found = pick(rows, key=lambda row: row.rate)
     stretch = [found]
     if isfinite(found.low):
+        near = min(ALIKE, (max(row.rate for row in rows) - min(row.rate for row in rows)) / 4)
         ordered = sorted((row for row in rows if isfinite(row.low)), key=lambda row: row.low)
         stretches = (
-            list(some) for _, some in groupby(ordered, lambda row: abs(row.rate - found.rate) <= ALIKE)
+            list(some) for _, some in groupby(ordered, lambda row: abs(row.rate - found.rate) <= near)
         )
         stretch = next(some for some in stretches if any(row is found for row in some))
     rates = dict.fromkeys(numbers.percent(end(row.rate for row in stretch)) for end in (min, max))

@@ -1,10 +1,13 @@
 """The paper's methods: only what was done, and only the software that did it."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import count, takewhile
 from math import isfinite
 
 from sweepstats import wording
+from sweepstats.formula.names import quote
 from sweepstats.report import analyses, estimators, labels, numbers
 from sweepstats.report.document import Block, Paragraph, Text, Words, code, join, paragraphs, say, text
 from sweepstats.report.prose import assumptions, design, failures, filters, limits
@@ -179,7 +182,12 @@ def _procedure(analysis: Results) -> list[Words]:
 
 
 def _formula(model: Results, formula: str) -> Block:
-    """To be read, not run: it has the display names, and no back-ticks around them."""
+    """To be read, not run: it has the display names, no back-ticks, and each spline as one term."""
+    for factor in model.own_roles.factors:
+        bends = takewhile(formula.__contains__, (quote(f"{factor}^{power}") for power in count(2)))
+        if len(columns := [quote(factor), *bends]) > 1:
+            whole = rf"(?<![\w`:]){re.escape(' + '.join(columns))}(?!:)"
+            formula = re.sub(whole, f"ns({quote(factor)}, {len(columns)})".replace("\\", "\\\\"), formula)
     words = labels.renamed(model, formula, model.own_roles.columns)
     return Paragraph(code(words.replace("`", "")), tone="formula")
 
@@ -194,8 +202,9 @@ def _terms(analysis: Results) -> list[str]:
     }
     if spline or ("curved",) in analysis.values(EFFECTS, "shape"):
         sentences.append(
-            "Numeric settings enter as natural cubic splines, with degrees of freedom set by the design: "
-            "a setting's name stands for its straight slope, and ^2, ^3 and so on for the further columns."
+            "Numeric settings enter as natural cubic splines, ns(x, df), with degrees of freedom set by the "
+            "design. A spline's first column, x, is its straight slope, and x^2, x^3 and so on are "
+            "the others."
         )
     if pairs := analysis.values(INTERACTIONS, "in_model"):
         entered = "those that mattered entered the model" if (True,) in pairs else "none entered the model"

@@ -8,6 +8,7 @@ from sweepstats.report import estimators, labels, numbers
 from sweepstats.report.document import Block, Cell, Column, Name, Sheet, cell, paragraphs, text
 from sweepstats.report.prose.formulas import is_disputed
 from sweepstats.report.sheets.generic import sheet
+from sweepstats.tables.answers import EFFECTS
 from sweepstats.tables.models import COEFFICIENTS, VARIANCE
 from sweepstats.tables.results import POOLED, Results, Row
 from sweepstats.tables.verdicts import Verdict
@@ -37,6 +38,7 @@ def side_by_side(name: Name, title: str, models: Mapping[str, Results]) -> list[
 def _side_by_side(name: Name, title: str, models: Mapping[str, Results]) -> Sheet:
     first = next(iter(models.values()))
     columns = [{(row.term, row.unit): row for row in m.records(COEFFICIENTS)} for m in models.values()]
+    alike = len(set(map(_response_unit, models.values()))) == 1
     terms = list(dict.fromkeys(term for column in columns for term in column))
     rows = []
     for term, unit in terms[:_MOST_TERMS]:
@@ -45,11 +47,18 @@ def _side_by_side(name: Name, title: str, models: Mapping[str, Results]) -> Shee
         entries = (
             _estimate(m, row, size) if row else Cell() for m, row in zip(models.values(), found, strict=True)
         )
-        rows.append([cell(labels.renamed(first, term), labels.renamed(first, unit)), *entries])
+        rows.append(
+            [
+                cell(
+                    labels.renamed(first, term), _unit(first, unit) if alike else labels.renamed(first, unit)
+                ),
+                *entries,
+            ]
+        )
     every = [row for column in columns for row in column.values()]
     words = [
         f"{title}. Coefficients" if title else "Coefficients",
-        f" for {labels.response(first)}",
+        f" for {labels.response(first)}{_in_units(first) if alike else ''}",
         ", with 95% intervals." if any(not isnan(row.conf_low) for row in every) else ".",
         _marks(every),
         f" The first {_MOST_TERMS} of {len(terms):,} terms." if len(terms) > _MOST_TERMS else "",
@@ -63,8 +72,23 @@ def _estimate(model: Results, row: Row, size: float = 0.0) -> Cell:
     if isnan(row.estimate):
         return cell("not estimable")
     shown = numbers.estimate(*numbers.band(row), (*model.key, COEFFICIENTS.name, row.term, "estimate"), size)
-    entry = numbers.estimate_cell(shown, row.estimate, _is_claim(row) and row.verdict == Verdict.CLEAR)
-    return entry._replace(text=text(entry.text, _DISPUTED)) if _is_claim(row) and is_disputed(row) else entry
+    if _is_claim(row) and is_disputed(row):
+        return Cell(text(shown.value, _DISPUTED), shown.brackets, row.estimate)
+    return numbers.estimate_cell(shown, row.estimate, _is_claim(row) and row.verdict == Verdict.CLEAR)
+
+
+def _response_unit(model: Results) -> str:
+    """The automatic model's, which then starts the unit of each of its terms."""
+    effect = model.first(EFFECTS)
+    return effect.response_unit if effect and model.fit.automatic else ""
+
+
+def _in_units(model: Results) -> str:
+    return f" (in {_response_unit(model)})" if _response_unit(model) else ""
+
+
+def _unit(model: Results, unit: str) -> str:
+    return labels.renamed(model, unit.removeprefix(f"{_response_unit(model)}, "))
 
 
 def _is_claim(row: Row) -> bool:
@@ -99,7 +123,7 @@ def coefficients(model: Results) -> list[Sheet]:
         ratio = numbers.estimate(row.ratio, row.ratio_low, row.ratio_high, (*name, "ratio"))
         rows.append(
             [
-                cell(labels.renamed(model, row.term), labels.renamed(model, row.unit)),
+                cell(labels.renamed(model, row.term), _unit(model, row.unit)),
                 _estimate(model, row),
                 Cell(numbers.number(row.std_error, (*name, "std_error")), df, row.std_error),
                 numbers.p_cell(row.p_value, (*name, "p_value")),
@@ -109,8 +133,12 @@ def coefficients(model: Results) -> list[Sheet]:
     used = [at for at in range(len(columns)) if any(row[at].text for row in rows)]
     notes = list(
         dict.fromkeys(f" {labels.renamed(model, row.note).replace('`', '')}" for row in found if row.note)
-    )[:4]
-    words = [labels.titled(model, "Coefficients, with 95% intervals and their tests."), _marks(found), *notes]
+    )[:2]
+    words = [
+        labels.titled(model, f"Coefficients{_in_units(model)}, with 95% intervals and their tests."),
+        _marks(found),
+        *notes,
+    ]
     if len(found) > _MOST_TERMS:
         words.append(f" The first {_MOST_TERMS} of {len(found):,} terms; tables/coefficients.csv has all.")
     kept = [[row[at] for at in used] for row in rows]
