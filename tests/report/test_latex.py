@@ -5,7 +5,7 @@ from sweepstats.report.formats.latex import table
 
 
 def test_a_table_too_large_for_a_page_is_continued_and_loses_no_cell():
-    columns = [Column("group", "label"), *(Column(f"a_long_heading_{n}") for n in range(12))]
+    columns = [Column("group", "label"), *(Column(f"hyperparameter{n}") for n in range(12))]
     rows = [[cell(f"g{row}"), *(cell(f"v{row}x{n}") for n in range(12))] for row in range(60)]
     source = table(Sheet(("big",), text("Big."), columns, rows), "big")
     assert sorted(re.findall(r"v\d+x\d+", source)) == sorted(

@@ -244,3 +244,8 @@ def test_display_names_replace_whole_names_and_spare_plain_english():
     assert labels.renamed(analysis, "lr and actor_lr have no fit for fi.") == (
         "rate and actor_lr have no fit for Finnish."
     )
+
+
+def test_a_drawn_level_is_printed_to_three_digits_and_a_chosen_one_as_it_is():
+    drawn = STEPS | {"from_level": "0.00615255117556673", "to_level": "0.015625"}
+    assert "from 0.00615 to 0.015625" in said(effects=[drawn])

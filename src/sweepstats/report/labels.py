@@ -7,7 +7,7 @@ from sweepstats import wording
 from sweepstats.report.display import Printing
 from sweepstats.tables.results import POOLED, Results, once
 
-_DRAWN = re.compile(r"-?\d+\.\d{10,}(e-?\d+)?")
+_DECIMAL = re.compile(r"-?\d+\.\d{4,}(e-?\d+)?")
 _ENGLISH = frozenset(
     {"a", "all", "an", "and", "as", "at", "be", "by", "high", "in", "is", "it", "low", "no", "none", "not"}
     | {"of", "on", "one", "or", "so", "the", "to"}
@@ -31,7 +31,8 @@ def columns(results: Results, names: Iterable[str], last: str = "and", most: int
 def level(results: Results, name: str, value: object) -> str:
     """A drawn value that is stored to its last digit is printed to three."""
     shown = printing(results).level(name, value)
-    return wording.level(wording.rounded(float(shown))) if _DRAWN.fullmatch(shown) else shown
+    is_drawn = _DECIMAL.fullmatch(shown) and float(f"{float(shown):.6g}") != float(shown)
+    return wording.level(wording.rounded(float(shown))) if is_drawn else shown
 
 
 def group_level(results: Results, label: str) -> str:
