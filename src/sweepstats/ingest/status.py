@@ -17,14 +17,18 @@ _UNFINISHED = (
 
 
 def _among(values: pd.Series, words: str) -> pd.Series:
-    """Optuna once wrote `TrialState.COMPLETE`."""
+    """Also as in `TrialState.COMPLETE`, `Failed: out of memory` and `RuntimeError`."""
     labels = pd.Series(values.unique())
-    plain = labels.astype(STR).str.lower().str.replace(r".*\.", "", regex=True)
+    plain = labels.astype(STR).str.lower().str.replace(r" ?[:(].*", "", regex=True)
+    plain = plain.str.replace(r".*\.", "", regex=True).str.replace(
+        r"^[a-z]{3,}(error|exception)$", "error", regex=True
+    )
     return values.isin(labels[plain.str.replace("[ -]", "_", regex=True).isin(words.split())])
 
 
-def is_status(values: pd.Series) -> bool:
-    return bool(_among(values, f"{_FINISHED} {_FAILED} {_STOPPED} {_UNFINISHED} {SUBSAMPLED}").any())
+def is_status(values: pd.Series, share: float = 0.0) -> bool:
+    """Whether more than this share of the values are states of runs."""
+    return bool(_among(values, f"{_FINISHED} {_FAILED} {_STOPPED} {_UNFINISHED} {SUBSAMPLED}").mean() > share)
 
 
 def finished(values: pd.Series) -> pd.Series:

@@ -265,3 +265,30 @@ def test_a_scaffold_is_no_fold(sweep):
 def test_a_score_that_never_varies_is_named_and_no_setting_is_offered_in_its_place(sweep):
     with pytest.raises(SweepError, match='"acc" is the same in every row'):
         sweep("lr,seed,acc\n0.1,1,1.0\n0.1,2,1.0\n0.2,1,1.0\n0.2,2,1.0\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "levels", "response"),
+    [
+        ("checkpoint", ["bert-base", "t5-small"], "acc"),
+        ("update", ["soft", "hard"], "acc"),
+        ("step", [0.01, 0.02, 0.05, 0.1, 0.2, 0.5], "acc"),
+        ("rep", ["bow", "tfidf"], "acc"),
+        ("restart", [True, False], "acc"),
+        ("state", ["TX", "OK", "CA"], "acc"),
+        ("device", ["cpu", "cuda"], "latency_ms"),
+        ("num_workers", [0, 2, 4], "throughput"),
+    ],
+)
+def test_a_crossed_setting_is_kept_though_its_name_is_that_of_another_role(sweep, name, levels, response):
+    data = pd.MultiIndex.from_product([levels, [8, 16, 32]], names=[name, "batch_size"]).to_frame(index=False)
+    data[response] = np.random.default_rng(0).uniform(60, 80, len(data)).round(2)
+    read = sweep(data.to_csv(index=False))
+    assert (read.roles[0].factors, len(read.scores)) == ((name, "batch_size"), len(data))
+
+
+def test_a_state_with_its_reason_and_an_exceptions_name_are_failures(sweep):
+    states = ["ok", "Failed: CUDA out of memory.", "torch.OutOfMemoryError", "ok (2 retries)", "NoError"]
+    lines = [f"{0.1 * (at + 1):.1f},{70.13 + at:.2f},{state}" for at, state in enumerate(states)]
+    read = sweep("\n".join(["lr,acc,status", *lines]))
+    assert (read.scores["lr"].tolist(), read.failed["lr"].tolist()) == ([0.1, 0.4, 0.5], [0.2, 0.3])

@@ -46,7 +46,8 @@ def judge(name: str, values: pd.Series, rows: Rows) -> Verdict:
         return Verdict(Kind.OUTCOME, source)
     if declared and declared is not Kind.INPUT:
         return Verdict(declared, source)
-    if named is Kind.STATUS and is_status(values):
+    # A `state` may also be Oklahoma.
+    if named is Kind.STATUS and is_status(values, share=0.5 if name.casefold() == "state" else 0):
         return Verdict(named, "it holds the states of runs")
     named = None if named is Kind.STATUS else named
     if is_numeric(values):
@@ -84,12 +85,17 @@ def _of_numbers(name: str, levels: Floats, named: Kind | None) -> Verdict:
         named = Kind.SCORE
     elif vocab.needs_labels(name) or (named is Kind.GROUP and (levels % 1 > 0).any()):
         named = None  # drop_path, hidden_node
+    elif plain == "step" and len(levels) > 2 and levels[-1] <= 1 and not np.allclose(np.diff(levels, 2), 0):
+        named = Kind.SETTING  # a step size
     return _by_name(named)
 
 
 def _of_labels(name: str, labels: pd.Series, named: Kind | None, has_typo: bool) -> Verdict:
     if has_typo or labels.empty or named is Kind.PRIVATE:
         return _by_name(named)
+    are_words = labels.str.fullmatch(r"\D{2,}").all()
+    if named is Kind.CHECKPOINT or (are_words and name.casefold() in {"rep", "restart"}):
+        named = None  # what counts steps or repeats holds numbers, unlike a `checkpoint` of bert-base
     if all(map(is_email, labels)):
         return Verdict(Kind.PRIVATE, "it holds e-mail addresses")
     if named in (None, Kind.SETTING, Kind.BOOKKEEPING) and labels.str.fullmatch(_DATE).all():

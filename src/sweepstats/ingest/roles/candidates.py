@@ -31,6 +31,7 @@ class Candidates:
         """The columns with labels, or with numbers that a person would type."""
         self._guess_a_score()
         self.measured = [name for name in self.of(Kind.SCORE) if name not in self.typed]
+        self._costs = [name for name in self.of(Kind.OUTCOME) if name not in self.typed]
         self.open = dict.fromkeys(name for name in self.varying if self._is_open(name))
         """The columns that the evidence is to decide on, in order."""
         settled = [name for name in self.varying if name not in self.open]
@@ -94,5 +95,6 @@ class Candidates:
             return False
         if kind in (None, Kind.SETTING):
             return True
-        precedes = bool(self.measured) and self._at[name] < self._at[self.measured[0]]
+        measured = self.measured or self._costs
+        precedes = bool(measured) and self._at[name] < self._at[measured[0]]
         return precedes and name in self.typed and self.table.is_even(name)
