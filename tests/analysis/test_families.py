@@ -105,7 +105,6 @@ def test_without_a_formula_a_factor_has_one_test_on_the_runs_df(results):
         tests = rows(results, "factor_tests", name)
         assert list(tests["factor"]) == ["lr", "steps", "opt"]
         assert (tests["df"] < 2 * 30).all()
-        assert_allclose(tests["p_value"], tests["design_p_value"])
 
 
 def test_runs_without_any_score_are_imputed_and_the_answers_are_the_pooled_ones(results, scores):

@@ -43,9 +43,8 @@ def plans_of(sweep: Sweep, config: Config, name: str) -> list[AnalysisPlan]:
                 raise SweepError(f"`{spec.where}` keeps no row. Check its values against the data.")
         failed, stopped = (_kept(spec.where, rows) for rows in (failed, stopped))
     if response:
-        goal = (
-            (isinstance(config.goal, dict) and config.goal_of(response)) or goal_from_name(response) or "max"
-        )
+        named = config.goal_of(response) if isinstance(config.goal, dict) else None
+        goal = named or goal_from_name(response) or config.goal_of(response) or "max"
         other = replace(roles[0], response=response, goal=goal, spread=None)
         roles = (next((one for one in roles if one.response == response), other),)
     found = []

@@ -129,7 +129,7 @@ def _ranges(factor: Factor) -> tuple[Ints, dict[str, Any]]:
     labels = [
         runs.label(factor.levels[a])
         if a == b
-        else f"{wording.number(values[a], 3)} to {wording.number(values[b], 3)}"
+        else " to ".join(wording.level(wording.rounded(float(values[end]))) for end in (a, b))
         for a, b in zip(first, last, strict=True)
     ]
     return place[factor.codes], {"level": labels, "low": values[first], "high": values[last]}

@@ -1,6 +1,7 @@
 """Contrasts with their uncertainty, mended where the model's own would be too small or too large.
 
-- Residuals of uneven size or with heavy tails, without random terms: HC3 errors, where they are larger.
+- Residuals of uneven size or with heavy tails, without random terms: HC3 errors, where they are larger,
+  on Bell and McCaffrey's degrees of freedom.
 - Cross-validation folds, which share training data: Nadeau and Bengio's correction.
 - Comparisons whose spread over the groups differs by pair of levels: each pair's own spread.
 """
@@ -26,6 +27,8 @@ from sweepstats.roles import Roles
 from sweepstats.tables.verdicts import ALPHA
 
 Found = dict[str, Floats]
+PRETEST = 0.25
+"""The level of the tests that call for robust errors. At 0.05 they miss too much in a small search."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +53,7 @@ class Scope:
         if self.robust is not None:
             kept = rows[:, self.fit.kept]
             variance = np.maximum(variance, np.vecdot(kept @ self.robust, kept))
+            df = np.fmin(df, self._robust_df(kept))
         if factor and (group := self._uneven_group(factor)):
             estimate, variance, df = self._by_group(rows, group, estimate, variance, df)
         if self.n_folds and factor:
@@ -83,11 +87,22 @@ class Scope:
         total = squares @ squares  # Residuals of one size differ by rounding, which explains nothing.
         explained = (total - residual_squares(fit.problem.x, squares)[0]) / max(total, 1e-12 * fit.n_obs)
         uneven = stats.chi2.sf(fit.n_obs * explained, max(fit.rank - 1, 1))
-        heavy = stats.kurtosis(residuals) > 0 and stats.jarque_bera(residuals).pvalue < ALPHA
-        if uneven >= ALPHA and not heavy:
+        heavy = stats.kurtosis(residuals) > 0 and stats.jarque_bera(residuals).pvalue < PRETEST
+        if uneven >= PRETEST and not heavy:
             return None
         robust = fit.problem.with_options(errors="robust")
         return with_errors(robust, fit.estimates, fit.y - fit.mean, fit.problem.size).vcov
+
+    def _robust_df(self, rows: Floats) -> Floats:
+        """Satterthwaite's approximation for a sandwich variance, which few runs may dominate."""
+        x = self.fit.problem.x
+        basis, triangle = np.linalg.qr(x)
+        leverage = np.minimum(np.vecdot(basis, basis), 1 - 1e-9)
+        shares = (basis @ np.linalg.solve(triangle.T, rows.T)) ** 2
+        weights = shares / (1 - leverage)[:, None]
+        crossed = [np.sum((basis.T * one @ basis) ** 2) for one in weights.T]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.maximum(shares.sum(axis=0) ** 2 / ((1 - 2 * leverage) @ weights**2 + crossed), 1)
 
     @cached_property
     def n_folds(self) -> int:

@@ -33,7 +33,6 @@ def test_coefficients_and_factor_tests(model, from_r):
     table = model.coefficients()
     assert list(table["term"]) == ["Intercept", "lr", "lr^2", "lr^3", "opt[lion]", "opt[sgd]", "layers"]
     agrees(table[ESTIMATES], from_r["random"]["coefficients"])
-    assert list(table["design_p_value"]) == list(table["p_value"])
     agrees(model.factor_tests()[TEST], from_r["random"]["tests"])
 
 

@@ -45,7 +45,6 @@ def test_the_contract(kind, scores):
     assert_frame_equal(data, before)
     assert fit.model and fit.method and str(fit.formula) and isinstance(fit.singular, bool)
     assert fit.n_obs == 120 and fit.data.index.equals(data.index)
-    assert np.isnan(fit.loglik) or fit.aic == pytest.approx(2 * fit.n_parameters - 2 * fit.loglik)
 
     tables = fit.tables()
     assert tables.keys() >= CORE

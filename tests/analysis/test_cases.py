@@ -1,0 +1,179 @@
+"""Sweeps that invite a wrong conclusion. The files are synthetic, and the expected values are R's."""
+
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal
+
+import sweepstats as ss
+
+CASES = Path(__file__).parent / "cases"
+
+
+def run(analyse, name, **keys):
+    tables = analyse(CASES / f"{name}.csv", **keys).tables
+    assert "internal_error" not in set(tables["findings"]["kind"])
+    return {
+        name: table[table["subset"] == "all"] if "subset" in table else table
+        for name, table in tables.items()
+    }
+
+
+def grid(**levels):
+    return pd.DataFrame(list(product(*levels.values())), columns=list(levels))
+
+
+def noise(data, sd=1.0, seed=0):
+    return np.random.default_rng(seed).normal(0, sd, len(data))
+
+
+def test_one_diverged_run_hides_no_effect(analyse):
+    tables = run(analyse, "one_diverged")
+    effects = tables["effects"].set_index("factor")
+    assert tables["run_counts"]["n_collapsed"].item() == 1
+    assert effects.loc["dropout", "estimate"] == pytest.approx(0.23, abs=0.005)
+    assert set(effects["verdict"]) == {"clear"}
+
+
+@pytest.mark.parametrize("crossed", ["width", "step"])
+def test_random_draws_crossed_with_a_grid_are_separable(crossed):
+    data = pd.read_csv(CASES / "random_x_grid.csv").rename(columns={"width": crossed})
+    checkpoint = crossed if crossed == "step" else None
+    fit = ss.fit_sweep(data, "acc", list(data.columns[:-1]), checkpoint=checkpoint)
+    verdicts = fit.effects().set_index("factor")["verdict"]
+    assert list(verdicts[["lr", "dropout", "momentum"]]) == ["clear", "unclear", "unclear"]
+    assert (fit.factor_tests().set_index("factor").loc[["lr", "dropout", "momentum"], "df"] < 40).all()
+
+
+def test_random_draws_crossed_with_a_grid_are_not_flagged(analyse):
+    findings = run(analyse, "random_x_grid")["findings"]
+    assert "warning" not in set(findings["severity"])
+
+
+def test_checkpoints_are_no_further_evidence_of_a_curve(analyse):
+    effects = run(analyse, "straight_with_checkpoints", curve="all")["effects"].set_index("factor")
+    assert list(effects.loc[["lr", "dropout"], "shape"]) == ["linear", "linear"]
+
+
+def test_one_stray_run_spoils_only_its_own_level(analyse):
+    tables = run(analyse, "stray_run")
+    pairs = tables["contrasts"].query("factor == 'method'").set_index(["level", "versus"])["estimate"]
+    assert_allclose([pairs["b", "a"], pairs["c", "a"]], [4.9, 9.7], atol=0.05)
+    assert pairs.filter(like="d").isna().all()
+    assert tables["effects"].set_index("factor").loc["method", "verdict"] == "clear"
+
+
+def test_folds_that_share_training_data_find_no_optimum_in_noise(analyse):
+    tables = run(analyse, "repeated_cv_noise")
+    assert tables["effects"]["verdict"].item() == "unclear"
+    assert tables["leaderboard"]["tied"].all()
+
+
+def test_identical_repeats_are_not_blank(analyse):
+    tables = run(analyse, "identical_repeats")
+    said = [*tables["findings"]["message"], *tables["fits"]["notes"].dropna()]
+    assert tables["effects"]["estimate"].notna().all()
+    assert not any("blank" in text for text in said)
+
+
+def test_a_binomial_cliff_does_not_move_the_best_value():
+    data = pd.DataFrame({"lr": np.logspace(-6, -1, 6), "success": [0.6, 0.68, 0.74, 0.8, 0.86, 0.1]})
+    effects = ss.fit_sweep(data, "success", "lr", family="binomial", trials=500, goal="max").effects()
+    assert effects["optimum"].item() == pytest.approx(0.01, rel=0.5)
+
+
+def test_a_binomial_curve_that_only_rises_has_no_peak():
+    data = grid(seed=range(3), step=[250, 500, 1000, 2000, 3000, 4000, 6000, 8000])
+    rate = 0.85 - 0.6 * np.exp(-data["step"] / 1500)
+    data["accuracy"] = np.random.default_rng(0).binomial(2000, rate) / 2000
+    options = {"replicate": "seed", "checkpoint": "step", "family": "binomial", "trials": 2000}
+    effects = ss.fit_sweep(data, "accuracy", "step", **options).effects().iloc[0]
+    assert effects["estimate"] > 0
+    assert not effects["optimum_high"] < 8000
+
+
+def test_noise_over_checkpoints_is_no_effect():
+    data, shapes = grid(lr=[1e-4, 1e-3, 1e-2], seed=range(2), step=range(100, 700, 100)), []
+    for seed in range(10):
+        scored = data.assign(accuracy=70 + noise(data, seed=seed))
+        fit = ss.fit_sweep(scored, "accuracy", ["lr", "step"], replicate="seed", checkpoint="step")
+        shapes += fit.effects().query("verdict == 'clear' or shape == 'curved'")["factor"].tolist()
+    assert len(shapes) <= 4  # of 20 effects; exceeded once in 400 at a true 5%
+
+
+def test_an_adaptive_search_keeps_its_log_scale_and_its_bounds(analyse):
+    rng = np.random.default_rng(0)
+    lr = np.r_[10 ** rng.uniform(-3.5, 0, 12), np.minimum(10 ** rng.normal(-0.5, 0.3, 48), 1)]
+    accuracy = 0.985 - 0.06 * np.log10(lr / 0.3) ** 2 + rng.normal(0, 0.004, 60)
+    tables = analyse(pd.DataFrame({"lr": lr, "accuracy": accuracy})).tables
+    assert tables["scales"]["scale"].item().startswith("log")
+    for name in ("curves", "marginal_means", "slices"):
+        assert not (tables[name][["estimate", "conf_high"]] > 1).any(axis=None)
+
+
+def test_a_setting_logged_twice_is_one_factor(analyse):
+    data = grid(lr=[1e-4, 1e-3, 1e-2], dropout=[0.0, 0.1, 0.2], seed=range(2))
+    data.insert(1, "learning_rate", data["lr"].where(data.index % 4 > 0))
+    effects = analyse(data.assign(accuracy=80 + np.log10(data["lr"]) + noise(data, 0.2))).tables["effects"]
+    rates = effects[(effects["factor"] != "dropout") & (effects["subset"] == "all")]
+    assert rates["estimate"].item() == pytest.approx(2, abs=0.3)
+
+
+def test_whole_number_percentages_are_not_counts():
+    data = pd.DataFrame({"size": [1, 2, 4, 8] * 2, "accuracy": [69, 74, 79, 83, 70, 73, 78, 82]})
+    fit = ss.fit_sweep(data, "accuracy", "size", family="binomial", trials=1000)
+    assert np.mean(fit.fitted) == pytest.approx(0.76, abs=0.005)
+    with pytest.raises(ss.SweepError, match="percent"):
+        ss.fit_sweep(data.rename(columns={"accuracy": "y"}), "y", "size", family="binomial", trials=1000)
+
+
+def test_a_bootstrap_credits_neither_of_two_aliased_columns(analyse):
+    data = grid(x=[1, 2], z=[0, 1, 2], g=list("abcdef"))
+    data = data.assign(w=data["x"] ** 2, accuracy=data["x"] + data["z"] + noise(data))
+    analysis = {"formula": "accuracy ~ x + w + z + (1 | g)", "bootstrap": 20}
+    tables = analyse(data, factors=["x", "w", "z"], groups=["g"], analyses={"one": analysis}).tables
+    for name in ("coefficients", "intervals"):
+        bounds = tables[name].query("subset == 'all'").set_index("term")[["estimate", "conf_low"]]
+        assert bounds.reindex(["x", "w"]).isna().all(axis=None)
+        assert bounds.loc[["z"]].notna().all(axis=None)
+
+
+def test_a_small_slope_variance_is_not_called_zero():
+    data = grid(step=[0, 50_000, 100_000, 200_000], g=range(8), seed=range(2))
+    slopes = np.random.default_rng(1).normal(0, 1.5e-5, 8)[data["g"]]
+    data["y"] = slopes * data["step"] + noise(data, 0.1) - 0.05 * data["seed"]
+    data["y"] -= data.groupby("seed")["y"].transform("mean")
+    notes = [
+        ss.fit("y ~ step + (0 + step | g) + (1 | seed)", data.assign(step=data["step"] / unit)).notes
+        for unit in (1, 1e5)
+    ]
+    assert notes[0] == notes[1]
+    assert any("seed" in note for note in notes[0]) and not any("step" in note for note in notes[0])
+
+
+def test_groups_of_unlike_size_get_their_scores_back_in_their_own_units():
+    data = grid(lr=[1, 2, 4, 8], env=list("abcdef"), seed=range(3))
+    size = data["env"].map(dict(zip("abcdef", [5, 20, 100, 300, 1000, 3000], strict=True)))
+    data["reward"] = size * (1 + 0.1 * np.log2(data["lr"]) + noise(data, 0.03))
+    fit = ss.fit_sweep(data, "reward", "lr", "env", "seed")
+    for scores in (fit.predict(), fit.fitted, fit.simulate(50).mean(axis=0)):
+        assert np.mean(scores) == pytest.approx(data["reward"].mean(), rel=0.1)
+    assert_allclose(fit.fitted, data["reward"], rtol=0.15)
+
+
+def test_a_binomial_response_may_be_labels(analyse):
+    data = grid(size=[1, 2, 4, 8], opt=["adam", "sgd"], seed=range(12))
+    passed = np.random.default_rng(0).random(len(data)) < 0.2 + 0.2 * np.log2(data["size"])
+    keys = {"factors": ["size", "opt"], "replicate": "seed", "response": "outcome", "goal": "max"}
+    keys["analyses"] = {"one": {"formula": "outcome ~ size + opt", "family": "binomial"}}
+    labels, numbers = (
+        analyse(data.assign(outcome=outcome), **keys).tables
+        for outcome in (np.where(passed, "good", "bad"), passed.astype(int))
+    )
+    for name in ("coefficients", "effects", "robustness"):
+        assert len(numbers[name])
+        assert_frame_equal(labels[name], numbers[name])
