@@ -70,20 +70,24 @@ def test_one_stray_run_spoils_only_its_own_level(analyse):
 def test_folds_that_share_training_data_find_no_optimum_in_noise(analyse):
     tables = run(analyse, "repeated_cv_noise")
     assert tables["effects"]["verdict"].item() == "unclear"
-    assert tables["leaderboard"]["tied"].all()
+    assert tables["best"]["lead_low"].item() < 0
 
 
 def test_identical_repeats_are_not_blank(analyse):
     tables = run(analyse, "identical_repeats")
-    said = [*tables["findings"]["message"], *tables["fits"]["notes"].dropna()]
+    said = [*tables["findings"]["message"], *tables["fits"]["note"].dropna()]
     assert tables["effects"]["estimate"].notna().all()
     assert not any("blank" in text for text in said)
 
 
-def test_a_binomial_cliff_does_not_move_the_best_value():
-    data = pd.DataFrame({"lr": np.logspace(-6, -1, 6), "success": [0.6, 0.68, 0.74, 0.8, 0.86, 0.1]})
-    effects = ss.fit_sweep(data, "success", "lr", family="binomial", trials=500, goal="max").effects()
-    assert effects["optimum"].item() == pytest.approx(0.01, rel=0.5)
+@pytest.mark.parametrize("options", [{}, {"family": "binomial", "trials": 500}])
+def test_a_cliff_does_not_move_the_best_value(options):
+    data = grid(lr=np.logspace(-6, -1, 6), seed=range(3))
+    rates = np.repeat([0.6, 0.68, 0.74, 0.8, 0.86, 0.1], 3)
+    data["success"] = np.random.default_rng(0).binomial(500, rates) / 500
+    fit = ss.fit_sweep(data, "success", "lr", replicate="seed", goal="max", **options)
+    assert fit.optima()["value"].item() == pytest.approx(0.01)
+    assert fit.effects()["to_level"].item() == "0.01"
 
 
 def test_a_binomial_curve_that_only_rises_has_no_peak():
@@ -110,7 +114,7 @@ def test_an_adaptive_search_keeps_its_log_scale_and_its_bounds(analyse):
     lr = np.r_[10 ** rng.uniform(-3.5, 0, 12), np.minimum(10 ** rng.normal(-0.5, 0.3, 48), 1)]
     accuracy = 0.985 - 0.06 * np.log10(lr / 0.3) ** 2 + rng.normal(0, 0.004, 60)
     tables = analyse(pd.DataFrame({"lr": lr, "accuracy": accuracy})).tables
-    assert tables["scales"]["scale"].item().startswith("log")
+    assert tables["scales"]["log"].item()
     for name in ("curves", "marginal_means", "slices"):
         assert not (tables[name][["estimate", "conf_high"]] > 1).any(axis=None)
 
@@ -137,22 +141,21 @@ def test_a_bootstrap_credits_neither_of_two_aliased_columns(analyse):
     analysis = {"formula": "accuracy ~ x + w + z + (1 | g)", "bootstrap": 20}
     tables = analyse(data, factors=["x", "w", "z"], groups=["g"], analyses={"one": analysis}).tables
     for name in ("coefficients", "intervals"):
-        bounds = tables[name].query("subset == 'all'").set_index("term")[["estimate", "conf_low"]]
-        assert bounds.reindex(["x", "w"]).isna().all(axis=None)
-        assert bounds.loc[["z"]].notna().all(axis=None)
+        bounds = tables[name].query("subset == 'all'")[["term", "estimate", "conf_low"]].dropna()
+        assert {"x", "w", "z"} & set(bounds["term"]) == {"z"}
 
 
-def test_a_small_slope_variance_is_not_called_zero():
-    data = grid(step=[0, 50_000, 100_000, 200_000], g=range(8), seed=range(2))
-    slopes = np.random.default_rng(1).normal(0, 1.5e-5, 8)[data["g"]]
-    data["y"] = slopes * data["step"] + noise(data, 0.1) - 0.05 * data["seed"]
+@pytest.mark.parametrize("unit", [1, 1e5])
+def test_a_small_slope_variance_is_not_called_zero(analyse, unit):
+    data = grid(step=[0, 50_000, 100_000, 200_000], g=list("abcdefgh"), seed=range(2))
+    slopes = np.random.default_rng(1).normal(0, 1.5e-5, 8)[data["g"].factorize()[0]]
+    data["y"] = slopes * data["step"] + noise(data, 0.1)
     data["y"] -= data.groupby("seed")["y"].transform("mean")
-    notes = [
-        ss.fit("y ~ step + (0 + step | g) + (1 | seed)", data.assign(step=data["step"] / unit)).notes
-        for unit in (1, 1e5)
-    ]
-    assert notes[0] == notes[1]
-    assert any("seed" in note for note in notes[0]) and not any("step" in note for note in notes[0])
+    keys = {"factors": ["step"], "groups": ["g"], "replicate": "seed", "curve": "all"}
+    keys["analyses"] = {"one": {"formula": "y ~ step + (0 + step | g) + (1 | seed)"}}
+    findings = analyse(data.assign(step=data["step"] / unit), **keys).tables["findings"]
+    message = findings.query("kind == 'singular'")["message"].item()
+    assert "seed" in message and "step" not in message
 
 
 def test_groups_of_unlike_size_get_their_scores_back_in_their_own_units():

@@ -42,7 +42,7 @@ def test_a_grid_with_strong_interactions(shared_data):
 
 
 def test_widths_are_compared_on_the_environments_that_they_share(shared_data):
-    results = ss.analyze(shared_data / "wild" / "simbav2_width")
+    results = ss.analyze(shared_data / "wild" / "simbav2_width", response="avg_return")
     assert_allclose(pooled(results, "leaderboard")["estimate"], [707, 689, 574, 328], atol=1)
     assert pooled(results, "effects")["estimate"].item() == pytest.approx(707 - 328, rel=0.02)
     widths = pooled(results, "contrasts").set_index(["level", "versus"])["p_holm"]

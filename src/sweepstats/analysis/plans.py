@@ -62,6 +62,7 @@ def plans_of(sweep: Sweep, config: Config, name: str) -> list[AnalysisPlan]:
         design_scales = scales | (choose_scales(rows, unscaled, "auto") if spec.formula else {})
         compared = {label: _alike(base, rows, own) for label, base in baselines.items()}
         design = Design(rows.reset_index(drop=True), own, design_scales, failed, stopped, compared)
+        design = design if spec.formula else design.without_twins()
         found.append(
             AnalysisPlan(f"{name} ({own.response})" if len(roles) > 1 else name, spec, design, scales)
         )

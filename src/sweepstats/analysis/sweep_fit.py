@@ -83,7 +83,7 @@ def fit_sweep(
     data, baselines = split_baselines(
         data, {"baseline": baseline} if isinstance(baseline, str) else baseline or {}
     )
-    design = Design.with_failed(data, roles, choose_scales(data, factors, scale), baselines)
+    design = Design.with_failed(data, roles, choose_scales(data, factors, scale), baselines).without_twins()
     automatic = fit_automatic(design.trained, options, df)
     return SweepFit(design, automatic.answers, automatic, goal_known=bool(known))
 

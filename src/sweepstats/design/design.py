@@ -73,6 +73,8 @@ class Design:
     """The same for each run that was pruned or cut short."""
     baselines: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     """Each baseline's rows, by its name."""
+    twins: Mapping[str, str] = field(default_factory=dict)
+    """Each column that is no factor because it repeats one, and that factor."""
 
     @classmethod
     def of(cls, data: pd.DataFrame, roles: Roles, **others: Any) -> Self:
@@ -94,6 +96,22 @@ class Design:
             return whole
         first = runs.first_rows(whole.run)
         return replace(whole, data=data[scored], failed=data.iloc[first[np.bincount(whole.run, scored) == 0]])
+
+    def without_twins(self) -> Self:
+        """A setting that was logged in two columns is one factor, even if one of them has blanks."""
+        twins: dict[str, str] = {}
+        for kept, twin in permutations(self.varying, 2):
+            given = twin.codes < twin.n_given
+            if (
+                twins.keys().isdisjoint((kept.name, twin.name))
+                and twin.name not in (self.roles.checkpoint, self.roles.method)
+                and kept.numeric == twin.numeric
+                and kept.n_given >= twin.n_given > 1
+                and np.array_equal(*(self.settings[one.name].to_numpy()[given] for one in (kept, twin)))
+            ):
+                twins[twin.name] = kept.name
+        factors = tuple(name for name in self.roles.factors if name not in twins)
+        return replace(self, roles=replace(self.roles, factors=factors), twins=twins) if twins else self
 
     def take(self, rows: Bools | Ints) -> Self:
         """Some of the rows. Those that are known to have collapsed stay so, and no others join them."""

@@ -1,7 +1,6 @@
 """Which of a design's scores and factors carry evidence about the settings."""
 
 from dataclasses import replace
-from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -19,9 +18,10 @@ THINNED = "other checkpoints"
 
 
 def informative(design: Design, options: Options, offset: Term | None, reasons: Reasons) -> Design:
-    """The design without blank scores, and without rows and factors that only repeat others."""
+    """The design without blank scores, and without rows that only repeat others."""
+    for twin, kept in design.twins.items():
+        reasons.drop(twin, f"It repeats {kept}.")
     design = _thinned(_kept(design, _usable(design, options, offset)), reasons)
-    design = _without_twins(design, reasons)
     design = _without_lone_groups(design, reasons)
     infinite = {
         name: design.data[name].map(runs.label, na_action="ignore")
@@ -79,24 +79,6 @@ def _usable(design: Design, options: Options, offset: Term | None) -> Bools:
     if keep.sum() < 2:
         raise FitError(f'"{response}" has {wording.count(int(keep.sum()), "score")} here, too few to fit.')
     return keep
-
-
-def _without_twins(design: Design, reasons: Reasons) -> Design:
-    """A setting that was logged in two columns is one factor."""
-    factors, settings = list(design.roles.factors), design.settings
-    for kept, twin in permutations(design.varying, 2):
-        given = twin.codes < twin.n_given
-        if (
-            {kept.name, twin.name} <= set(factors)
-            and kept.numeric == twin.numeric
-            and kept.n_given >= twin.n_given > 1
-            and (settings[kept.name].to_numpy()[given] == settings[twin.name].to_numpy()[given]).all()
-        ):
-            factors.remove(twin.name)
-            reasons.drop(twin.name, f"It repeats {kept.name}.")
-    if len(factors) == len(design.roles.factors):
-        return design
-    return replace(design, roles=replace(design.roles, factors=tuple(factors)))
 
 
 def _without_lone_groups(design: Design, reasons: Reasons) -> Design:
