@@ -180,3 +180,43 @@ def test_a_binomial_response_may_be_labels(analyse):
     for name in ("coefficients", "effects", "robustness"):
         assert len(numbers[name])
         assert_frame_equal(labels[name], numbers[name])
+
+
+def test_a_variant_that_is_far_worse_is_an_effect():
+    data = grid(variant=["full", "no augmentation", "no dropout", "no pretraining"], seed=range(3))
+    data["f1"] = np.where(data["variant"] == "no pretraining", 61, 88) + noise(data, 0.2)
+    effect = ss.fit_sweep(data, "f1", "variant", replicate="seed").effects().iloc[0]
+    assert effect[["from_level", "verdict", "with_collapsed"]].tolist() == ["no pretraining", "clear", True]
+    assert effect["estimate"] == pytest.approx(27, abs=0.5)
+
+
+def test_a_method_that_mostly_collapses_does_not_win_by_its_survivors(analyse):
+    data = grid(algorithm=["ppo", "sac"], seed=range(10))
+    data["reward"] = np.r_[[450] * 10, [490] * 3, [18] * 7] + noise(data, 4)
+    tables = analyse(data).tables
+    means = data.groupby("algorithm")["reward"].mean()
+    assert tables["effects"]["estimate"].item() == pytest.approx(means["sac"] - means["ppo"], abs=3)
+    assert_allclose(tables["marginal_means"]["estimate"], means, atol=3)
+
+
+@pytest.mark.parametrize(("sign", "goal"), [(1, "min"), (-1, "max")])
+def test_a_power_law_is_fitted_in_ratios(sign, goal):
+    data = grid(size=4 ** np.arange(6), tokens=[1, 10, 100], seed=range(2))
+    data["y"] = sign * 0.3 / data["size"] * data["tokens"] ** -0.1 * np.exp(noise(data, 0.02))
+    fit = ss.fit_sweep(data, "y", ["size", "tokens"], replicate="seed", goal=goal)
+    assert not fit.design.collapsed.any()
+    assert_allclose(sign * fit.effects()["estimate"], np.log([4.0**-5, 100**-0.1]), atol=0.04)
+    assert set(fit.effects()["is_log_ratio"]) == {sign > 0}
+    assert_allclose(fit.fitted, data["y"], rtol=0.07)
+
+
+def test_seeds_do_not_stand_in_for_configurations_in_a_small_random_search():
+    full = grid(lr=[0.01, 0.1, 1], depth=[2, 4, 6], trees=[50, 100, 200], inert=[0.6, 0.8, 1])
+    found = 0
+    for seed in range(12):
+        data = full.sample(10, random_state=seed).merge(grid(seed=range(5)), "cross")
+        data["accuracy"] = 0.9 - 0.1 / (1 + data[["lr", "depth", "trees"]].prod(axis=1) / 20)
+        data["accuracy"] += noise(data, 0.002, seed)
+        fit = ss.fit_sweep(data, "accuracy", list(full.columns), replicate="seed")
+        found += fit.answers.headlines["inert"].general.clear
+    assert found <= 3  # exceeded once in 400 at a true 5%

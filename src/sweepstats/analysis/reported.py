@@ -89,7 +89,7 @@ def _design_facts(model: SweepFit) -> dict[str, Any]:
     return {
         "design_formula": fit.formula,
         "random_groups": ",".join(group.name for group in fit.spec.random_groups),
-        "transform": "standardized" if fit.spec.transform else "",
+        "transform": fit.spec.transform.name if fit.spec.transform else "",
         "weighted": fit.weights is not None,
         "errors": "model" if scope.robust is None else "robust",
         "df_method": "folds" if scope.n_folds else scope.method if fit.random else "residual",

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from sweepstats.analysis.case import Case, Tables
 from sweepstats.analysis.estimators import Fitting
 from sweepstats.analysis.export import export
+from sweepstats.analysis.sweep_fit import SweepFit
 from sweepstats.design.audit.findings import Finding, ranked
 from sweepstats.errors import FitError, SweepError
 from sweepstats.inference import variants
@@ -24,6 +26,7 @@ from sweepstats.models.comparison import compare
 from sweepstats.models.estimated import Capability
 from sweepstats.models.fitting import fit_written
 from sweepstats.models.prediction.check import observed, prediction_table
+from sweepstats.tables.answers import CURVES, POINTS
 from sweepstats.tables.design import FINDINGS
 from sweepstats.tables.families import PREDICTION
 from sweepstats.tables.models import COMPARISONS
@@ -76,8 +79,11 @@ def _run(step: Step, case: Case) -> Tables:
 
 
 def _curves(case: Case) -> Tables:
-    model = case.conclusions
-    return curve_tables(model.answers, model.by_group)
+    tables = cache(lambda model: curve_tables(model.answers, model.by_group))
+    return {
+        CURVES.name: case.conclusions.by_factor(lambda model: tables(model)[CURVES.name]),
+        POINTS.name: case.conclusions.by_factor(lambda model: tables(model)[POINTS.name]),
+    }
 
 
 def _robustness(case: Case) -> Tables:
@@ -100,7 +106,14 @@ def _robustness(case: Case) -> Tables:
         ),
     ]
     asked = questions(model, case.conclusions.by_group, rescaled, [grid.subset for grid in case.subgrids])
-    return {ROBUSTNESS.name: robustness_table(answers, found), QUESTIONS.name: asked}
+
+    def checked(own: SweepFit) -> pd.DataFrame:
+        if own is case.conclusions:
+            return robustness_table(answers, found)
+        others = [*variants.additive(own.ordinary), *variants.without_each_group(own.answers)]
+        return robustness_table(own.answers, others)
+
+    return {ROBUSTNESS.name: case.conclusions.by_factor(checked), QUESTIONS.name: asked}
 
 
 def _answers_of(case: Case) -> Callable[[], Answers]:

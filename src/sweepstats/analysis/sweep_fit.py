@@ -1,6 +1,6 @@
 """`ss.fit_sweep`: the model that the design calls for, answering in the user's own terms."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,7 +17,7 @@ from sweepstats.design.design import Design
 from sweepstats.design.failures import Outcomes
 from sweepstats.design.scales import choose_scales, scales_table
 from sweepstats.errors import FitError, SweepError, suggest
-from sweepstats.inference import effects, model_tables
+from sweepstats.inference import effects, model_tables, survivors
 from sweepstats.inference.answers import Answers
 from sweepstats.inference.automatic import Automatic, fit_automatic
 from sweepstats.inference.curves import curve_tables
@@ -166,8 +166,16 @@ class SweepFit:
 
     def effects(self) -> pd.DataFrame:
         """Each factor's shape, its change between two levels, the verdict, and any inner optimum."""
-        table = effects.effects_table(self.answers, self.by_group)
-        if peaked := [name for name, line in self.answers.headlines.items() if line.peaks]:
+        table = self.by_factor(lambda model: effects.effects_table(model.answers, model.by_group))
+        for name in self._breaking[0]:
+            row, levels = table["factor"] == name, wording.listing(self.design.breaking_levels[name])
+            note = (
+                f"At {levels}, half the scores or more lie far below the rest, so this change includes them."
+            )
+            table.loc[row, "with_collapsed"] = True
+            table.loc[row, "note"] = (note + " " + table.loc[row, "note"].fillna("")).str.strip()
+        models = dict.fromkeys(self.answers.headlines, self) | dict.fromkeys(*self._breaking)
+        if peaked := [name for name, model in models.items() if model.answers.headlines[name].peaks]:
             with suppress(FitError):  # The step that writes the surrogate's tables says why.
                 optima = self.surface.optima()
                 optima = optima[optima["given"].isna() & optima["factor"].isin(peaked)].set_index("factor")
@@ -180,11 +188,11 @@ class SweepFit:
         return table
 
     def marginal_means(self) -> pd.DataFrame:
-        return effects.marginal_means(self.answers)
+        return self.by_factor(lambda model: effects.marginal_means(model.answers))
 
     def contrasts(self) -> pd.DataFrame:
         """The differences between marginal means, Holm-adjusted within each factor."""
-        return effects.contrasts(self.answers)
+        return self.by_factor(lambda model: effects.contrasts(model.answers))
 
     def interactions(self) -> pd.DataFrame:
         """For every pair of factors, whether one's effect depends on the other."""
@@ -196,11 +204,11 @@ class SweepFit:
 
     def group_tests(self) -> pd.DataFrame:
         """Whether each factor's effect differs between the groups."""
-        return self.by_group.tests.copy()
+        return self.by_factor(lambda model: model.by_group.tests.copy())
 
     def group_changes(self) -> pd.DataFrame:
         """Each factor's headline change in each group."""
-        return self.by_group.changes.copy()
+        return self.by_factor(lambda model: model.by_group.changes.copy())
 
     def failures(self) -> pd.DataFrame:
         """The share of runs that failed, were stopped or collapsed, by each factor's level."""
@@ -240,6 +248,24 @@ class SweepFit:
     def surrogate(self, new: pd.DataFrame) -> pd.DataFrame:
         """`estimate, conf_low, conf_high` of one new run at each row, in original units."""
         return self.surface.predict(new)
+
+    def by_factor(self, table_of: Callable[["SweepFit"], pd.DataFrame]) -> pd.DataFrame:
+        """A table of the runs that trained; but of all runs for a factor that decides whether they do."""
+        names, whole = self._breaking
+        if not names:
+            return table_of(self)
+        return survivors.spliced(table_of(self), table_of(whole), names, list(self.roles.factors))
+
+    @cached_property
+    def _breaking(self) -> tuple[list[str], "SweepFit"]:
+        """The factors whose effects include the collapsed runs, and the model that they come from."""
+        if self.automatic is None or not (names := survivors.misstated(self.design, self.answers)):
+            return [], self
+        main = self.automatic.main
+        rows = self.design.with_typical_collapse() if main.options.family == "gaussian" else self.design
+        automatic = fit_automatic(rows, main.options, self.answers.df, main.offset)
+        whole = replace(self, answers=automatic.answers, automatic=automatic)
+        return [name for name in names if name in whole.answers.headlines], whole
 
     @cached_property
     def by_group(self) -> ByGroupAnswers:

@@ -1,12 +1,14 @@
-"""Scores with limits: accuracies, losses, and successes out of so many trials."""
+"""The range of the scores: their limits, their orders of magnitude, and successes out of so many trials."""
 
 import re
 
 import numpy as np
 
-from sweepstats.arrays import Floats
+from sweepstats.arrays import Floats, Ints
+from sweepstats.design import runs
 from sweepstats.errors import SweepError
 
+WIDE_RATIO = 10
 _PERCENTAGE = re.compile(
     r"acc(?!um|el)|percent|pct|%|f1|bleu|chrf|rouge|auc|precision|recall|exact.?match(?!es)"
     r"|(?<![a-z])(rate|em|[ul]as|[wc]er)(?![a-z])"
@@ -22,9 +24,25 @@ def limits(scores: Floats) -> tuple[float, float]:
     return (-limits(-scores)[1], 0.0) if high <= 0 else (-np.inf, np.inf)
 
 
+<<<<<<< HEAD
 def full_marks(name: str, scores: Floats) -> float:
     """1 or 100 if the name and the values are those of a share or a percentage, and else infinity."""
     return limits(scores)[1] if _PERCENTAGE.search(name.casefold()) and np.nanmin(scores) >= 0 else np.inf
+=======
+def spans_magnitudes(costs: Floats, group: Ints) -> bool:
+    """Whether the typical group's positive costs differ tenfold, and their logs are the less skewed."""
+
+    def skew(values: Floats) -> float:
+        return float(abs(np.mean((values - values.mean()) ** 3)) / values.std() ** 3)
+
+    groups = [costs[rows] for rows in runs.members(group)]
+    wide = [
+        own.max() >= WIDE_RATIO * own.min() and skew(np.log(own)) < skew(own)
+        for own in groups
+        if len(own) > 2
+    ]
+    return sum(wide) > len(wide) / 2
+>>>>>>> 5b0a051 (Take a factor's effect from all runs where it decides whether they train)
 
 
 def shares(name: str, scores: Floats, trials: Floats) -> tuple[Floats, str]:

@@ -9,11 +9,13 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from sweepstats import wording
 from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.design import runs
-from sweepstats.design.bounds import shares
+from sweepstats.design.bounds import WIDE_RATIO, shares, spans_magnitudes
 from sweepstats.design.collapse import find_collapsed
 from sweepstats.design.scales import MOST_GRID_LEVELS, Scale, choose_scales
 from sweepstats.design.subgrids import grid_axes, n_directions
@@ -75,6 +77,8 @@ class Design:
     """Each baseline's rows, by its name."""
     twins: Mapping[str, str] = field(default_factory=dict)
     """Each column that is no factor because it repeats one, and that factor."""
+    had_collapse: bool = False
+    """Whether these rows come from a design in which runs collapsed."""
 
     @classmethod
     def of(cls, data: pd.DataFrame, roles: Roles, **others: Any) -> Self:
@@ -117,7 +121,7 @@ class Design:
         """Some of the rows. Those that are known to have collapsed stay so, and no others join them."""
         part = replace(self, data=self.data.iloc[rows])
         if "collapsed" in vars(self):
-            vars(part)["collapsed"] = self.collapsed[rows]
+            vars(part).update(collapsed=self.collapsed[rows], multiplicative=self.multiplicative)
         return part
 
     def strata(self) -> Iterator[tuple[str, Self]]:
@@ -176,27 +180,39 @@ class Design:
     @cached_property
     def collapsed(self) -> Bools:
         """(rows,): the scores that lie far below the rest of their group, as at chance level."""
-        known = np.flatnonzero(np.isfinite(self.score))
-        cell = runs.combine([self.run, self.group], len(self.data))
-        judged = known
-        if self.roles.checkpoint in self.factors:  # Every run starts badly, so its last score counts.
-            ordered = known[
-                np.argsort(
-                    -self.factors[self.roles.checkpoint].codes[self.configuration[known]], kind="stable"
-                )
-            ]
-            judged = ordered[np.unique(cell[ordered], return_index=True)[1]]
-        factors = [
-            f.codes[self.configuration[judged]] for f in self.varying if f.name != self.roles.checkpoint
-        ]
-        group, run = (runs.combine([codes[judged]], len(judged)) for codes in (self.group, self.run))
-        found = judged[find_collapsed(self.score[judged] * self.direction, group, run, factors)]
-        return np.isin(cell, cell[found]) if judged is not known else np.isin(np.arange(len(cell)), found)
+        merit = self.score[self._judged] * self.direction
+        found = self._judged[self._collapsed_among(-np.log(-merit) if self.multiplicative else merit)]
+        cell = self._cell if self._has_curves else np.arange(len(self.data))
+        return np.isin(cell, cell[found])
+
+    @cached_property
+    def multiplicative(self) -> bool:
+        """Whether the scores are costs, such as errors or times, that are best compared as ratios."""
+        cost = -self.score[self._judged] * self.direction
+        if not len(cost) or cost.min() <= 0 or cost.max() < WIDE_RATIO * cost.min() or self.roles.trials:
+            return False
+        kept = ~self._collapsed_among(-np.log(cost))
+        return spans_magnitudes(cost[kept], runs.combine([self.group[self._judged][kept]], kept.sum()))
 
     @cached_property
     def trained(self) -> Self:
         """The design without the scores that collapsed."""
-        return self.take(~self.collapsed) if self.collapsed.any() else self
+        if not self.collapsed.any():
+            return self
+        return self._settled(self.data[~self.collapsed])
+
+    def with_typical_collapse(self) -> Self:
+        """All the rows, with each collapsed score at its group's median one, so that no blow-up rules."""
+        lost = pd.Series(np.where(self.collapsed, self.score, np.nan)).groupby(self.group).transform("median")
+        return self._settled(
+            self.data.assign(**{self.roles.response: np.where(self.collapsed, lost, self.score)})
+        )
+
+    def _settled(self, data: pd.DataFrame) -> Self:
+        """These rows in place of ours, with the collapsed runs dealt with."""
+        design = replace(self, data=data, had_collapse=True)
+        vars(design).update(collapsed=np.zeros(len(data), dtype=bool), multiplicative=self.multiplicative)
+        return design
 
     @cached_property
     def thinned(self) -> Self:
@@ -206,6 +222,41 @@ class Design:
         step = self.factors[self.roles.checkpoint].codes[self.configuration]
         kept = kept_checkpoints(runs.combine([self.run, self.group], len(step)), step)
         return self if len(kept) == len(step) else self.take(kept)
+
+    @cached_property
+    def breaking_levels(self) -> dict[str, list[Any]]:
+        """By factor, the levels at which half the scores or more collapsed. Their survivors are no sample."""
+        found = {}
+        for factor in (f for f in self.varying if f.stepped and f.name != self.roles.checkpoint):
+            shares = runs.means(factor.codes[self.configuration], self.collapsed.astype(float))
+            if 0 < len(lost := np.flatnonzero(shares >= 0.5)) < len(shares):
+                found[factor.name] = [factor.levels[at] for at in lost]
+        return found
+
+    @property
+    def _has_curves(self) -> bool:
+        return self.roles.checkpoint in self.factors
+
+    @cached_property
+    def _cell(self) -> Ints:
+        return runs.combine([self.run, self.group], len(self.data))
+
+    @cached_property
+    def _judged(self) -> Ints:
+        """The rows that say how training went. Every run starts badly, so its last checkpoint counts."""
+        known = np.flatnonzero(np.isfinite(self.score))
+        if not self._has_curves:
+            return known
+        step = self.factors[self.roles.checkpoint or ""].codes[self.configuration[known]]
+        ordered = known[np.argsort(-step, kind="stable")]
+        return ordered[np.unique(self._cell[ordered], return_index=True)[1]]
+
+    def _collapsed_among(self, merit: Floats) -> Bools:
+        """merit: one for each of `_judged`."""
+        rows, checkpoint = self._judged, self.roles.checkpoint
+        factors = [f.codes[self.configuration[rows]] for f in self.varying if f.name != checkpoint]
+        group, run = (runs.combine([codes[rows]], len(rows)) for codes in (self.group, self.run))
+        return find_collapsed(merit, group, run, factors)
 
     # Codes: (rows,), numbered from 0 without gaps
 
@@ -240,6 +291,28 @@ class Design:
             len(self.data) - runs.n_levels(runs.combine([self.configuration, self.group], len(self.data)))
             >= 3
         )
+
+    @cached_property
+    def tested_by_seeds(self) -> bool:
+        """Whether the seeds can stand in for spare configurations.
+
+        Every configuration must be reached by changing one setting at a time, as in a grid or an ablation.
+        Among scattered draws, what the model misses would be credited to the wrong factor.
+        """
+        if not self.seeded:
+            return False
+        size, links = self.n_configurations, []
+        for factor in self.varying:
+            children = [
+                name for name, condition in self.conditions.items() if condition.parent == factor.name
+            ]
+            rest = runs.combine(
+                (f.codes for f in self.varying if f.name not in (factor.name, *children)), size
+            )
+            links.append(runs.first_rows(rest)[rest])
+        pairs = np.tile(np.arange(size), len(links)), np.array(links, dtype=np.intp).ravel()
+        graph = coo_array((np.ones(len(pairs[0])), pairs), shape=(size, size))
+        return bool(connected_components(graph, directed=False)[0] == 1)
 
     # Configurations
 

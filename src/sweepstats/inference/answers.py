@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from scipy.stats import skewtest
 
 from sweepstats.arrays import Floats
 from sweepstats.design.design import Design
@@ -14,6 +15,7 @@ from sweepstats.inference.margins import Margins
 from sweepstats.inference.scopes import Scope
 from sweepstats.models.base import Fit
 from sweepstats.models.estimated import DEFAULT_DF, Capability
+from sweepstats.tables.verdicts import ALPHA
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,15 @@ class Answers:
     @cached_property
     def general(self) -> Scope:
         """For groups in general, where there are enough to stand for others."""
-        return Scope(self.fit, self.design.roles, self.df)
+        return Scope(self.fit, self.design.roles, self.df, self._is_rough())
+
+    def _is_rough(self) -> bool:
+        """Whether a search without repeats lost runs, needed interactions, or has skewed scores."""
+        design, fit = self.design, self.fit
+        if fit.model != "lm" or design.seeded or not design.drawn:
+            return False
+        skewed = fit.n_obs >= 8 and np.ptp(fit.y) > 0 and skewtest(fit.y).pvalue < ALPHA
+        return bool(design.had_collapse or len(design.failed) or fit.spec.interactions or skewed)
 
     def scored(self, *factors: str) -> Scope:
         """For just the groups that were scored. A factor that is constant within groups is tested on them."""

@@ -65,7 +65,9 @@ def _reported_spreads(fit: Fit, column: str, unit: np.ndarray, shares: Floats) -
     """The standard deviation over seeds of each unit's mean. It will count as two scores."""
     spreads = fit.data[column].to_numpy(dtype=float, na_value=np.nan)
     if fit.spec.transform:
-        spreads = spreads / fit.spec.transform.spreads.at(fit.data)
+        spreads = spreads * fit.spec.transform.slope(
+            fit.data, fit.data[fit.spec.response].to_numpy(dtype=float)
+        )
     known = np.isfinite(spreads)
     spreads = np.where(known, spreads, spreads[known].max(initial=0))
     return np.sqrt(np.bincount(unit, (shares * spreads) ** 2))

@@ -19,6 +19,7 @@ from sweepstats.inference.maxt import MOST_LEVELS
 from sweepstats.models.automatic.factors import applies
 from sweepstats.models.estimated import Capability
 from sweepstats.models.multiplicity import holm
+from sweepstats.models.spec import Logarithm
 from sweepstats.models.terms.categorical import Categorical
 from sweepstats.models.terms.spline import Spline
 from sweepstats.tables.answers import CONTRASTS, EFFECTS, MARGINAL_MEANS
@@ -38,7 +39,8 @@ def effects_table(answers: Answers, groups: ByGroupAnswers) -> pd.DataFrame:
         elif name in fit.spec.unresolved:
             note = fit.spec.unresolved[name]
             rows.append({"factor": name, "shape": "inseparable", "note": note, "verdict": Verdict.UNTESTED})
-    units = {"response_unit": fit.response_unit, "is_log_ratio": fit.link in ("log", "logit")}
+    is_log_ratio = fit.link in ("log", "logit") or fit.spec.transform == Logarithm(1)
+    units = {"response_unit": fit.response_unit, "is_log_ratio": is_log_ratio, "with_collapsed": False}
     table = EFFECTS.frame(row | units for row in rows)
     # A posterior gives intervals, and no p-values.
     return table.assign(p_value=np.nan, fixed_p_value=np.nan) if fit.model == "Bayesian" else table

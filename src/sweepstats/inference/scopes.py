@@ -27,8 +27,6 @@ from sweepstats.roles import Roles
 from sweepstats.tables.verdicts import ALPHA
 
 Found = dict[str, Floats]
-PRETEST = 0.25
-"""The level of the tests that call for robust errors. At 0.05 they miss too much in a small search."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +36,8 @@ class Scope:
     fit: Fit
     roles: Roles
     df: str
+    rough: bool = False
+    """Whether the residuals are the misfit of an irregular surface, which small samples seldom betray."""
 
     @property
     def method(self) -> str:
@@ -58,7 +58,10 @@ class Scope:
             estimate, variance, df = self._by_group(rows, group, estimate, variance, df)
         if self.n_folds and factor:
             count, _, spread = moments(self.by_level(self.roles.replicate or "").contrasts(rows))
-            variance, df = variance + spread / (self.n_folds - 1), np.minimum(df, np.maximum(count - 1, 1))
+            shared = spread / (self.n_folds - 1)
+            with np.errstate(divide="ignore", invalid="ignore"):
+                pooled = (variance + shared) ** 2 / (variance**2 / df + shared**2 / np.maximum(count - 1, 1))
+            variance, df = variance + shared, np.fmin(df, pooled)
         return t_tests(estimate, variance, df)
 
     def test(self, rows: Floats, factor: str | None = None) -> Test:
@@ -87,8 +90,8 @@ class Scope:
         total = squares @ squares  # Residuals of one size differ by rounding, which explains nothing.
         explained = (total - residual_squares(fit.problem.x, squares)[0]) / max(total, 1e-12 * fit.n_obs)
         uneven = stats.chi2.sf(fit.n_obs * explained, max(fit.rank - 1, 1))
-        heavy = stats.kurtosis(residuals) > 0 and stats.jarque_bera(residuals).pvalue < PRETEST
-        if uneven >= PRETEST and not heavy:
+        heavy = stats.kurtosis(residuals) > 0 and stats.jarque_bera(residuals).pvalue < ALPHA
+        if uneven >= ALPHA and not (heavy or self.rough):
             return None
         robust = fit.problem.with_options(errors="robust")
         return with_errors(robust, fit.estimates, fit.y - fit.mean, fit.problem.size).vcov
@@ -130,9 +133,15 @@ class Scope:
     def _uneven_group(self, factor: str) -> Grouping | None:
         if factor not in self._uneven:
             groups = self.fit.spec.random_groups if self.fit.model == "lmer" else []
-            tested = groups if factor in self.fit.spec.factors else []
+            tested = filter(self._shares_configurations, groups if factor in self.fit.spec.factors else [])
             self._uneven[factor] = next((g for g in tested if self._sphericity(factor, g) < ALPHA), None)
         return self._uneven[factor]
+
+    def _shares_configurations(self, group: Grouping) -> bool:
+        """Whether most groups were scored at most configurations, so that their own contrasts are alike."""
+        configuration = runs.codes(self.fit.data, self.roles.factors)
+        cells = runs.combine([configuration, group.codes], len(configuration))
+        return 2 * runs.n_levels(cells) > group.n_levels * runs.n_levels(configuration)
 
     def _sphericity(self, factor: str, group: Grouping) -> float:
         """John's test that the groups' own coefficients scatter in the proportions that the model implies."""

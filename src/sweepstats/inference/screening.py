@@ -82,4 +82,4 @@ def _means(main: MainEffects) -> tuple[Floats, float, int]:
     unit = runs.combine([design.configuration, design.replicate], len(y))
     owner = design.configuration[runs.first_rows(unit)]
     squares = np.sum((runs.means(unit, y) - means[owner]) ** 2) * np.mean(1 / np.bincount(owner))
-    return means, float(squares), len(owner) - len(means) if design.seeded else 0
+    return means, float(squares), len(owner) - len(means) if design.tested_by_seeds else 0

@@ -88,7 +88,7 @@ class Estimated:
     @property
     def response_unit(self) -> str:
         """The unit of the coefficients, where it is not the response's own."""
-        return "standard deviations" if self.spec.transform else self.problem.link.scale
+        return self.spec.transform.unit if self.spec.transform else self.problem.link.scale
 
     def require(self, *needs: Capability) -> None:
         for need in needs:

@@ -55,12 +55,38 @@ class Standardization:
 
     centres: ByGroup
     spreads: ByGroup
+    name = "standardized"
+    unit = "standard deviations"
 
     def apply(self, scores: Floats, data: pd.DataFrame) -> Floats:
         return (scores - self.centres.at(data)) / self.spreads.at(data)
 
     def invert(self, standardized: Floats, data: pd.DataFrame) -> Floats:
         return self.centres.at(data) + self.spreads.at(data) * standardized
+
+    def slope(self, data: pd.DataFrame, scores: Floats) -> Floats:
+        return 1 / self.spreads.at(data)
+
+
+@dataclass(frozen=True)
+class Logarithm:
+    """The log of each score. Negated costs, whose sign is -1, keep their order."""
+
+    sign: int
+    name = "log"
+    unit = "log units"
+
+    def apply(self, scores: Floats, data: pd.DataFrame) -> Floats:
+        return self.sign * np.log(self.sign * scores)
+
+    def invert(self, logs: Floats, data: pd.DataFrame) -> Floats:
+        return self.sign * np.exp(self.sign * logs)
+
+    def slope(self, data: pd.DataFrame, scores: Floats) -> Floats:
+        return 1 / np.abs(scores)
+
+
+Transform = Standardization | Logarithm
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +98,7 @@ class ModelSpec:
     offset: Term | None = None
     formula: Formula | None = None
     """The formula that it came from. The fields below belong to a model that came from the design."""
-    transform: Standardization | None = None
+    transform: Transform | None = None
     bounds: tuple[float, float] = (-np.inf, np.inf)
     """The limits of the score, which no mean or prediction passes."""
     noise_weights: ByGroup | None = None

@@ -10,13 +10,13 @@ MODEL_TERMS = Table(
 EFFECTS = Table(
     "effects",
     "Each factor's headline: the change in the response between two of its levels, among the runs that "
-    "trained. It is for groups in general, and in the `fixed_` columns for just those that were scored. "
-    "Shape is `linear`, `curved`, `categorical` or `inseparable`.",
+    "trained unless `with_collapsed`. It is for groups in general, and in the `fixed_` columns for just "
+    "those that were scored. Shape is `linear`, `curved`, `categorical` or `inseparable`.",
     {"factor": TEXT, "shape": TEXT, "from_level": TEXT, "to_level": TEXT, **BAND, "p_value": REAL}
     | {"slope": REAL, "slope_low": REAL, "slope_high": REAL, "unit": TEXT, "response_unit": TEXT}
     | {"detectable": REAL, "optimum": REAL, "optimum_low": REAL, "optimum_high": REAL, "note": TEXT}
     | {"verdict": TEXT, "fixed_estimate": REAL, "fixed_conf_low": REAL, "fixed_conf_high": REAL}
-    | {"fixed_p_value": REAL, "is_log_ratio": FLAG},
+    | {"fixed_p_value": REAL, "is_log_ratio": FLAG, "with_collapsed": FLAG},
 )
 GROUP_CHANGES = Table(
     "group_changes",

@@ -40,7 +40,7 @@ def _compare(means: Design, per: str) -> tuple[str, float]:
         raise FitError("they have too few runs in common.")
     adjusted = holm(tests["p_value"])
     p_value = float(adjusted.min())
-    relative = ", even with each score relative to its own spread" if answers.fit.spec.transform else ""
+    relative = ", even in relative terms" if answers.fit.spec.transform else ""
     if p_value < ALPHA:
         differing = wording.listing(tests["factor"][adjusted < ALPHA], most=5)
         return (

@@ -97,6 +97,6 @@ def _needed(unit: _Unit, wanted: Terms, design: Design) -> tuple[int, int, int]:
     A small design whose configurations were each scored several times is tested against those scores.
     """
     lone = len(unit.factors) == 1 and design.group.any()
-    if (design.seeded and unit.spare(wanted) < SPARE) or (lone and len(unit.first) <= SPARE + 2):
+    if (unit.spare(wanted) < SPARE and design.tested_by_seeds) or (lone and len(unit.first) <= SPARE + 2):
         return 0, 0, 0
     return 1, SPARE, max(SPARE, len(unit.first) // 3)

@@ -23,7 +23,7 @@ from sweepstats.models.automatic.rows import informative, with_reported_noise
 from sweepstats.models.grouping import ByGroup, Grouping
 from sweepstats.models.matrices import Matrix, beside, repeated
 from sweepstats.models.options import Options, per_row
-from sweepstats.models.spec import ModelSpec, Standardization
+from sweepstats.models.spec import Logarithm, ModelSpec, Standardization, Transform
 from sweepstats.models.terms.base import Intercept, Term
 from sweepstats.models.terms.products import GroupDeviations, Interaction, product
 
@@ -40,7 +40,7 @@ class MainEffects:
     groups: Groups
     terms: factors.Terms
     unresolved: dict[str, str]
-    transform: Standardization | None
+    transform: Transform | None
     reasons: Reasons
 
     @cached_property
@@ -83,7 +83,7 @@ def main_effects(design: Design, options: Options, offset: Term | None = None) -
             reasons.drop(name, reason)
     for name in (name for name in terms if name not in unresolved):
         factors.explain(terms[name], reasons)
-    transform = standardization(design, reasons) if options.family == "gaussian" and not offset else None
+    transform = _transform(design, options, reasons) if options.family == "gaussian" and not offset else None
     return MainEffects(design, options, offset, groups, terms, unresolved, transform, reasons)
 
 
@@ -102,7 +102,7 @@ def auto_spec(main: MainEffects, pairs: Sequence[Pair] = ()) -> ModelSpec:
         for name, term in (varying.items() if can_vary and main.terms.keys() - main.unresolved.keys() else ())
         for slope in random_terms.slopes_of(term, name, design)
     ]
-    spare = not design.seeded or design.n_configurations - matrix.shape[1] >= SPARE
+    spare = design.n_configurations - matrix.shape[1] >= SPARE or not design.tested_by_seeds
     if not spare:
         reasons.drop(
             "(1 | run)", "Too few configurations are spare to give it a variance: seeds measure the noise."
@@ -124,6 +124,15 @@ def auto_spec(main: MainEffects, pairs: Sequence[Pair] = ()) -> ModelSpec:
     elif options.family == "gaussian":
         spec = replace(_weighted(spec, main, matrix, reasons), bounds=limits(design.score))
     return replace(spec, reasons=tuple(reasons))
+
+
+def _transform(design: Design, options: Options, reasons: Reasons) -> Transform | None:
+    if options.link or not design.multiplicative or (design.score * design.direction >= 0).any():
+        return standardization(design, reasons)
+    reasons.keep(
+        design.roles.response, "It spans orders of magnitude, so its log is fitted, and changes are ratios."
+    )
+    return Logarithm(-design.direction)
 
 
 def standardization(design: Design, reasons: Reasons) -> Standardization | None:
