@@ -220,3 +220,11 @@ def test_seeds_do_not_stand_in_for_configurations_in_a_small_random_search():
         fit = ss.fit_sweep(data, "accuracy", list(full.columns), replicate="seed")
         found += fit.answers.headlines["inert"].general.clear
     assert found <= 3  # exceeded once in 400 at a true 5%
+
+
+def test_draws_that_were_run_for_two_models_leave_no_gap():
+    rng = np.random.default_rng(0)
+    draws = {"lr": 10 ** rng.uniform(-5, -3, 300), "epochs": rng.integers(1, 5, 300)}
+    draws["batch_size"] = rng.integers(16, 65, 300)
+    data = pd.DataFrame(draws).merge(grid(model=["base", "large"]), "cross")
+    assert not {"nested", "empty_cells", "aliased"} & set(ss.audit(data, list(data.columns))["kind"])

@@ -24,11 +24,11 @@ def limits(scores: Floats) -> tuple[float, float]:
     return (-limits(-scores)[1], 0.0) if high <= 0 else (-np.inf, np.inf)
 
 
-<<<<<<< HEAD
 def full_marks(name: str, scores: Floats) -> float:
     """1 or 100 if the name and the values are those of a share or a percentage, and else infinity."""
     return limits(scores)[1] if _PERCENTAGE.search(name.casefold()) and np.nanmin(scores) >= 0 else np.inf
-=======
+
+
 def spans_magnitudes(costs: Floats, group: Ints) -> bool:
     """Whether the typical group's positive costs differ tenfold, and their logs are the less skewed."""
 
@@ -42,7 +42,6 @@ def spans_magnitudes(costs: Floats, group: Ints) -> bool:
         if len(own) > 2
     ]
     return sum(wide) > len(wide) / 2
->>>>>>> 5b0a051 (Take a factor's effect from all runs where it decides whether they train)
 
 
 def shares(name: str, scores: Floats, trials: Floats) -> tuple[Floats, str]:

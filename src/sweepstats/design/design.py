@@ -355,6 +355,12 @@ class Design:
         ]
 
     @cached_property
+    def n_draws(self) -> int:
+        """The configurations, where a random draw that was run again for another model counts once."""
+        many = [self.factors[name].codes for name in self.drawn if not self.factors[name].stepped]
+        return runs.n_levels(runs.combine(many, self.n_configurations)) if many else self.n_configurations
+
+    @cached_property
     def axes(self) -> list[Factor]:
         """The factors that span the grid."""
         return [self.factors[name] for name in grid_axes({f.name: f.codes for f in self.varying})]
@@ -379,7 +385,7 @@ class Design:
     def nestings(self) -> list[tuple[Factor, Factor]]:
         """The pairs (inner, outer) where each level of the inner factor has only one level of the outer."""
         plain = [factor for factor in self.varying if factor.name not in self.conditions]
-        return [pair for pair in permutations(plain, 2) if _is_nested(*pair)]
+        return [pair for pair in permutations(plain, 2) if _is_nested(*pair, self.n_draws)]
 
 
 def _within(rows: pd.DataFrame, key: pd.DataFrame) -> pd.DataFrame:
@@ -392,10 +398,10 @@ def _within(rows: pd.DataFrame, key: pd.DataFrame) -> pd.DataFrame:
     return rows[own]
 
 
-def _is_nested(inner: Factor, outer: Factor) -> bool:
+def _is_nested(inner: Factor, outer: Factor, n_draws: int) -> bool:
     if len(inner.levels) <= len(outer.levels) or not runs.determines(inner.codes, outer.codes):
         return False
-    if not inner.numeric or len(inner.levels) <= 2 * len(inner.codes) / 3:
+    if not inner.numeric or len(inner.levels) <= 2 * n_draws / 3:
         return True
     # Values that are new in each run are nested in anything, which matters only if their ranges lie apart.
     changes = np.count_nonzero(np.diff(outer.codes[np.argsort(inner.codes)]))

@@ -148,7 +148,9 @@ def estimable_table(design: Design, main: Span, tied: Sequence[Alias]) -> pd.Dat
     rows = [_main_effect(factor, main, tied) for factor in design.factors.values()]
     free = [design.factors[row["effect"]] for row in rows if row["estimable"]]
     curved = [factor for factor in free if factor.numeric]
-    return ESTIMABLE.frame([*rows, *(_curvature(f, main) for f in curved), *_interactions(free, main)])
+    return ESTIMABLE.frame(
+        [*rows, *(_curvature(f, main) for f in curved), *_interactions(design, free, main)]
+    )
 
 
 def _main_effect(factor: Factor, main: Span, tied: Sequence[Alias]) -> dict[str, Any]:
@@ -176,9 +178,11 @@ def _curvature(factor: Factor, main: Span) -> dict[str, Any]:
     return _added(effect, square - slope * (slope.T @ square), main)
 
 
-def _interactions(free: Sequence[Factor], main: Span) -> Iterator[dict[str, Any]]:
-    """Every pair; among many, those that cannot be estimated, and one row for the rest."""
-    rows = [_interaction(first, second, main) for first, second in combinations(free, 2)]
+def _interactions(design: Design, free: Sequence[Factor], main: Span) -> Iterator[dict[str, Any]]:
+    """Every pair but a setting and its switch. Among many, those that cannot be estimated, and a count."""
+    switched = [{name, condition.parent} for name, condition in design.conditions.items()]
+    pairs = [(a, b) for a, b in combinations(free, 2) if {a.name, b.name} not in switched]
+    rows = [_interaction(first, second, main) for first, second in pairs]
     if len(rows) <= MOST_PAIRS:
         yield from rows
         return

@@ -46,6 +46,7 @@ def find_gaps(design: Design) -> list[Gap]:
             empty[:] = False
             empty[: first.n_given, : second.n_given] = ~both & np.outer(both.any(axis=1), both.any(axis=0))
         expected = np.outer(counts.sum(axis=1), counts.sum(axis=0))[empty] / design.n_configurations
+        expected *= design.n_draws / design.n_configurations
         # By chance, these cells stay empty with probability exp(-expected), and could have been any others.
         beyond_chance = expected.sum() > np.log(100 * len(pairs)) + min(
             empty.sum() * np.log(empty.size), np.log(2) * sum(empty.shape) + expected.size / 2
