@@ -112,13 +112,13 @@ def inverse_root(x: Matrix, weights: Floats) -> Floats:
 
 
 def _is_mostly_zero(rows: Floats) -> bool:
-    return np.count_nonzero(rows) < _MOST_FILLED * rows.size
+    return bool(np.count_nonzero(rows) < _MOST_FILLED * rows.size)
 
 
 def clear_root(unit: Floats) -> Floats | None:
     """The Cholesky factor of the products of unit columns, if those are clearly independent."""
     try:
-        root = np.linalg.cholesky(unit)
+        root = np.asarray(np.linalg.cholesky(unit), dtype=float)
     except np.linalg.LinAlgError:
         return None
     return root if (root.diagonal() > 1e-4).all() else None
