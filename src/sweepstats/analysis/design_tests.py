@@ -25,7 +25,8 @@ from sweepstats.tables.models import COEFFICIENTS, FACTOR_TESTS, GROUP_EFFECTS
 
 def add_design_tests(case: Case, tables: Tables) -> None:
     """Fill the `design_` columns, and the `own_` columns of an ordinary fit."""
-    fit, roles, tested = case.fit, case.design.roles, None
+    fit, roles = case.fit, case.design.roles
+    tested: Fit | None = None
     if isinstance(fit, PooledFit):
         tested = PooledFit([solve(with_design_terms(one.problem, roles)) for one in fit.fits])
     elif isinstance(fit, MultivariateFit):

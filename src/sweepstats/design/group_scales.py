@@ -77,7 +77,7 @@ def _equate(score: Floats, group: Ints, configuration: Ints, covered: Bools, siz
     """Linear equating: match each group's mean and spread to the others' at the same configurations."""
     n_groups, n_configurations, rows = len(covered), runs.n_levels(configuration), covered[group]
     means = level_means(group, score, n_groups)
-    squares = np.bincount(group, (score - means[group]) ** 2, n_groups)
+    squares = np.bincount(group, (score - means[group]) ** 2, n_groups).astype(float)
     df = np.bincount(group, minlength=n_groups) - 1
     own = _moderated(squares, df, covered, sizes)
     spreads, known = own, np.unique(configuration[rows])
@@ -89,7 +89,7 @@ def _equate(score: Floats, group: Ints, configuration: Ints, covered: Bools, siz
         expected = np.where(np.isin(configuration, known), quality[configuration] - centre, 0)
         offsets = level_means(group, expected, n_groups)
         explained = np.bincount(group, (expected - offsets[group]) ** 2, n_groups) / np.maximum(df, 1)
-        unexplained = max(np.var(standard - expected[rows]), 1e-3)
+        unexplained = max(float(np.var(standard - expected[rows])), 1e-3)
         spreads = own * np.sqrt((overall + unexplained) / (explained + unexplained))
     return GroupScales(means - offsets * spreads, spreads)
 

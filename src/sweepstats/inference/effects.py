@@ -85,7 +85,7 @@ def effect_row(answers: Answers, groups: ByGroupAnswers, factor: str) -> dict[st
     found = verdict(general["p_value"], scored["p_value"])
     if found is Verdict.UNCLEAR and groups.matters_for_some(factor):
         found = Verdict.SOME_GROUPS
-    row = {
+    row: dict[str, Any] = {
         "factor": factor,
         "shape": line.shape,
         "from_level": label(line.start),

@@ -121,7 +121,7 @@ class Estimated:
         """The estimates from each of `simulate(n, seed, first)`."""
         self.require(Capability.LIKELIHOOD)
         own = self.estimates
-        likes = (own.beta, own.dispersion, *own.covariances, *own.modes, *own.modes)
+        likes = (own.beta, np.array(own.dispersion), *own.covariances, *own.modes, *own.modes)
         tables = [np.full((n, *np.shape(like)), np.nan) for like in likes]
         for at, (response, effects) in enumerate(self._draws(n, seed, first)):
             with suppress(FitError):

@@ -58,9 +58,13 @@ def as_lme4(problem: Problem) -> Lme4Model:
     return Lme4Model(formula, writer.names.get("weights"), problem.data.index, writer.makers)
 
 
+def _grouping_text(by: Grouping) -> str:
+    return ":".join(quote(part.name) for part in by.parts or [by])
+
+
 def random_text(
     effects: Iterable[RandomEffect],
-    grouping: Callable[[Grouping], str] = lambda by: ":".join(quote(part.name) for part in by.parts or [by]),
+    grouping: Callable[[Grouping], str] = _grouping_text,
     slope: Callable[[RandomEffect], str] = lambda effect: quote(effect.names[0]),
 ) -> str:
     """Independent effects as lme4 writes them, with those of one grouping in one bracket."""

@@ -99,9 +99,8 @@ class Problem:
     def take(self, rows: Ints, matrix: Matrix | None = None) -> "Problem":
         """The same terms on some of the rows. `matrix` replaces their fixed columns."""
         data, matrix = self.data.iloc[rows], self.matrix[rows] if matrix is None else matrix
-        weights, trials, clusters = (
-            None if one is None else one[rows] for one in (self.weights, self.response.trials, self.clusters)
-        )
+        weights, trials = (None if one is None else one[rows] for one in (self.weights, self.response.trials))
+        clusters = None if self.clusters is None else self.clusters[rows]
         response = replace(self.response, y=self.y[rows], trials=trials)
         arrays = matrix, self.offset[rows], response, weights, clusters
         fewer = Problem(

@@ -54,7 +54,7 @@ def _fixed(model: WorkingModel, rng: np.random.Generator) -> Floats:
     variance = float(model.beta @ slope)
     if variance <= 1e-24 * np.mean(model.fit.linear_predictor**2):
         return np.zeros(1 + _DRAWS)
-    errors = np.sqrt(max(slope @ vcov @ slope, 0) / variance)
+    errors = np.sqrt(max(float(slope @ vcov @ slope), 0) / variance)
     centre = np.sqrt(max(variance - np.sum(spread * vcov) + errors**2, 0))
     df = np.clip(model.fit.uncertainty(slope[None], "satterthwaite")[1][0], 1, 1e6)
     return np.r_[variance, np.maximum(centre + errors * rng.standard_t(df, _DRAWS), 0) ** 2]

@@ -26,7 +26,7 @@ def breusch_pagan(model: WorkingModel) -> Check:
     expected, df = _explained(model, squares)
     require(df, "the model has no predictor")
     require(n > df + 5, "there are too few scores")
-    explained, total = expected @ expected, n * squares.var()
+    explained, total = float(expected @ expected), n * squares.var()
     require(total > 1e-12 * n * squares.mean() ** 2, "all residuals have the same size")
     statistic = n * explained / total
     excess = Anova(explained, df, total - explained, n - df - 1).excess(model.redundancy)

@@ -65,7 +65,7 @@ class BayesFit(Fit):
         parameters = list(_parameters(problem, options, units, raw))
         self._posterior = posterior_table(parameters)
         self._sampling = sampling_table(self._posterior, raw["diverging"])
-        self._draws = pd.DataFrame(
+        self._samples = pd.DataFrame(
             np.column_stack([one.draws.ravel() for one in parameters]),
             columns=[one.name for one in parameters],
         )
@@ -92,7 +92,7 @@ class BayesFit(Fit):
 
     def draws(self) -> pd.DataFrame:
         """A row per draw, chain after chain, and a column per parameter."""
-        return self._draws.copy()
+        return self._samples.copy()
 
     def posterior(self) -> pd.DataFrame:
         units = self.coefficients().dropna(subset="estimate").set_index("term")["unit"]

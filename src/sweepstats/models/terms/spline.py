@@ -100,7 +100,8 @@ class Spline(FactorTerm):
         """The values to draw it through. With a knot at every level, nothing is known between them."""
         if self.df > 2 and self.df == len(self.levels) - 1:
             return list(self.levels)
-        inner = self.scale.invert(np.linspace(*self.scale.apply([self.levels[0], self.levels[-1]]), size))
+        low, high = self.scale.apply([self.levels[0], self.levels[-1]])
+        inner = self.scale.invert(np.linspace(low, high, size))
         return [self.levels[0], *inner[1:-1].tolist(), self.levels[-1]]
 
     def leading(self, columns: Floats) -> Floats:
