@@ -21,7 +21,7 @@ from sweepstats.models.base import Fit
 from sweepstats.models.estimated import Capability
 from sweepstats.models.grouping import Grouping
 from sweepstats.models.matrices import gram, level_sums
-from sweepstats.models.sandwich import with_errors
+from sweepstats.models.sandwich import sparse_robust_df, with_errors
 from sweepstats.models.tests import Test, f_test, t_tests
 from sweepstats.roles import Roles
 from sweepstats.tables.verdicts import ALPHA
@@ -98,7 +98,8 @@ class Scope:
 
     def _robust_df(self, rows: Floats) -> Floats:
         """Satterthwaite's approximation for a sandwich variance, which few runs may dominate."""
-        x = self.fit.problem.x
+        if not isinstance(x := self.fit.problem.x, np.ndarray):
+            return sparse_robust_df(x, rows)
         basis, triangle = np.linalg.qr(x)
         leverage = np.minimum(np.vecdot(basis, basis), 1 - 1e-9)
         shares = (basis @ np.linalg.solve(triangle.T, rows.T)) ** 2

@@ -8,8 +8,10 @@ from scipy import sparse
 from sweepstats.arrays import Floats
 from sweepstats.errors import FitError
 from sweepstats.models.estimates import Estimates
-from sweepstats.models.matrices import gram, inverse, row_forms
+from sweepstats.models.matrices import Matrix, gram, inverse, row_codes, row_forms
 from sweepstats.models.problem import Problem
+
+_ROWS_AT_ONCE = 1000
 
 
 def with_errors(problem: Problem, estimates: Estimates, residuals: Floats, weights: Floats) -> Estimates:
@@ -42,3 +44,18 @@ def with_errors(problem: Problem, estimates: Estimates, residuals: Floats, weigh
         meat, df = meat * count / (count - 1) * ((rows - 1) / (rows - rank) if linear else 1), count - 1
     bread = np.linalg.inv(r)
     return replace(estimates, vcov=bread @ meat @ bread.T, df=float(df))
+
+
+def sparse_robust_df(x: Matrix, rows: Floats) -> Floats:
+    """Satterthwaite's df for each contrast's sandwich variance. Equal rows of x are worked out once."""
+    (first, kinds), bread = row_codes(x), inverse(gram(x))
+    x, counts = x[first], np.bincount(kinds)
+    leverage = np.minimum(row_forms(x, bread), 1 - 1e-9)
+    shares = (x @ (bread @ rows.T)) ** 2
+    weights = shares / (1 - leverage)[:, None]
+    totals, crossed = weights * counts[:, None], np.zeros(len(rows))
+    for start in range(0, len(first), _ROWS_AT_ONCE):
+        some = slice(start, start + _ROWS_AT_ONCE)
+        crossed += np.sum(totals[some] * ((x[some] @ bread @ x.T) ** 2 @ totals), axis=0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.maximum((counts @ shares) ** 2 / (counts * (1 - 2 * leverage) @ weights**2 + crossed), 1)
