@@ -86,10 +86,14 @@ def test_every_number_and_verdict_is_that_of_the_tables(named, named_folder):
         *(counts["n_trainings"], counts["n_collapsed"], 100 * counts["n_collapsed"] / counts["n_trainings"]),
     )
     lr, ranges = tables["effects"].set_index("factor").loc["lr"], tables["good_ranges"].set_index("factor")
-    assert lr["verdict"] == "unclear"
+    assert (lr["verdict"], lr["with_collapsed"]) == ("clear", True)
     screen.take(
-        rf"learning rate had no clear effect: going from 0.001 to 0.01 changed accuracy by {BAND} on the 6",
-        *lr[["fixed_estimate", "fixed_conf_low", "fixed_conf_high"]],
+        rf"rate from 0.001 to 0.1 lowered accuracy by {BAND} on the 6 languages scored, and by {BAND}",
+        *-lr[["fixed_estimate", "fixed_conf_high", "fixed_conf_low", "estimate", "conf_high", "conf_low"]],
+    )
+    falls = tables["group_changes"].query("factor == 'lr'").set_index("level")["estimate"]
+    screen.take(
+        rf"largest for {falls.idxmin()} \(({NUMBER})\)\. That includes the runs that scored", falls.min()
     )
     screen.take(rf"learning rate ({NUMBER}) to ({NUMBER})", *ranges.loc["lr", ["low", "high"]])
     screen.take(rf"steps ({NUMBER})k", ranges.loc["steps", "low"] / 1000)
@@ -118,14 +122,16 @@ def test_the_numbers_are_the_plain_means_of_the_runs(named_folder):
 def test_the_table_and_the_figure_mark_the_same_changes_as_clear(named, named_folder):
     effects = named.tables["effects"]
     on_scored = effects["verdict"].isin(["clear", "clear on the scored groups"])
-    clear = [*effects["fixed_estimate"][on_scored], *effects["estimate"][effects["verdict"] == "clear"]]
+    clear = sorted(
+        [*effects["fixed_estimate"][on_scored], *effects["estimate"][effects["verdict"] == "clear"]]
+    )
     table = re.search("<tbody>(.*?)</tbody>", section(named_folder, "effects"), re.S)[1]
-    assert as_printed(map(readable, re.findall("<b>(.*?)</b>", table)), clear)
+    assert as_printed(sorted(map(readable, re.findall("<b>(.*?)</b>", table)), key=float), clear)
 
     (axes,) = drawing.plot(named, "changes").axes
     markers = [line for line in axes.lines if line.get_marker() != "None"]
     filled = [x for line in markers if line.get_mfc() == line.get_color() for x in line.get_xdata()]
-    assert sorted(filled) == pytest.approx(sorted(clear))
+    assert sorted(filled) == pytest.approx(clear)
     assert sum(len(line.get_xdata()) for line in markers) == 2 * len(effects)
 
 

@@ -55,9 +55,12 @@ def shown(model: Results, change: Change, quantity: str = "effect") -> numbers.E
 
 def brief(model: Results, effect: Row, change: Change) -> Text:
     """`−1.80 [−4.60, 1.00]`, or `×1.20 [1.10, 1.31]`."""
-    if effect.is_log_ratio:
-        return say("×{}", _ratio(change).full)
-    return shown(model, change).full
+    return say("×{}" if effect.is_log_ratio else "{}", amount(model, effect, change))
+
+
+def amount(model: Results, effect: Row, change: Change) -> Text:
+    """What follows `changed by` or `multiplied by`."""
+    return (_ratio(change) if effect.is_log_ratio else shown(model, change)).full
 
 
 def value(model: Results, effect: Row, change: Change) -> Text:

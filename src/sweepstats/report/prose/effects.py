@@ -28,7 +28,11 @@ def in_order(model: Results) -> list[Row]:
 
 def scope(results: Results) -> str:
     """`among the runs that trained`, and the unit where it is not the response's own."""
-    parts = ["among the runs that trained"] if failures.any_lost(results) else []
+    over_all = [
+        bool(flag) for model in results.main_models() for (flag,) in model.values(EFFECTS, "with_collapsed")
+    ]
+    among = "among the runs that trained" + (" unless noted" if any(over_all) else "")
+    parts = [among] if failures.any_lost(results) and not all(over_all) else []
     if (models := results.main_models()) and all(model.fit.transform == "standardized" for model in models):
         parts.append(f"in standard deviations of each {labels.group_noun(results)[0]}'s scores")
     return " and ".join(parts)
@@ -60,7 +64,7 @@ def full(model: Results) -> list[Text]:
         join(
             [
                 headline(model, effect, tests=True),
-                _survival(model, effect),
+                () if effect.with_collapsed else _survival(model, effect),
                 _shape(model, effect),
                 _note(model, effect),
             ]
@@ -91,7 +95,11 @@ def headline(model: Results, effect: Row, tests: bool = False) -> Text:
             "{} {} The average change is not clear: {}{}.", going, groups.only(model, effect), average, wider
         )
     if not on_average:
-        wider = say(", and by {} {}", unclear, in_general) if two_scopes and tests else ""
+        wider = (
+            say(", and by {}", join([changes.amount(model, effect, wide), wide_p, in_general]))
+            if two_scopes and tests
+            else ""
+        )
         start, end = changes.ends(model, effect)
         name = _names(model, [effect])
         opening = say("{} had no clear effect: going from {} to {} {}{}.", name, start, end, result, wider)
@@ -162,7 +170,7 @@ def direction(model: Results, pair: Row) -> Text:
         changes.moved(model, effect, Change(pair.change_low, name=(*name, "low")), clear=False),
         labels.column(model, pair.other),
         labels.level(model, pair.other, pair.other_low),
-        changes.brief(model, effect, Change(pair.change_high, name=(*name, "high"))),
+        changes.amount(model, effect, Change(pair.change_high, name=(*name, "high"))),
         labels.level(model, pair.other, pair.other_high),
     )
 
@@ -225,6 +233,8 @@ def untuned(results: Results, effects: Sequence[Row]) -> Text:
 
 def _survival(model: Results, effect: Row) -> Text:
     """An effect among the survivors misleads where the setting decides which runs survive."""
+    if effect.with_collapsed:
+        return text(f"That includes the runs that {failures.collapsed(model)}.")
     rows = failures.by_factor(model, Verdict.CLEAR).get(effect.factor)
     if not rows:
         return ()

@@ -9,6 +9,7 @@ from sweepstats import wording
 from sweepstats.report import labels, numbers
 from sweepstats.report.document import Text, Words, join, listed, say, strong, text
 from sweepstats.report.prose import limits
+from sweepstats.tables.design import FINDINGS
 from sweepstats.tables.failures import FAILURES, RUN_COUNTS
 from sweepstats.tables.results import Results, Row
 from sweepstats.tables.verdicts import Verdict
@@ -44,6 +45,8 @@ def brief(tasks: Sequence[Results], most: int = 2) -> list[Text]:
     if not hit:
         scored = tasks[0].at(tasks[0].key[0]).option("family") != "multinomial"
         ends = f"failed, was stopped or {collapsed(tasks[0])}" if scored else "failed or was stopped"
+        if any(("unequal_training",) in task.values(FINDINGS, "kind") for task in tasks):
+            ends = f"failed or {collapsed(tasks[0])}" if scored else "failed"
         absent = [
             limits.in_brief(found) for found in limits.findings(tasks) if found.kind == "failures_cluster"
         ]

@@ -114,6 +114,13 @@ def _failures(analysis: Results) -> str:
         )
     if failures.any_lost(analysis):
         sentences.append("We report how often runs did not train, and estimate effects among those that did.")
+    if over_all := dict.fromkeys(
+        f for f, flag in analysis.values(EFFECTS, "factor", "with_collapsed") if flag
+    ):
+        reason = "at least half of the scores at one of its values were far from the rest"
+        sentences.append(
+            f"The effect of {labels.columns(analysis, over_all)} is over all scored runs, as {reason}."
+        )
     return " ".join(sentences)
 
 

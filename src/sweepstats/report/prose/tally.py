@@ -7,7 +7,7 @@ from math import isfinite, isnan
 from sweepstats import wording
 from sweepstats.report import labels
 from sweepstats.report.document import Text, Words, join, listed, say, strong, text
-from sweepstats.report.prose import changes, effects, groups
+from sweepstats.report.prose import changes, effects, failures, groups
 from sweepstats.tables.answers import EFFECTS, INTERACTIONS
 from sweepstats.tables.results import Results, Row
 from sweepstats.tables.verdicts import Verdict
@@ -54,6 +54,8 @@ def _factor(found: Found) -> Text:
     for claim, some in leftovers.items():
         if some:
             said.append(say("{} {} in {}.", "It" if said else name, claim, elsewhere(some)))
+    if over_all := [(model, effect) for model, effect in found if effect.with_collapsed]:
+        said.append(f"In {_where(over_all)} that includes the runs that {failures.collapsed(found[0][0])}.")
     return join([*said, _groups(found)])
 
 

@@ -7,7 +7,7 @@ from statistics import mode
 
 from sweepstats.report import labels, numbers
 from sweepstats.report.document import Cell, Column, Sheet, cell, join, text
-from sweepstats.report.prose import changes
+from sweepstats.report.prose import changes, failures
 from sweepstats.report.prose import effects as prose
 from sweepstats.tables.answers import EFFECTS
 from sweepstats.tables.results import Results, Row
@@ -53,7 +53,7 @@ def effects(model: Results) -> list[Sheet]:
     words = [
         labels.titled(model, f"Change in {_measure(model, found)} between two values of each setting, "),
         "with 95% intervals. Bold: clear.",
-        _partly(model, found),
+        _remarks(model, found),
         " Importance is the share of the variation that the settings cause." if shares else "",
     ]
     kept = [[row[at] for at in used] for row in rows]
@@ -92,7 +92,7 @@ def across_tasks(models: Sequence[Results]) -> list[Sheet]:
         f", on the {many} scored" if first.own_roles.groups else "",
         ", with 95% intervals. Bold: clear.",
         f" {_IN_GENERAL} Clear for {many} in general too." if two_scopes else "",
-        _partly(first, every),
+        _remarks(first, every),
     ]
     name = (first.key[0], "effects_by_task")
     return [Sheet(name, text(*words), [task_column(first), *columns], rows, searchable=len(rows) > 20)]
@@ -132,9 +132,14 @@ def _marked(entry: Cell, effect: Row) -> Cell:
     )
 
 
-def _partly(model: Results, found: Sequence[Row]) -> str:
+def _remarks(model: Results, found: Sequence[Row]) -> str:
     partly = any(effect.verdict == Verdict.SOME_GROUPS for effect in found)
-    return f" {_IN_SOME_GROUPS} Clear for some {labels.group_noun(model)[1]} only." if partly else ""
+    words = f" {_IN_SOME_GROUPS} Clear for some {labels.group_noun(model)[1]} only." if partly else ""
+    if over_all := dict.fromkeys(effect.factor for effect in found if effect.with_collapsed):
+        words += (
+            f" For {labels.columns(model, over_all)}, runs that {failures.collapsed(model)} are included."
+        )
+    return words
 
 
 def _share(model: Results, row: Row) -> Cell:
