@@ -377,7 +377,7 @@ class Design:
     @cached_property
     def is_planned(self) -> bool:
         """Whether it is a grid, or else built by hand, by changing one setting of an earlier run."""
-        if self.is_grid or len(self.axes) < 2:
+        if self.is_grid or len(self.axes) < 2 or self.n_draws < self.n_configurations:
             return self.is_grid
         return bool((n_directions(np.array([axis.codes for axis in self.axes])) > 0).mean() >= 0.8)
 

@@ -194,6 +194,8 @@ def _spans_decades(ascending: Floats) -> bool:
 
     An adaptive search crowds wherever it does well, but its first draws still show the scale.
     """
+    if len(ascending) * _unevenness(ascending) ** 2 < 0.46:  # Even draws, by Cramér and von Mises at 5%.
+        return False
     shares = ascending[ascending < ascending[-1] / 10] / (ascending[-1] / 10)
     return len(shares) >= 3 and bool(gammaincc(len(shares), -np.log(shares).sum()) < 0.01)
 

@@ -117,8 +117,11 @@ class Comparisons:
     def changes(self, start: int, end: int) -> tuple[Change, Change]:
         row = self.rows[end] - self.rows[start]
         general = Change.of(self.general, row, self.factor, self.adjustment)
-        same = self.scored is self.general
-        return general, general if same else Change.of(self.scored, row, self.factor, self.adjustment)
+        if self.scored is self.general:
+            return general, general
+        scored = Change.of(self.scored, row, self.factor, self.adjustment)
+        # An interval for groups in general also holds for those that were scored.
+        return general, general if general.clear and not scored.clear else scored
 
     def is_clear(self, first: int, second: int) -> bool:
         return bool(self._clear.get((min(first, second), max(first, second))))

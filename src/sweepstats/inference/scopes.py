@@ -1,7 +1,7 @@
 """Contrasts with their uncertainty, mended where the model's own would be too small or too large.
 
-- Residuals of uneven size or with heavy tails, without random terms: HC3 errors, where they are larger,
-  on Bell and McCaffrey's degrees of freedom.
+- Residuals of uneven size or with heavy tails, without random terms: HC3 errors, where they are larger.
+- A search of an irregular surface: the same, on Bell and McCaffrey's degrees of freedom.
 - Cross-validation folds, which share training data: Nadeau and Bengio's correction.
 - Comparisons whose spread over the groups differs by pair of levels: each pair's own spread.
 """
@@ -53,7 +53,7 @@ class Scope:
         if self.robust is not None:
             kept = rows[:, self.fit.kept]
             variance = np.maximum(variance, np.vecdot(kept @ self.robust, kept))
-            df = np.fmin(df, self._robust_df(kept))
+            df = np.fmin(df, self._robust_df(kept)) if self.rough else df
         if factor and (group := self._uneven_group(factor)):
             estimate, variance, df = self._by_group(rows, group, estimate, variance, df)
         if self.n_folds and factor:
