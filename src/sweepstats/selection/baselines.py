@@ -25,7 +25,8 @@ def baseline_scores(design: Design, scores: Scores, rows: pd.DataFrame) -> pd.Da
     found = pd.DataFrame({"group": group, "replicate": replicate, "score": score, "spread": spread})
     found = found[(group < len(scores.covered)) & np.isfinite(score)]
     return found.assign(
-        merit=scores.intercepts[found["group"]] + scores.slopes[found["group"]] * found["score"]
+        merit=scores.intercepts[found["group"]]
+        + scores.slopes[found["group"]] * scores.units.merit(found["score"])
     )
 
 
@@ -34,9 +35,7 @@ def rows_of(scores: Scores, configuration: int) -> pd.DataFrame:
     return pd.DataFrame({name: getattr(scores, name)[own] for name in ("group", "replicate", "merit")})
 
 
-def compare(
-    scores: Scores, winner: Winner, baseline: pd.DataFrame, within: Noise | None, direction: int
-) -> dict[str, Any]:
+def compare(scores: Scores, winner: Winner, baseline: pd.DataFrame, within: Noise | None) -> dict[str, Any]:
     """A row of the baselines table. within: the noise on just the groups that were scored."""
     best = rows_of(scores, winner.configuration)
     by_group = [side.groupby("group")["merit"].mean() for side in (best, baseline)]
@@ -49,18 +48,20 @@ def compare(
     if len(differences) >= FEWEST_RANDOM_LEVELS or np.isnan(scored.variance):
         error = Error.of_mean(differences.to_numpy()).at_least(scored)
     gain = float(differences.mean())
-    excess = winner.observed - winner.estimate
-    ends = direction * np.array([gain - winner.allowance - error.margin, gain + error.margin])
+    units, other = scores.units, winner.observed - gain
+    ends = units.difference(
+        [winner.observed - winner.allowance, winner.observed], other, [-error.margin, error.margin]
+    )
     # The pick can only have flattered the best, so it weakens a gain and leaves a loss as it is.
     tested = max(gain - winner.allowance, 0.0) if gain > 0 else gain
     return {
-        "estimate": direction * gain,
-        "corrected": direction * (gain - excess),
+        "estimate": float(units.difference(winner.observed, other)),
+        "corrected": float(units.difference(winner.estimate, other)),
         "conf_low": ends.min(),
         "conf_high": ends.max(),
         "p_value": float(error.p_value(tested)),
         "verdict": verdicts(error.p_value(tested), scored.p_value(tested))[0],
-        "baseline_score": direction * (winner.observed - gain),
+        "baseline_score": float(units.score(other)),
     }
 
 

@@ -12,7 +12,7 @@ from sweepstats.selection.scores import comparable_scores
 
 @dataclass(frozen=True)
 class Means:
-    """Both are (configurations,), in the order of `Design.settings` and in the response's units."""
+    """Both are (configurations,), in the order of `Design.settings`. Wide costs are logged, as in `Units`."""
 
     estimate: Floats
     """Adjusted for the groups that it was not scored on. Runs that collapsed or failed count against it."""

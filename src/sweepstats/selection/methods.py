@@ -47,27 +47,28 @@ class TunedMethods:
     seed: int
 
     def table(self) -> pd.DataFrame:
-        sign, order, rng = self.design.direction, self._order, np.random.default_rng(self.seed)
-        margin = self._own_error.margin
+        units, order, rng = self.scores.units, self._order, np.random.default_rng(self.seed)
+        ends = units.score(self._estimate + np.outer([-1, 1], self._own_error.margin))
+        medians = np.minimum([np.median(own.merit) for own in self.tries], self._estimate)
         n_scores = sum(len(values) for values, _ in self._runs)
         n_resamples = min(aggregates.N_RESAMPLES, aggregates.MOST_RESAMPLED // n_scores // 4)
-        iqm_ends = sign * np.array([aggregates.iqm_interval(*own, n_resamples, rng) for own in self._runs])
+        iqm_ends = units.score([aggregates.iqm_interval(*own, n_resamples, rng) for own in self._runs])
         best = np.array([own.ranked[0] for own in self.tries])
         settings = self.design.settings.drop(columns=self.design.roles.method).take(best)
         columns = {
             "method": self._names,
             "n_configs": self._n_tries,
-            "estimate": sign * self._estimate,
-            "conf_low": sign * self._estimate - margin,
-            "conf_high": sign * self._estimate + margin,
+            "estimate": units.score(self._estimate),
+            "conf_low": ends.min(axis=0),
+            "conf_high": ends.max(axis=0),
             "rank_low": self._rank_range[0],
             "rank_high": self._rank_range[1],
-            "sensitivity": np.maximum(self._estimate - [np.median(own.merit) for own in self.tries], 0),
+            "sensitivity": np.abs(units.difference(self._estimate, medians)),
             "mean_rank": aggregates.mean_ranks(self._by_group),
-            "iqm": [sign * aggregates.interquartile_mean(values) for values, _ in self._runs],
+            "iqm": units.score([aggregates.interquartile_mean(values) for values, _ in self._runs]),
             "iqm_low": iqm_ends.min(axis=1),
             "iqm_high": iqm_ends.max(axis=1),
-            "observed": sign * self.scores.means[best],
+            "observed": units.score(self.scores.means[best]),
             "settings": settings_text(settings),
             "budget": np.minimum(self._n_tries, self.budget),
         }
@@ -87,18 +88,21 @@ class TunedMethods:
         return table.assign(p_holm=holm(table["p_value"]))
 
     def _pairs(self, one: Ints, other: Ints) -> pd.DataFrame:
-        sign, ordered = self.design.direction, self._estimate[one] >= self._estimate[other]
+        units, ordered = self.scores.units, self._estimate[one] >= self._estimate[other]
         one, other = np.where(ordered, one, other), np.where(ordered, other, one)
         gain, (error, scored) = self._estimate[one] - self._estimate[other], self._pair_errors(one, other)
         p_value, by_group = error.p_value(gain), self._by_group[one] - self._by_group[other]
+        estimate, *ends = units.difference(
+            self._estimate[one], self._estimate[other], [np.zeros(len(one)), -error.margin, error.margin]
+        )
         improves = aggregates.probability_of_improvement
         return METHOD_PAIRS.frame(
             {
                 "method": self._names[one],
                 "versus": self._names[other],
-                "estimate": sign * gain,
-                "conf_low": sign * gain - error.margin,
-                "conf_high": sign * gain + error.margin,
+                "estimate": estimate,
+                "conf_low": np.minimum(*ends),
+                "conf_high": np.maximum(*ends),
                 "p_value": p_value,
                 "budget": self.budget,
                 "verdict": verdicts(p_value, scored.p_value(gain)),

@@ -24,7 +24,8 @@ def pareto(designs: Mapping[str, Design]) -> pd.DataFrame:
     for column, design in enumerate(designs.values()):
         codes = codes_of(design.settings, first, first.roles.factors, first.configuration)
         known = codes < first.n_configurations
-        merit[codes[known], column] = comparable_scores(design).means[known]
+        scores = comparable_scores(design)
+        merit[codes[known], column] = design.direction * scores.units.score(scores.means[known])
     complete = np.flatnonzero(~np.isnan(merit).any(axis=1))
     front = non_dominated(merit[complete])
     order = np.lexsort((-merit[complete, 0], ~front))

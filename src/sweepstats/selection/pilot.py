@@ -9,6 +9,7 @@ from sweepstats.design.design import Design
 from sweepstats.selection.noise import ASSUMED_SEEDS, Source, mean_noise, run_variance, seed_noise
 from sweepstats.selection.scatter import residual_variance
 from sweepstats.selection.scores import comparable_scores
+from sweepstats.selection.units import Units
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class RunNoise:
 
 def pilot_noise(design: Design) -> RunNoise | None:
     """Among the runs that trained: between seeds, or else between groups, or else about a smooth surface."""
-    scores = comparable_scores(design.trained)
+    scores = comparable_scores(design.trained, Units(design.direction))
     n_groups, seeds = int(scores.covered.sum()), seed_noise(scores)
     if (noise := seeds or mean_noise(scores, None)) is None:
         variance = residual_variance(design.trained, scores)

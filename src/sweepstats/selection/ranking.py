@@ -135,20 +135,15 @@ class Ranking:
         """What no score can pass: 0 for a response that is never negative, and 1 or 100 for a share."""
         score, means = (
             self.design.score[self._scores.covered[self.design.group]],
-            self.design.direction * self._scores.means,
+            self._scores.units.score(self._scores.means),
         )
         top = full_marks(self.design.roles.response, score)
         return min(0.0, means.min()) if score.min() >= 0 else -np.inf, max(top, means.max())
 
     def _band(self, estimate: Floats, low: Floats, high: Floats) -> dict[str, Floats]:
         """From merit to the response's units."""
-        ends = (low, high) if self.design.direction > 0 else (-high, -low)
-        low, high = np.clip(ends, *self._limits)
-        return {
-            "estimate": np.clip(self.design.direction * estimate, *self._limits),
-            "conf_low": low,
-            "conf_high": high,
-        }
+        ends = (low, high) if self.design.direction > 0 else (high, low)
+        return dict(zip(BAND, self._scores.units.score([estimate, *ends]).clip(*self._limits), strict=True))
 
     # The tables
 
@@ -161,7 +156,7 @@ class Ranking:
             margin = stdtrit(noise.df, 1 - ALPHA / 2) * np.sqrt(variance)
         owner, scored = scores.configuration, ~scores.failed
         n_scores = np.bincount(owner, scored).astype(int)
-        score = (scores.merit - scores.intercepts[scores.group]) / scores.slopes[scores.group]
+        score = scores.units.score(scores.in_group(scores.merit, scores.group))
         columns = {
             **self._band(
                 scores.means, np.minimum(scores.expected - margin, scores.means), scores.expected + margin
@@ -191,7 +186,7 @@ class Ranking:
         row = {
             **self._band(*np.array([[winner.estimate], [winner.low], [winner.high]])),
             "settings": board["settings"].iloc[0],
-            "observed": self.design.direction * winner.observed,
+            "observed": float(scores.units.score(winner.observed)),
             "n_tied": int(self._tied.sum()),
             "n_configs": len(board),
             "basis": self._inflation.basis if self._inflation else NO_BASIS,
@@ -204,7 +199,7 @@ class Ranking:
         }
         if len(board) > 1:
             second, plain = baselines.rows_of(scores, self._order[1]), replace(winner, allowance=0.0)
-            lead = baselines.compare(scores, plain, second, self._within, self.design.direction)
+            lead = baselines.compare(scores, plain, second, self._within)
             row |= {"runner_up": board["settings"].iloc[1], "lead": lead.get("estimate")}
             row |= {"lead_low": lead.get("conf_low"), "lead_high": lead.get("conf_high")}
         return with_factors(tables.BEST.frame(row), self.design.settings.take([winner.configuration]))
@@ -212,8 +207,7 @@ class Ranking:
     @cached_property
     def _baselines(self) -> pd.DataFrame:
         return tables.BASELINES.frame(
-            {"baseline": name}
-            | baselines.compare(self._scores, self._winner, rows, self._within, self.design.direction)
+            {"baseline": name} | baselines.compare(self._scores, self._winner, rows, self._within)
             for name, rows in self._baseline_scores.items()
         )
 

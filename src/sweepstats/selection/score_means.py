@@ -29,10 +29,15 @@ def score_means(
         used = np.bincount(by_run) > 0
         owner = np.zeros(len(used), dtype=np.intp)
         owner[by_run] = scores.configuration[scored]
-        spread = _std_dev(owner[used], run_means[used], size)
+        spread = _std_dev(owner[used], scores.units.score(run_means[used]), size)
     else:
         spread = _spreads(scores, scores.configuration, size)
-    overall = {"rank": rank, "mean": design.direction * scores.means, "std_dev": spread, "n_scores": n_scores}
+    overall = {
+        "rank": rank,
+        "mean": scores.units.score(scores.means),
+        "std_dev": spread,
+        "n_scores": n_scores,
+    }
     overall |= {"group_level": np.full(size, ""), "best": rank == 1, "tied": tied}
     labels = np.array(group_labels(design), dtype=object)
     parts = [overall, _cells(scores, rank, labels)] if design.roles.groups else [overall]
@@ -53,7 +58,7 @@ def _cells(scores: Scores, rank: Ints, labels: np.ndarray) -> dict[str, np.ndarr
     trained = scores.trained
     noise, repeats = _std_dev(cell[trained], scores.adjusted[trained], n_cells), np.bincount(cell, trained)
     if np.isnan(noise).all():
-        noise, repeats = spread, np.full(n_cells, float(ASSUMED_SEEDS))
+        noise, repeats = spread / scores.units.slope(plain), np.full(n_cells, float(ASSUMED_SEEDS))
     df = np.where(np.isnan(noise), 0, repeats - 1)
     best, tied = np.zeros(n_cells, dtype=bool), np.zeros(n_cells, dtype=bool)
     for cells in filter(len, runs.members(group)):
@@ -68,8 +73,8 @@ def _cells(scores: Scores, rank: Ints, labels: np.ndarray) -> dict[str, np.ndarr
     columns = {
         "rank": rank[scores.cell_configuration],
         "group_level": labels[group],
-        "mean": (plain - scores.intercepts[group]) / scores.slopes[group],
-        "std_dev": spread / np.abs(scores.slopes[group]),
+        "mean": scores.units.score(scores.in_group(plain, group)),
+        "std_dev": spread / scores.slopes[group],
         "n_scores": counts,
         "best": best,
         "tied": tied,
@@ -80,19 +85,19 @@ def _cells(scores: Scores, rank: Ints, labels: np.ndarray) -> dict[str, np.ndarr
 def _baseline(
     design: Design, scores: Scores, name: str, rows: pd.DataFrame, labels: np.ndarray
 ) -> pd.DataFrame:
-    adjusted = design.direction * (rows["merit"] - scores.group_effect[rows["group"]])
+    units, adjusted = scores.units, rows["merit"] - scores.group_effect[rows["group"]]
     covered = scores.covered[rows["group"]]
-    spread = adjusted[covered].groupby(rows["replicate"]).mean().std()
+    spread = pd.Series(units.score(adjusted[covered].groupby(rows["replicate"]).mean())).std()
     if np.isnan(spread) and len(rows) == 1:
         spread = rows["spread"].iloc[0]
-    mean = adjusted[covered].groupby(rows["group"]).mean().mean()
+    mean = float(units.score(adjusted[covered].groupby(rows["group"]).mean().mean()))
     records = [{"group_level": "", "mean": mean, "std_dev": spread, "n_scores": int(covered.sum())}]
     for group, own in rows.groupby("group") if design.roles.groups else ():
         spread = own["score"].std() if len(own) > 1 else own["spread"].iloc[0]
         records.append(
             {
                 "group_level": labels[group],
-                "mean": own["score"].mean(),
+                "mean": float(units.score(units.merit(own["score"]).mean())),
                 "std_dev": spread,
                 "n_scores": len(own),
             }
@@ -103,10 +108,11 @@ def _baseline(
 def _spreads(scores: Scores, codes: Ints, size: int) -> Floats:
     """The standard deviation of each level's scores, or the one that came with its single score."""
     scored = ~scores.failed
-    spreads = _std_dev(codes[scored], scores.merit[scored], size)
+    spreads = _std_dev(codes[scored], scores.units.score(scores.merit[scored]), size)
     if scores.spread is None:
         return spreads
-    return np.where(np.isnan(spreads), level_means(codes[scored], scores.spread[scored], size), spreads)
+    given = scores.spread * scores.units.slope(scores.merit)
+    return np.where(np.isnan(spreads), level_means(codes[scored], given[scored], size), spreads)
 
 
 def _std_dev(codes: Ints, values: Floats, size: int) -> Floats:

@@ -12,6 +12,7 @@ from sweepstats.design import runs
 from sweepstats.design.design import Design
 from sweepstats.design.group_scales import far_out, group_scales, well_covered
 from sweepstats.design.two_way import column_effects, level_means
+from sweepstats.selection.units import Units
 from sweepstats.tables.verdicts import CONFIDENCE
 
 SEED_EFFECT_ALPHA = 0.01
@@ -22,7 +23,7 @@ class Scores:
     """Arrays are (rows,) unless they say otherwise. Codes are the design's."""
 
     merit: Floats
-    """The score with higher as better, on the scale of the average group."""
+    """The score as `units` maps it, on the scale of the average group."""
     configuration: Ints
     group: Ints
     replicate: Ints
@@ -36,12 +37,17 @@ class Scores:
     covered: Bools
     """(groups,): those that a configuration's mean refers to."""
     slopes: Floats
-    """(groups,): merit = intercept + slope × score."""
+    """(groups,): merit = intercept + slope × the merit on the group's own scale."""
     intercepts: Floats
     rescaled: bool
     overlap: float
     """Nadeau and Bengio's factor on the variance of a mean over folds, which share training data; else 1."""
     n_configurations: int
+    units: Units
+
+    def in_group(self, merit: Floats, group: Ints) -> Floats:
+        """From the scale of the average group to each one's own."""
+        return (merit - self.intercepts[group]) / self.slopes[group]
 
     @cached_property
     def cell(self) -> Ints:
@@ -156,15 +162,15 @@ class Scores:
         return own - (1 - seen) * doubt * np.maximum(own - bounded.mean(), 0)
 
 
-def comparable_scores(design: Design) -> Scores:
+def comparable_scores(design: Design, units: Units | None = None) -> Scores:
     """Groups that were scored at only a few configurations are left out, unless one has no other."""
-    covered, scales = well_covered(design), group_scales(design)
+    units = units or Units.of(design)
+    covered, scales = well_covered(design), None if units.logged else group_scales(design)
     slopes, intercepts = np.ones(len(covered)), np.zeros(len(covered))
     if scales:
         slopes = scales.spreads[covered].mean() / scales.spreads
-        intercepts = scales.centres[covered].mean() - slopes * scales.centres
-    slopes, intercepts = design.direction * slopes, design.direction * intercepts
-    merit = intercepts[design.group] + slopes[design.group] * design.score
+        intercepts = design.direction * (scales.centres[covered].mean() - slopes * scales.centres)
+    merit = intercepts[design.group] + slopes[design.group] * units.merit(design.score)
     collapsed = design.collapsed | (blown_up := far_out(merit, design.group))
     trained = ~blown_up if _is_ordinary(collapsed & ~blown_up, design) else ~collapsed
     worst = pd.Series(np.where(trained, merit, np.nan)).groupby(design.group).min().fillna(merit.min())
@@ -177,7 +183,7 @@ def comparable_scores(design: Design) -> Scores:
     spread = None
     if design.roles.spread in design.data:
         given = design.data[design.roles.spread].to_numpy(dtype=float, na_value=np.nan)
-        spread = np.r_[(given * np.abs(slopes[design.group]))[rows], np.full(len(group), np.nan)]
+        spread = np.r_[(given * slopes[design.group] / units.slope(merit))[rows], np.full(len(group), np.nan)]
     return Scores(
         merit=np.r_[merit[rows], worst.to_numpy()[group]],
         configuration=np.r_[design.configuration[rows], configuration],
@@ -193,6 +199,7 @@ def comparable_scores(design: Design) -> Scores:
         rescaled=scales is not None,
         overlap=_overlap(design),
         n_configurations=design.n_configurations,
+        units=units,
     )
 
 

@@ -41,6 +41,9 @@ def more_seeds(design: Design, surrogate: Surrogate | None) -> Iterator[dict[str
     needed = np.ceil(2 * ((ndtri(1 - ALPHA / 2) + ndtri(POWER)) * std_dev / gap) ** 2) if gap > 0 else np.inf
     # With twice the seeds or fewer, the order is already more than luck.
     if 2 * have < needed <= MOST_SEEDS:
+        merits = scores.means[leaders]
+        gap = float(np.ptp(scores.units.score(merits)))
+        std_dev *= float(scores.units.slope(merits.mean()))
         yield _advice(
             [design.roles.replicate or ""],
             f"The {len(leaders)} best configurations lie within {wording.number(gap, 2)} of each other, and "
@@ -94,7 +97,7 @@ def _groups_needed(effects: pd.DataFrame, have: int, of_runs: float) -> float:
 
 
 def _scatter(surrogate: Surrogate) -> float:
-    """The standard deviation about the surface, in the scores' units, among the best configurations."""
+    """The standard deviation about the surface, in merit, among the best configurations."""
     surface = surrogate.surfaces.main
     process = surface.process
     top = process.mean(process.sample.points[np.argsort(-process.sample.targets)[:N_LEADERS]]).mean()

@@ -29,7 +29,7 @@ class Observations:
 
     space: Space
     merits: Floats
-    """The mean score with higher as better. NaN where every run failed or was stopped."""
+    """The mean merit, as `Units` maps the scores. NaN where every run failed or was stopped."""
     errors: Floats
     """Its standard error, or 0 where nothing was repeated."""
     collapsed: Floats

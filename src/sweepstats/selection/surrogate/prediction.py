@@ -7,9 +7,10 @@ from scipy.special import ndtr, ndtri, stdtrit
 from sweepstats.arrays import Floats, Ints
 from sweepstats.design import runs
 from sweepstats.design.design import Design
-from sweepstats.selection.scores import Scores, codes_of, comparable_scores
+from sweepstats.selection.scores import codes_of, comparable_scores
 from sweepstats.selection.surrogate.surface import Surface, Surfaces
 from sweepstats.selection.surrogate.warps import Warp
+from sweepstats.selection.units import Units
 from sweepstats.tables.verdicts import ALPHA
 
 TIE_BREAK = 1e-10
@@ -36,7 +37,8 @@ def in_units(design: Design, merits: Floats) -> dict[str, Floats]:
     high = min((bound for bound in (0.0, 1.0, 100.0) if seen.max() <= bound), default=np.inf)
     # Only a score that is positive and better when high has a ceiling, and a loss has none.
     low, high = low if low == 0 else -np.inf, high if high == 0 or low == 0 else np.inf
-    estimate, *ends = design.direction * merits.clip(low, high) + 0.0
+    signed = design.direction * Units.of(design).score(merits)
+    estimate, *ends = design.direction * signed.clip(low, high) + 0.0
     return {"estimate": estimate, "conf_low": np.minimum(*ends), "conf_high": np.maximum(*ends)}
 
 
@@ -70,12 +72,8 @@ def predict_run(surfaces: Surfaces, new: pd.DataFrame) -> pd.DataFrame:
     limits = Warp.by_rank(scores.merit - scores.group_effect[scores.group]).back(np.array([-FAR, FAR]))
     merits[1] = np.minimum(merits[1], np.maximum(merits[0] - reach[0], limits[0]))
     merits[2] = np.maximum(merits[2], np.minimum(merits[0] + reach[1], limits[1]))
-    merits[:, named] = _in_group(scores, merits[:, named], group[named]) * design.direction
+    merits[:, named] = scores.in_group(merits[:, named] + scores.group_effect[group[named]], group[named])
     return pd.DataFrame(in_units(design, merits), index=new.index)
-
-
-def _in_group(scores: Scores, merits: Floats, group: Ints) -> Floats:
-    return (merits + scores.group_effect[group] - scores.intercepts[group]) / scores.slopes[group]
 
 
 def _local_variance(owner: Ints, residual: Floats, place: Floats, at: Floats) -> Floats:

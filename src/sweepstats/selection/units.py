@@ -1,0 +1,54 @@
+"""Between scores and merits, on which they are compared: higher is better, and wide costs are logged."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sweepstats.arrays import Floats
+from sweepstats.design.design import Design
+
+LARGEST_LOG = 700
+"""Its exponential is still a finite number."""
+
+
+@dataclass(frozen=True)
+class Units:
+    """Merit is the score times `direction` or, if `logged`, minus the log of the cost."""
+
+    direction: int
+    logged: bool = False
+
+    @classmethod
+    def of(cls, design: Design) -> Self:
+        """A cost of zero or less has no log, whether it is a baseline's or an early checkpoint's."""
+        baselines = (
+            rows[design.roles.response].to_numpy(dtype=float, na_value=np.nan)
+            for rows in design.baselines.values()
+        )
+        logged = design.multiplicative and not any(
+            (design.direction * score >= 0).any() for score in (design.score, *baselines)
+        )
+        return cls(design.direction, logged)
+
+    def merit(self, score: ArrayLike) -> Floats:
+        signed = self.direction * np.asarray(score)
+        return -np.log(-signed) if self.logged else signed
+
+    def score(self, merit: ArrayLike) -> Floats:
+        return self.direction * (-self.slope(merit) if self.logged else np.asarray(merit))
+
+    def slope(self, merit: ArrayLike) -> Floats:
+        """How far the score moves per unit of merit there."""
+        return (
+            np.exp(np.minimum(np.negative(merit), LARGEST_LOG)) if self.logged else np.ones(np.shape(merit))
+        )
+
+    def difference(self, one: ArrayLike, other: ArrayLike, shift: ArrayLike = 0.0) -> Floats:
+        """One merit's score less the other's, were its lead in merit greater by `shift`.
+
+        The shift moves the worse of the two, as the doubt about a difference is mostly in the larger cost.
+        """
+        of_one = np.where(np.less(one, other), shift, 0.0)
+        return self.score(np.add(one, of_one)) - self.score(np.add(other, of_one - np.asarray(shift)))
