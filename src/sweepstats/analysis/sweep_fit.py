@@ -168,10 +168,9 @@ class SweepFit:
         """Each factor's shape, its change between two levels, the verdict, and any inner optimum."""
         table = self.by_factor(lambda model: effects.effects_table(model.answers, model.by_group))
         for name in self._breaking[0]:
-            row, levels = table["factor"] == name, wording.listing(self.design.breaking_levels[name])
-            note = (
-                f"At {levels}, half the scores or more lie far below the rest, so this change includes them."
-            )
+            levels = wording.listing(survivors.breaking_levels(self.design)[name])
+            note = f"At {levels}, half the scores or more lie far below the rest. This change includes them."
+            row = table["factor"] == name
             table.loc[row, "with_collapsed"] = True
             table.loc[row, "note"] = (note + " " + table.loc[row, "note"].fillna("")).str.strip()
         models = dict.fromkeys(self.answers.headlines, self) | dict.fromkeys(*self._breaking)

@@ -9,14 +9,13 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from sweepstats import wording
 from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.design import runs
 from sweepstats.design.bounds import WIDE_RATIO, shares, spans_magnitudes
 from sweepstats.design.collapse import find_collapsed
+from sweepstats.design.factor import Factor, are_connected, is_nested
 from sweepstats.design.scales import MOST_GRID_LEVELS, Scale, choose_scales
 from sweepstats.design.subgrids import grid_axes, n_directions
 from sweepstats.design.thinning import kept_checkpoints
@@ -26,36 +25,6 @@ FEWEST_RANDOM_LEVELS = 5
 """With fewer levels of a group, the spread of an effect between them cannot be estimated."""
 GRID_FILL = 0.2
 """A design that holds a smaller share of all combinations is a search, not a grid with gaps."""
-
-
-@dataclass(frozen=True)
-class Factor:
-    """One swept setting. `codes` has each configuration's position in `levels`, where a blank comes last."""
-
-    name: str
-    codes: Ints
-    levels: list[Any]
-    numeric: bool
-    scale: Scale
-
-    @property
-    def stepped(self) -> bool:
-        """Whether its levels were chosen and reused, and not drawn anew for each configuration."""
-        return not self.numeric or len(self.levels) <= max(min(MOST_GRID_LEVELS, n := len(self.codes)), n / 4)
-
-    @cached_property
-    def amounts(self) -> Floats:
-        """Each configuration's value in original units, for a numeric factor."""
-        return np.array(self.levels, dtype=float)[self.codes]
-
-    @cached_property
-    def n_given(self) -> int:
-        """The number of levels, a blank aside."""
-        return len(self.levels) - bool(pd.isna(self.levels[-1]))
-
-    def pairs_with(self, other: "Factor") -> bool:
-        """Whether each of its levels was run with one level of the other, and the reverse."""
-        return len(self.levels) == len(other.levels) and runs.determines(self.codes, other.codes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,16 +192,6 @@ class Design:
         kept = kept_checkpoints(runs.combine([self.run, self.group], len(step)), step)
         return self if len(kept) == len(step) else self.take(kept)
 
-    @cached_property
-    def breaking_levels(self) -> dict[str, list[Any]]:
-        """By factor, the levels at which half the scores or more collapsed. Their survivors are no sample."""
-        found = {}
-        for factor in (f for f in self.varying if f.stepped and f.name != self.roles.checkpoint):
-            shares = runs.means(factor.codes[self.configuration], self.collapsed.astype(float))
-            if 0 < len(lost := np.flatnonzero(shares >= 0.5)) < len(shares):
-                found[factor.name] = [factor.levels[at] for at in lost]
-        return found
-
     @property
     def _has_curves(self) -> bool:
         return self.roles.checkpoint in self.factors
@@ -299,20 +258,7 @@ class Design:
         Every configuration must be reached by changing one setting at a time, as in a grid or an ablation.
         Among scattered draws, what the model misses would be credited to the wrong factor.
         """
-        if not self.seeded:
-            return False
-        size, links = self.n_configurations, []
-        for factor in self.varying:
-            children = [
-                name for name, condition in self.conditions.items() if condition.parent == factor.name
-            ]
-            rest = runs.combine(
-                (f.codes for f in self.varying if f.name not in (factor.name, *children)), size
-            )
-            links.append(runs.first_rows(rest)[rest])
-        pairs = np.tile(np.arange(size), len(links)), np.array(links, dtype=np.intp).ravel()
-        graph = coo_array((np.ones(len(pairs[0])), pairs), shape=(size, size))
-        return bool(connected_components(graph, directed=False)[0] == 1)
+        return self.seeded and are_connected(self.varying, self.conditions, self.n_configurations)
 
     # Configurations
 
@@ -385,7 +331,7 @@ class Design:
     def nestings(self) -> list[tuple[Factor, Factor]]:
         """The pairs (inner, outer) where each level of the inner factor has only one level of the outer."""
         plain = [factor for factor in self.varying if factor.name not in self.conditions]
-        return [pair for pair in permutations(plain, 2) if _is_nested(*pair, self.n_draws)]
+        return [pair for pair in permutations(plain, 2) if is_nested(*pair, self.n_draws)]
 
 
 def _within(rows: pd.DataFrame, key: pd.DataFrame) -> pd.DataFrame:
@@ -396,13 +342,3 @@ def _within(rows: pd.DataFrame, key: pd.DataFrame) -> pd.DataFrame:
     for column in key.columns.intersection(rows.columns):
         own &= (rows[column].isin(key[column]) | rows[column].isna()).to_numpy()
     return rows[own]
-
-
-def _is_nested(inner: Factor, outer: Factor, n_draws: int) -> bool:
-    if len(inner.levels) <= len(outer.levels) or not runs.determines(inner.codes, outer.codes):
-        return False
-    if not inner.numeric or len(inner.levels) <= 2 * n_draws / 3:
-        return True
-    # Values that are new in each run are nested in anything, which matters only if their ranges lie apart.
-    changes = np.count_nonzero(np.diff(outer.codes[np.argsort(inner.codes)]))
-    return not outer.numeric and changes == len(outer.levels) - 1 and len(inner.levels) >= 6

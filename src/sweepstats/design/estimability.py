@@ -12,7 +12,8 @@ import pandas as pd
 from sweepstats import wording
 from sweepstats.arrays import Floats, Ints
 from sweepstats.design import runs
-from sweepstats.design.design import Design, Factor
+from sweepstats.design.design import Design
+from sweepstats.design.factor import Factor
 from sweepstats.tables.design import ESTIMABLE
 
 MOST_COLUMNS = 200

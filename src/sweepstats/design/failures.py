@@ -13,7 +13,8 @@ from statsmodels.stats.proportion import proportion_confint
 from sweepstats import wording
 from sweepstats.arrays import Floats, Ints
 from sweepstats.design import runs
-from sweepstats.design.design import Design, Factor
+from sweepstats.design.design import Design
+from sweepstats.design.factor import Factor
 from sweepstats.design.labels import group_labels, settings_text
 from sweepstats.design.scales import MOST_GRID_LEVELS
 from sweepstats.roles import Roles

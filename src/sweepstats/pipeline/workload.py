@@ -6,7 +6,7 @@ import resource
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from math import prod, sqrt
+from math import log2, prod
 from pathlib import Path
 from typing import Self
 
@@ -71,7 +71,8 @@ class Workload:
         return cls(
             seconds=linear * slowness * (1 + spec.bootstrap * slowness / 500),
             # Each job pays for its imports, so their number grows more slowly than the work.
-            parts=min(round(sqrt(linear * slowness)), n_strata * n_responses, MOST_PARTS),
+            # A power of two keeps the cores equally busy.
+            parts=min(2 ** round(log2(linear * slowness) / 3), n_strata * n_responses, MOST_PARTS),
             least_mb=round(_BASE_MB + _MB_PER_SCORE[0] * per_fit),
             request_mb=round(2000 + _MB_PER_SCORE[0] * shape.n_scores + _MB_PER_SCORE[1] * per_fit),
         )

@@ -10,7 +10,8 @@ from sweepstats import wording
 from sweepstats.arrays import Bools
 from sweepstats.design import runs
 from sweepstats.design.audit.findings import Finding, at
-from sweepstats.design.design import Design, Factor
+from sweepstats.design.design import Design
+from sweepstats.design.factor import Factor
 from sweepstats.design.runs import cross
 from sweepstats.design.subgrids import Subgrid
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from sweepstats import wording
-from sweepstats.design.design import Factor
+from sweepstats.design.factor import Factor
 from sweepstats.tables.design import FINDINGS
 
 Severity = Literal["problem", "warning", "note"]

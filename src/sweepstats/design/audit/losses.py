@@ -12,7 +12,8 @@ from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.design import runs
 from sweepstats.design.audit.cells import Gap
 from sweepstats.design.audit.findings import Finding, at
-from sweepstats.design.design import Design, Factor
+from sweepstats.design.design import Design
+from sweepstats.design.factor import Factor
 from sweepstats.design.failures import Outcomes
 from sweepstats.design.runs import cross
 from sweepstats.design.subgrids import Subgrid

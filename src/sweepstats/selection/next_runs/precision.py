@@ -13,7 +13,8 @@ from scipy.special import ndtr, ndtri
 
 from sweepstats.arrays import Floats
 from sweepstats.design import runs
-from sweepstats.design.design import Design, Factor
+from sweepstats.design.design import Design
+from sweepstats.design.factor import Factor
 from sweepstats.design.scales import MOST_GRID_LEVELS
 from sweepstats.selection.next_runs.costs import launched
 from sweepstats.tables.verdicts import ALPHA

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from sweepstats.arrays import Bools, Floats, Ints
-from sweepstats.design.design import Design, Factor
+from sweepstats.design.design import Design
+from sweepstats.design.factor import Factor
 from sweepstats.selection.next_runs.candidates import Pool
 from sweepstats.selection.next_runs.precision import Precision
 

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from sweepstats.arrays import Floats
-from sweepstats.design.design import Factor
+from sweepstats.design.factor import Factor
 from sweepstats.errors import SweepError
 
 N_GRID = 33

@@ -10,8 +10,9 @@ import pandas as pd
 
 from sweepstats.arrays import Bools, Floats, Ints
 from sweepstats.design import runs
-from sweepstats.design.design import Design, Factor
+from sweepstats.design.design import Design
 from sweepstats.design.estimability import alias_sets
+from sweepstats.design.factor import Factor
 from sweepstats.design.scales import MOST_GRID_LEVELS
 from sweepstats.errors import SweepError
 from sweepstats.selection.surrogate.axes import N_GRID, Axis, axis_of
