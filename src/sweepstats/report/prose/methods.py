@@ -35,7 +35,7 @@ _FITTED_BY |= {"WLS": "weighted least squares", "NUTS": "Hamiltonian Monte Carlo
 _ON_STATSMODELS = ("glm", "glmer", "multinomial")
 _TRANSFORMS = {
     "standardized": "standardized within each group, as the groups' scales differ",
-    "log": "analysed on a log scale",
+    "log": "analysed on a log scale, so their means are geometric",
     "logit": "analysed on a logit scale",
 }
 _ERRORS = {"robust": "heteroskedasticity-robust", "cluster": "cluster-robust"}

@@ -8,6 +8,7 @@ from sweepstats.report import labels, numbers
 from sweepstats.report.document import Cell, Column, Sheet, Span, cell, text
 from sweepstats.report.prose import choice
 from sweepstats.report.sheets.effects import task_column
+from sweepstats.tables.models import FITS
 from sweepstats.tables.results import Results, Row
 from sweepstats.tables.selection import BEST, LEADERBOARD, SCORE_MEANS
 
@@ -60,8 +61,9 @@ def main_results(task: Results) -> list[Sheet]:
     if any(group not in by_row[rank] for rank in shown for group in every):
         adjusted.append(f"missing {many}")
     average = f" (in the average,{choice.tie_scope(task)})" if choice.tie_scope(task) else ""
+    mean = "Geometric mean" if ("log",) in task.values(FITS, "transform") else "Mean"
     words = [
-        labels.titled(task, f"Mean {response}" if spread or every else f"The {response}"),
+        labels.titled(task, f"{mean} {response}" if spread or every else f"The {response}"),
         f" (± its standard deviation over {repeats})" if spread else "",
         f" of the {len(shown)} best of {len(settings):,} configurations"
         if len(shown) < len(settings)
