@@ -228,3 +228,13 @@ def test_draws_that_were_run_for_two_models_leave_no_gap():
     draws["batch_size"] = rng.integers(16, 65, 300)
     data = pd.DataFrame(draws).merge(grid(model=["base", "large"]), "cross")
     assert not {"nested", "empty_cells", "aliased"} & set(ss.audit(data, list(data.columns))["kind"])
+
+
+def test_a_label_that_never_trained_is_no_good_value():
+    usual = {"lr": 1e-3, "batch_size": 64, "optimizer": "adam"}
+    changes = [{}, {"lr": 1e-4}, {"lr": 1e-2}, {"batch_size": 32}, {"batch_size": 128}, {"optimizer": "sgd"}]
+    data = pd.DataFrame(usual | change for change in changes).merge(grid(seed=range(3)), "cross")
+    data["accuracy"] = np.repeat([0.9, 0.88, 0.85, 0.9, 0.9, 0.6], 3) + noise(data, 0.003)
+    fit = ss.fit_sweep(data, "accuracy", list(usual), replicate="seed")
+    assert fit.good_ranges().set_index("factor").loc["optimizer", "levels"] == "adam"
+    assert fit.effects().set_index("factor").loc["optimizer", "estimate"] == pytest.approx(-0.3, abs=0.01)

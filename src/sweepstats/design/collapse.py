@@ -106,7 +106,7 @@ def _is_an_effect(scores: Floats, size: int, factors: Sequence[Ints]) -> bool:
             spreads = sorted(np.ptp(np.quantile(part, [0.1, 0.9])) for part in (trained, lost))
             if len(np.unique(codes)) > 2 or not whole.all() or spreads[1] <= UNLIKE * spreads[0]:
                 return True
-    return lone > 1 or lone == sum(np.ptp(codes) > 0 for codes in factors) > 0
+    return lone > 1 or lone == sum(bool(np.ptp(codes)) for codes in factors) > 0
 
 
 def _quantile(scores: Floats, share: float | Floats, size: int | Ints) -> Floats:

@@ -52,6 +52,11 @@ def members(numbers: Ints) -> list[Ints]:
     return np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
 
 
+def sums(numbers: Ints, values: Floats | Bools, size: int = 0) -> Floats:
+    """Each level's total, for at least `size` levels."""
+    return np.bincount(numbers, values, size).astype(float, copy=False)
+
+
 def means(numbers: Ints, values: Floats) -> Floats:
     """Each level's mean value."""
     return np.bincount(numbers, values) / np.bincount(numbers)

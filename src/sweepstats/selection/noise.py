@@ -64,9 +64,9 @@ def seed_noise(scores: Scores) -> Noise | None:
     if np.abs(residual).max() <= 1e-12 * np.abs(scores.merit[scores.trained]).max(initial=0):
         return _reported_noise(scores)
     multiplier = np.bincount(owner, scores.weight**2, size)
-    variance = _ratio(_by_run(scores, residual), np.bincount(owner, scores.weight**2 * repeated, size))
+    variance = _ratio(_by_run(scores, residual), runs.sums(owner, scores.weight**2 * repeated, size))
     repeats = np.maximum(np.bincount(scores.cell, repeated) - 1, 0)
-    df = _ratio(*(np.bincount(scores.cell_configuration, part, size) for part in (repeats, repeats > 0)))
+    df = _ratio(*(runs.sums(scores.cell_configuration, part, size) for part in (repeats, repeats > 0)))
     kept = _kept_df(df) if scores.seed_effect.any() else 1.0
     variance, df = pooled(variance * df, df * kept, scores.means)
     by_seed = level_means(scores.replicate, scores.seed_effect)[np.unique(scores.replicate)]
@@ -82,8 +82,8 @@ def _reported_noise(scores: Scores) -> Noise | None:
         return None
     size, owner, given = scores.n_configurations, scores.configuration, (scores.spread >= 0) & scores.trained
     each = ASSUMED_SEEDS - 1
-    squares = np.bincount(owner, np.where(given, scores.spread, 0) ** 2, size)
-    variance, df = pooled(each * squares, each * np.bincount(owner, given, size), scores.means)
+    squares = runs.sums(owner, np.where(given, scores.spread, 0) ** 2, size)
+    variance, df = pooled(each * squares, each * runs.sums(owner, given, size), scores.means)
     return Noise(Source.SPREADS, variance * np.bincount(owner, scores.weight**2, size) / ASSUMED_SEEDS, df)
 
 
@@ -105,7 +105,7 @@ def _group_noise(scores: Scores) -> Noise | None:
     per_group = np.bincount(group, minlength=len(scores.covered))
     if left < 1 or np.abs(residual).max() <= 1e-9 * np.abs(means).max():
         return None
-    squares = np.bincount(configuration, residual**2, size)
+    squares = runs.sums(configuration, residual**2, size)
     variance, df = pooled(squares, df * left / df.sum(), scores.means)
     # A mean that lacks some groups also carries the error of those groups' effects.
     error, target = 1 / np.maximum(per_group, 1), scores.covered / scores.covered.sum()
@@ -134,14 +134,16 @@ def _seed_residuals(scores: Scores) -> tuple[Floats, Floats]:
     counts = np.bincount(cell, scores.trained)[cell]
     repeated = scores.trained & (counts > 1)
     centred = scores.adjusted - level_means(cell[repeated], scores.adjusted[repeated], n_cells)[cell]
-    return np.where(repeated, centred, 0) * np.sqrt(counts / np.maximum(counts - 1, 1)), repeated * 1.0
+    return np.where(repeated, centred, 0) * np.sqrt(counts / np.maximum(counts - 1, 1)), repeated.astype(
+        float
+    )
 
 
 def _by_run(scores: Scores, residual: Floats) -> Floats:
     """(configurations,): the variance of each mean, where the scores of one run may be correlated."""
     run = runs.combine([scores.configuration, scores.replicate], len(residual))
-    sums = np.bincount(run, scores.weight * residual)
-    return np.bincount(scores.configuration[runs.first_rows(run)], sums**2, scores.n_configurations)
+    sums = runs.sums(run, scores.weight * residual)
+    return runs.sums(scores.configuration[runs.first_rows(run)], sums**2, scores.n_configurations)
 
 
 def run_variance(scores: Scores) -> float:

@@ -117,7 +117,7 @@ class Scores:
     @cached_property
     def own_means(self) -> Floats:
         """(configurations,): least-squares means, which are plain means where the design is complete."""
-        return np.bincount(self.configuration, self.weight * self.adjusted, self.n_configurations)
+        return runs.sums(self.configuration, self.weight * self.adjusted, self.n_configurations)
 
     @cached_property
     def group_residuals(self) -> tuple[Floats, int]:
@@ -252,8 +252,10 @@ def _is_still_missing(cells: Ints, design: Design) -> Bools:
 
 def _is_ordinary(collapsed: Bools, design: Design) -> bool:
     """Whether the seed so often decides if a run collapses, as in much of RL, that this is the noise."""
-    share = runs.means(runs.combine([design.configuration, design.group], len(collapsed)), collapsed * 1.0)
-    return np.count_nonzero((share > 0) & (share < 1)) >= max(3, np.count_nonzero(share < 1) / 5)
+    share = runs.means(
+        runs.combine([design.configuration, design.group], len(collapsed)), collapsed.astype(float)
+    )
+    return bool(np.sum((share > 0) & (share < 1)) >= max(3, np.sum(share < 1) / 5))
 
 
 def _overlap(design: Design) -> float:

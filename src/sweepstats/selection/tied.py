@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import gammaincinv, log_ndtr, ndtr, ndtri, stdtrit
 
 from sweepstats.arrays import Bools, Floats
+from sweepstats.design import runs
 from sweepstats.design.group_scales import variances_differ
 from sweepstats.design.two_way import level_means
 from sweepstats.selection.noise import Noise, Source, pooled
@@ -45,7 +46,7 @@ def difference_variance(scores: Scores, noise: Noise, leader: int) -> tuple[Floa
     shared = ~np.isnan(own[group]) & (configuration != leader)
     other, differences = configuration[shared], (own[group] - means)[shared]
     counts = np.bincount(other, minlength=size)
-    squares = np.bincount(other, (differences - level_means(other, differences)[other]) ** 2, size)
+    squares = runs.sums(other, (differences - level_means(other, differences)[other]) ** 2, size)
     known = counts > 1
     if not variances_differ(squares[known], counts[known] - 1, ALPHA):
         return unpaired

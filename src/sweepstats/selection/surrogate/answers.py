@@ -209,9 +209,8 @@ class Surrogate:
         return [part[~np.isnan(part).all(axis=1)] for part in parts]
 
     def _profile(self, j: int, points: Floats) -> Profile:
-        barred = np.zeros(len(points), dtype=bool)
-        if isinstance(self._space.axes[j], NumberAxis):
-            barred = self.surfaces.observations.beyond_training(j, points[:, j])
+        observed, numeric = self.surfaces.observations, isinstance(self._space.axes[j], NumberAxis)
+        barred = (observed.beyond_training if numeric else observed.never_trained)(j, points[:, j])
         return Profile.of(self.surfaces.main.process, j, points, self._margin, barred, self.seed)
 
     def _names(self, owner: tuple[int, ...]) -> list[str]:

@@ -17,6 +17,7 @@ from sweepstats.selection.surrogate.axes import DIGITS
 from sweepstats.selection.surrogate.kernel import USUAL_NOISE, Sample
 from sweepstats.selection.surrogate.space import Space
 from sweepstats.selection.surrogate.warps import Warp
+from sweepstats.tables.verdicts import ALPHA
 
 N_OFFSETS = 15
 FAR_OUT = 3.0
@@ -115,13 +116,26 @@ class Observations:
 
     def beyond_training(self, j: int, places: Floats) -> Bools:
         """Which places on a numeric axis lie past the last run that trained, if too many broke there."""
-        broken, column = ~self.scored | (self.collapsed == 1), self.space.points[:, j]
+        broken, column = self._broken, self.space.points[:, j]
         trained, beyond = column[~broken & (column <= 1)], np.zeros(len(places), dtype=bool)
         for sign in (-1, 1) if len(trained) else ():
             last = (sign * trained).max()
             if broken.mean() ** np.count_nonzero((sign * column > last) & (column <= 1)) < 0.01:
                 beyond |= (sign * places > last) & (places <= 1)
         return beyond
+
+    def never_trained(self, j: int, places: Floats) -> Bools:
+        """Which labels broke in every run, more often than chance would. A repeated run counts twice."""
+        label = pd.Index(places).get_indexer(self.space.points[:, j])
+        listed, tries = label >= 0, 1.0 + (self.errors > 0)
+        n_tried, n_broken = (
+            runs.sums(label[listed], n[listed], len(places)) for n in (tries, tries * self._broken)
+        )
+        return (n_broken == n_tried) & (self._broken.mean() ** n_broken < ALPHA)
+
+    @cached_property
+    def _broken(self) -> Bools:
+        return ~self.scored | (self.collapsed == 1)
 
     def rates(self, rates: Floats) -> tuple[Warp, Sample]:
         """A share of each configuration's runs, in place of its merit."""
