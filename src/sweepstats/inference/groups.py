@@ -57,7 +57,7 @@ class ByGroupAnswers:
 
     @cached_property
     def changes(self) -> pd.DataFrame:
-        """Each headline in each group, with Bonferroni's adjustment over the groups."""
+        """Each headline in each group, with Bonferroni's adjustment for the groups and for a picked pair."""
         return GROUP_CHANGES.join(self._changes)
 
     @cached_property
@@ -83,6 +83,7 @@ class ByGroupAnswers:
                     continue
                 found = slopes.contrast(line.row[places])
                 count = max(np.isfinite(found["p_value"]).sum(), 1)
+                count *= line.adjustment.n_pairs if line.picked else 1
                 margin = found["std_error"] * stdtrit(found["df"], 1 - ALPHA / 2 / count)
                 estimate, p_value = found["estimate"], np.minimum(found["p_value"] * count, 1)
                 table = {"factor": factor, "group": group.name, "level": group.levels, "estimate": estimate}

@@ -62,6 +62,8 @@ class Headline:
     scored: Change
     peaks: bool = False
     """Whether the best level is inside the range, and clearly better than both of its ends."""
+    picked: bool = False
+    """Whether the scores chose the two levels, which are then not simply the first and the last."""
     passed_over: Levels | None = None
     """A clear change that gave way to the levels that all tasks share."""
 
@@ -111,6 +113,7 @@ class Comparisons:
             self.adjustment,
             *self.changes(start, end),
             peaks=shape == "curved" and self.is_clear(0, best) and self.is_clear(best, last),
+            picked=not isinstance(self.term, Spline) or {start, end} != {self._usual[0], self._usual[-1]},
             passed_over=(self.levels[own[0]], self.levels[own[1]]) if passed_over else None,
         )
 
