@@ -126,12 +126,12 @@ def targets(folder: Path) -> Iterator[Row]:
     yield ["imports", f"{unit:.2f}", "1"]
     (folder / "sheet.yaml").write_text(write_yaml({"data": str(SHEET)}))
     yield row("`--help`", [*CLI, "--help"])
-    yield row("`check`, the talk's sheet", [*CLI, "check", str(SHEET)])
+    yield row("`check`, the bundled sheet", [*CLI, "check", str(SHEET)])
     yield row(
-        "`ss.analyze`, the talk's sheet", ["-c", f"import sweepstats as ss; ss.analyze({str(SHEET)!r})"]
+        "`ss.analyze`, the bundled sheet", ["-c", f"import sweepstats as ss; ss.analyze({str(SHEET)!r})"]
     )
     for program, start in (("`sweepstats run`", [*CLI, "run"]), ("`snakemake`", SNAKEMAKE)):
-        yield row(f"{program}, the talk's sheet", [*start, "sheet.yaml"])
+        yield row(f"{program}, the bundled sheet", [*start, "sheet.yaml"])
         yield row(f"{program}, idle rerun", [*start, "sheet.yaml"], keep=True)
     yield row("the bundled config (two analyses)", [*CLI, "run", str(ROOT / "config" / "config.yaml")])
     if STUDY.is_dir():

@@ -54,3 +54,10 @@ def located(place: str) -> Iterator[None]:
         raise Question(f"{place}: {error.question}", error.options) from None
     except SweepError as error:
         raise type(error)(f"{place}: {error}") from None
+
+
+def how_to_install(extra: str) -> str:
+    return (
+        f'In your clone of sweepstats, run: pip install ".[{extra}]". If pipx or uv installed the command, '
+        "reinstall it with that extra instead."
+    )

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, ValidationError, field_validator, m
 
 from sweepstats.config.base import Names, Section
 from sweepstats.config.paths import final_outcome, latent_names, observed_names, parse_paths
-from sweepstats.errors import SweepError, suggest
+from sweepstats.errors import SweepError, how_to_install, suggest
 
 MOST_RESPONSES = 20
 _MIXES = {"ridge": 0.0, "elastic_net": 0.5, "lasso": 1.0}
@@ -183,10 +183,7 @@ class Families(Section):
 def require_extra(extra: str) -> None:
     module, purpose = _EXTRAS[extra]
     if find_spec(module) is None:
-        raise SweepError(
-            f"{purpose} needs {module}, which is not installed. "
-            f'In your clone of sweepstats, run: pip install ".[{extra}]"'
-        )
+        raise SweepError(f"{purpose} needs {module}, which is not installed. {how_to_install(extra)}")
 
 
 def check_responses(responses: tuple[str, ...]) -> None:

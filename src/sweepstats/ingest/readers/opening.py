@@ -17,7 +17,7 @@ from typing import Any
 import pyarrow as pa
 from bs4.dammit import UnicodeDammit
 
-from sweepstats.errors import SweepError
+from sweepstats.errors import SweepError, how_to_install
 from sweepstats.ingest.limits import FILE_SIZE, Limit
 from sweepstats.ingest.rows import Source
 
@@ -53,7 +53,7 @@ class File:
         if find_spec(library) is None:
             raise SweepError(
                 f"{self} is {what}. Reading it needs {library}, which is not installed. "
-                f'In your clone of sweepstats, run: pip install ".[{library}]"'
+                + how_to_install(library)
             )
 
     def _unpacked(self, limit: Limit) -> bytes:
