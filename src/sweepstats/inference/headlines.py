@@ -123,8 +123,8 @@ class Comparisons:
         if self.scored is self.general:
             return general, general
         scored = Change.of(self.scored, row, self.factor, self.adjustment)
-        # An interval for groups in general also holds for those that were scored.
-        return general, general if general.clear and not scored.clear else scored
+        # What is not clear on the scored groups cannot be clear for groups in general.
+        return scored if general.clear and scored.p_value >= ALPHA else general, scored
 
     def is_clear(self, first: int, second: int) -> bool:
         return bool(self._clear.get((min(first, second), max(first, second))))
