@@ -7,7 +7,7 @@ from sweepstats.errors import FitError, Question, SweepError
 from sweepstats.version import __version__
 
 if TYPE_CHECKING:
-    from sweepstats.analysis.sweep_fit import fit_sweep
+    from sweepstats.analysis.from_frame import fit_sweep
     from sweepstats.api import analyze
     from sweepstats.design.audit import audit
     from sweepstats.inference.diagnostics.diagnose import diagnose
@@ -53,7 +53,7 @@ _HOMES = {
     "fit_imputed": "models.imputation.fit",
     "fit_paths": "models.paths.fit",
     "fit_penalized": "models.penalized.fit",
-    "fit_sweep": "analysis.sweep_fit",
+    "fit_sweep": "analysis.from_frame",
     "read": "ingest",
 }
 

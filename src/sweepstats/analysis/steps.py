@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,6 @@ from sweepstats.design.audit.findings import Finding, ranked
 from sweepstats.errors import FitError, SweepError
 from sweepstats.inference import variants
 from sweepstats.inference.answers import Answers
-from sweepstats.inference.curves import curve_tables
 from sweepstats.inference.diagnostics.diagnose import diagnose
 from sweepstats.inference.interactions import interaction_tables
 from sweepstats.inference.questions.stratum import questions
@@ -26,7 +24,6 @@ from sweepstats.models.comparison import compare
 from sweepstats.models.estimated import Capability
 from sweepstats.models.fitting import fit_written
 from sweepstats.models.prediction.check import observed, prediction_table
-from sweepstats.tables.answers import CURVES, POINTS
 from sweepstats.tables.design import FINDINGS
 from sweepstats.tables.families import PREDICTION
 from sweepstats.tables.models import COMPARISONS
@@ -76,14 +73,6 @@ def attempt(name: str, make: Callable[..., Tables], *arguments: object) -> Table
 def _run(step: Step, case: Case) -> Tables:
     case.fit.require(*step.needs)
     return step.run(case)
-
-
-def _curves(case: Case) -> Tables:
-    tables = cache(lambda model: curve_tables(model.answers, model.by_group))
-    return {
-        CURVES.name: case.conclusions.by_factor(lambda model: tables(model)[CURVES.name]),
-        POINTS.name: case.conclusions.by_factor(lambda model: tables(model)[POINTS.name]),
-    }
 
 
 def _robustness(case: Case) -> Tables:
@@ -174,7 +163,7 @@ def _same_response(fit: Fit, other: Fit) -> bool:
 
 STEPS = (
     Step("Each factor's effect", lambda case: case.conclusions.answer_tables(), subgrids=True),
-    Step("The fitted curves", _curves),
+    Step("The fitted curves", lambda case: case.conclusions.curve_tables()),
     Step("The tests of interactions", lambda case: interaction_tables(case.conclusions.ordinary)),
     Step("The robustness checks", _robustness),
     Step("The diagnostics", _diagnostics, (Capability.RESIDUALS,), subgrids=True),
