@@ -32,7 +32,7 @@ METHODS = word_set("""
     knn xgboost lightgbm catboost forest gcn gat ppo sac dqn ddpg adam adamw sgd lora bart mistral qwen gemma
     claude gemini alexnet mobilenet efficientnet logistic ridge lasso arima fedavg d4pg a2c a3c rainbow
 """)
-_DATA_FILE = re.compile(r"[\w .-]+\.(csv|tsv|txt|arff|npz|mat|parquet)")
+DATA_FILE = re.compile(r"[\w .-]+\.(csv|tsv|txt|arff|jsonl?|npz|mat|parquet)")
 
 
 def is_summary(label: str) -> bool:
@@ -59,7 +59,7 @@ def summaries(labels: Sequence[str], lookalikes: Collection[str] = ()) -> list[s
 def group_name(labels: Iterable[str]) -> str | None:
     """`language` or `dataset`, when at least half of the labels are well-known ones."""
     labels = list(labels)
-    if labels and all(map(_DATA_FILE.fullmatch, labels)):
+    if labels and all(map(DATA_FILE.fullmatch, labels)):
         return "dataset"
     parts = [words(label) for label in labels]
     for name, known in (("language", LANGUAGES), ("dataset", DATASETS)):

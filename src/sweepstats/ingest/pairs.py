@@ -14,6 +14,7 @@ from sweepstats.ingest.levels import usual_spelling
 from sweepstats.ingest.limits import CELLS
 from sweepstats.ingest.measured import looks_typed
 from sweepstats.ingest.readers.marking import as_outcome
+from sweepstats.ingest.reasons import Basis, Reason
 from sweepstats.ingest.rows import Rows, combinations, unused
 from sweepstats.ingest.values import is_numeric, type_columns, whole
 from sweepstats.ingest.vocabulary import Kind
@@ -91,7 +92,7 @@ def spread_settings(rows: Rows, named: Collection[str]) -> Rows:
         return rows
     label, value = pair
     if all(name in rows.data for name in rows.labels(label)):
-        reason = "it follows from the settings' own columns"
+        reason = Reason("it follows from the settings' own columns", Basis.DERIVED)
         return rows.marked({name: Kind.OUTCOME for name in pair if name not in rows.kinds}, reason)
     names = usual_spelling(rows.data[label])
     text = rows.data[value].map(as_text, na_action="ignore").astype(STR)

@@ -123,7 +123,7 @@ def scrub(rows: Rows, named: Collection[str]) -> Rows:
     for name in bookkeeping:
         is_constant = not varies(rows.data[name])
         omitted[name] = (
-            ("constant", "it has one value") if is_constant else ("bookkeeping", rows.reasons[name])
+            ("constant", "it has one value") if is_constant else ("bookkeeping", rows.reasons[name].text)
         )
     rows = rows.omitting(omitted)
     changed: dict[str, pd.Series] = {}

@@ -13,6 +13,7 @@ import pandas as pd
 from sweepstats.arrays import Ints
 from sweepstats.errors import Question
 from sweepstats.ingest.limits import CELLS
+from sweepstats.ingest.reasons import UNKNOWN, Basis, Reason
 from sweepstats.ingest.vocabulary import Goal, Kind
 from sweepstats.wording import listing
 
@@ -54,8 +55,7 @@ class Rows:
     """For each row, its row in the file, from 1."""
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     """What the layout or the tracker declares about columns. It outranks their names and values."""
-    reasons: Mapping[str, str] = field(default_factory=dict)
-    """Why a column has its kind, as a clause."""
+    reasons: Mapping[str, Reason] = field(default_factory=dict)
     doubtful: tuple[str, ...] = ()
     """The columns whose kind is only a best guess."""
     question: Question | None = None
@@ -121,7 +121,8 @@ class Rows:
     def noted(self, topic: str, message: str) -> Self:
         return replace(self, notes=(*self.notes, (topic, message)))
 
-    def marked(self, kinds: Mapping[str, Kind], reason: str | None = None) -> Self:
+    def marked(self, kinds: Mapping[str, Kind], reason: Reason | str | None = None) -> Self:
+        reason = Reason(reason) if isinstance(reason, str) else reason
         reasons = {**self.reasons, **dict.fromkeys(kinds, reason)} if reason else self.reasons
         return replace(self, kinds={**self.kinds, **kinds}, reasons=reasons)
 
@@ -130,9 +131,12 @@ class Rows:
         rows = self.without([name for name in columns if name in self.data])
         return replace(rows, omitted={**self.omitted, **columns})
 
+    def reason(self, column: str) -> Reason:
+        return self.reasons.get(column, UNKNOWN)
+
     def is_declared(self, column: str) -> bool:
         """Whether a tracker gave the column its kind."""
-        return self.reasons.get(column) == f"declared by {self.tracker}"
+        return self.reason(column).basis is Basis.TRACKER
 
     def directed(self, goals: Mapping[str, Goal]) -> Self:
         return replace(self, goals={**self.goals, **goals})

@@ -15,6 +15,7 @@ from sweepstats.ingest.layout.header import Header
 from sweepstats.ingest.layout.keys import Key, are_crossed, split_metrics, unpack
 from sweepstats.ingest.layout.orientation import label_of_groups, may_hold_groups, rows_or_columns
 from sweepstats.ingest.limits import CELLS
+from sweepstats.ingest.reasons import follows_from
 from sweepstats.ingest.rows import Rows, unused
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.strings import STR
@@ -240,5 +241,5 @@ def _stack_blocks(
         replace(stub.take(row), sources=sources, source=stub.source[row] * width + block_of)
         .with_columns(columns)
         .marked(kinds)
-        .marked(parts, f'it follows from "{keys[-1].name if keys else ""}"')
+        .marked(parts, follows_from(*(str(key.name) for key in keys[-1:])))
     )

@@ -13,6 +13,7 @@ from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.credentials import is_email
 from sweepstats.ingest.goals import is_generic
 from sweepstats.ingest.measured import are_round, is_counter
+from sweepstats.ingest.reasons import UNKNOWN, Basis, Reason, holds
 from sweepstats.ingest.roles.structure import FILLED
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.status import is_status
@@ -28,17 +29,16 @@ _HASH = re.compile(r"(\w+[:_-])?([0-9a-f]{6,}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a
 _DRAWN_NAME = r"[a-z]+-[a-z]+-\d+"
 _HISTORY = r"(?:\[.*\.\d{4,}.*,.*\]|\[?(?:-?\d*\.\d[\de-]*[,; ] ?){6}.*|-?\d*\.\d{6,};.*)"
 _SEVERAL_NUMBERS = r"-?[\d.]+%?(?:[ /:;]+-?[\d.]+%?)+"
-_DATA_FILE = r"[\w .-]+\.(csv|tsv|txt|arff|jsonl?|npz|mat|parquet)"
 _OUTPUTS = {"out", "output", "log", "save", "result", "results", "cache", "checkpoint", "ckpt", "metrics"}
 _LONG_TEXT = 150
 _MANY = 15
-_BY_NAME = "its name says so"
+_BY_NAME = Reason("its name says so")
 
 
 class Verdict(NamedTuple):
     kind: Kind | None
     """None if nothing is known yet."""
-    reason: str
+    reason: Reason
     is_final: bool = True
     """False if it rests on the name alone, so that the table's structure may overrule it."""
 
@@ -48,7 +48,7 @@ def judge(name: str, values: pd.Series, rows: Rows) -> Verdict:
     declared = rows.kinds.get(name)
     section, _, short = name.rpartition(".")
     named = (section not in vocab.SETTING_SECTIONS and vocab.kind_of(name)) or vocab.kind_of(short)
-    source = rows.reasons.get(name) or f"declared by {rows.tracker or 'the layout of the file'}"
+    source = rows.reasons.get(name) or _declaration(rows)
     if declared is Kind.STATUS and not is_status(values):
         return Verdict(Kind.OUTCOME, source)
     if declared is Kind.LOGGED or (declared is Kind.OUTCOME and name not in rows.reasons):
@@ -61,7 +61,7 @@ def judge(name: str, values: pd.Series, rows: Rows) -> Verdict:
         return Verdict(declared, source)
     # A `state` may also be Oklahoma.
     if named is Kind.STATUS and is_status(values, share=0.5 if name.casefold() == "state" else 0):
-        return Verdict(named, "it holds the states of runs")
+        return Verdict(named, holds("the states of runs"))
     if named is Kind.STATUS:
         named = None if name.casefold() == "state" else Kind.OUTCOME
     if is_numeric(values):
@@ -76,12 +76,18 @@ def judge(name: str, values: pd.Series, rows: Rows) -> Verdict:
     return found
 
 
+def _declaration(rows: Rows) -> Reason:
+    if rows.tracker:
+        return Reason(f"declared by {rows.tracker}", Basis.TRACKER)
+    return Reason("declared by the layout of the file")
+
+
 def _is_input_file(name: str) -> bool:
     parts = vocab.words(name)
     return parts[-1:] in (("file",), ("path",)) and not _OUTPUTS & set(parts)
 
 
-def _logged(name: str, values: pd.Series, rows: Rows, source: str) -> Verdict:
+def _logged(name: str, values: pd.Series, rows: Rows, source: Reason) -> Verdict:
     named = vocab.kind_of(name) or vocab.kind_of(name.rpartition("/")[2])
     if named in (Kind.PRIVATE, Kind.BOOKKEEPING):
         return Verdict(named, _BY_NAME)
@@ -95,12 +101,12 @@ def _of_numbers(name: str, levels: Floats, named: Kind | None) -> Verdict:
     plain = name.casefold()
     if named is None and len(levels) > 3 and not are_round(levels):
         if 1e9 < levels[0] <= levels[-1] < min(2.5e9, levels[0] + 1e8):
-            return Verdict(Kind.BOOKKEEPING, "it holds timestamps")
+            return Verdict(Kind.BOOKKEEPING, holds("timestamps"))
         lowest = 1e5 if len(levels) < _MANY else 1e3
         if lowest < levels[0] <= levels[-1] < 1.25 * levels[0] and not (levels % 1).any():
-            return Verdict(Kind.NAME, "it holds serial numbers")
+            return Verdict(Kind.NAME, holds("serial numbers"))
     if plain == "precision" and set(levels) <= {4, 8, 16, 32, 64}:
-        return Verdict(Kind.SETTING, "it holds widths in bits")
+        return Verdict(Kind.SETTING, holds("widths in bits"))
     if plain == "split":
         named = Kind.REPLICATE if is_counter(levels) else Kind.SETTING
     elif plain in {"func", "function"} and not (levels % 1).any():
@@ -118,7 +124,7 @@ def _of_numbers(name: str, levels: Floats, named: Kind | None) -> Verdict:
 
 def _of_labels(name: str, labels: pd.Series, named: Kind | None, rows: Rows) -> Verdict:
     if named in (None, Kind.NAME, Kind.BOOKKEEPING) and _are_hashes(labels):
-        return Verdict(Kind.NAME, "it holds hashes")
+        return Verdict(Kind.NAME, holds("hashes"))
     if name in rows.problems or labels.empty or named is Kind.PRIVATE:
         return _by_name(named)
     are_words = labels.str.fullmatch(r"\D{2,}").all()
@@ -127,13 +133,13 @@ def _of_labels(name: str, labels: pd.Series, named: Kind | None, rows: Rows) -> 
     if named is Kind.CHECKPOINT or (are_words and name.casefold() in {"rep", "restart"}):
         named = None  # what counts steps or repeats holds numbers, unlike a `checkpoint` of bert-base
     if all(map(is_email, labels)):
-        return Verdict(Kind.PRIVATE, "it holds e-mail addresses")
+        return Verdict(Kind.PRIVATE, holds("e-mail addresses"))
     if named in (None, Kind.SETTING, Kind.BOOKKEEPING) and labels.str.fullmatch(_DATE).all():
-        return Verdict(Kind.BOOKKEEPING, "it holds dates or times", is_final=named is not Kind.SETTING)
+        return Verdict(Kind.BOOKKEEPING, holds("dates or times"), is_final=named is not Kind.SETTING)
     if named in (None, Kind.OUTCOME) and labels.str.match(_PATH).all():
-        return Verdict(Kind.BOOKKEEPING, "it holds paths or addresses", is_final=False)
+        return Verdict(Kind.BOOKKEEPING, holds("paths or addresses"), is_final=False)
     if named is Kind.NAME and labels.str.fullmatch(_DRAWN_NAME).all() and labels.str[:3].nunique() > 3:
-        return Verdict(Kind.NAME, "it holds names that a tracker drew")
+        return Verdict(Kind.NAME, holds("names that a tracker drew"))
     is_history = labels.str.fullmatch(_HISTORY).mean() > 0.5 and (
         named is not Kind.SETTING or vocab.metrics_in(name) or labels.str.count(",").median() > 5
     )
@@ -141,13 +147,13 @@ def _of_labels(name: str, labels: pd.Series, named: Kind | None, rows: Rows) -> 
         named is None and len(labels) > _MANY and labels.str.contains(".", regex=False).all()
     )
     if is_history or (may_be_scores and labels.str.fullmatch(_SEVERAL_NUMBERS).all()):
-        return Verdict(Kind.OUTCOME, "it holds lists of measurements")
-    if named is None and labels.str.fullmatch(_DATA_FILE).all():
-        return Verdict(Kind.GROUP, "each label is a file of data")
+        return Verdict(Kind.OUTCOME, holds("lists of measurements"))
+    if named is None and all(map(known_labels.DATA_FILE.fullmatch, labels)):
+        return Verdict(Kind.GROUP, Reason("each label is a file of data"))
     if named in (None, Kind.GROUP) and labels.str.lower().isin(vocab.SPLITS - {"tr"}).all():
-        return Verdict(Kind.PER, "each label is a split of the data")
+        return Verdict(Kind.PER, Reason("each label is a split of the data"))
     if named is None and labels.str.len().median() > _LONG_TEXT:
-        return Verdict(Kind.BOOKKEEPING, "it holds long texts", is_final=False)
+        return Verdict(Kind.BOOKKEEPING, holds("long texts"), is_final=False)
     if named is Kind.SCORE:  # `loss` is also a setting, as in loss = focal
         named = Kind.OUTCOME if labels.str.lower().isin(["true", "false"]).all() else Kind.SETTING
     elif name.casefold() == "metric" and _is_a_choice_of_metric(labels, rows.data):
@@ -157,7 +163,7 @@ def _of_labels(name: str, labels: pd.Series, named: Kind | None, rows: Rows) -> 
         and labels.map(vocab.words).map(len).median() <= 3
         and (group := known_labels.group_name(labels))
     ):
-        return Verdict(Kind.GROUP, f"each label is a {group}")
+        return Verdict(Kind.GROUP, Reason(f"each label is a {group}"))
     return _by_name(named)
 
 
@@ -186,4 +192,4 @@ def _are_hashes(labels: pd.Series) -> bool:
 
 def _by_name(kind: Kind | None) -> Verdict:
     is_open = kind in (None, Kind.SETTING, Kind.SCORE, Kind.OUTCOME, Kind.BOOKKEEPING, Kind.NAME)
-    return Verdict(kind, _BY_NAME if kind else "", is_final=not is_open)
+    return Verdict(kind, _BY_NAME if kind else UNKNOWN, is_final=not is_open)

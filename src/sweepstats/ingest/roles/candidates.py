@@ -9,6 +9,7 @@ import pandas as pd
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.kinds import some_rows, varies
 from sweepstats.ingest.measured import is_odd, looks_typed
+from sweepstats.ingest.reasons import Basis, Reason
 from sweepstats.ingest.roles.appearance import Verdict
 from sweepstats.ingest.roles.structure import Structure
 from sweepstats.ingest.rows import Rows
@@ -18,7 +19,7 @@ from sweepstats.ingest.vocabulary import Kind
 MOST_KEYS = 40
 """A column is compared with at most this many others, so that the work grows slowly with their number."""
 ENOUGH_DRAWS = 20
-LAST_MEASURED = Verdict(Kind.SCORE, "it is the last column of measurements")
+_LAST_MEASURED = Verdict(Kind.SCORE, Reason("it is the last column of measurements", Basis.PLACE))
 _MOST_SCORES = 12
 
 
@@ -136,7 +137,7 @@ class Candidates:
         numbers = [name for name in self.of(None, Kind.SETTING) if name not in self.typed]
         guesses = [name for name in numbers if not self.verdicts[name].is_final and vocab.lean(name) < 2]
         if guesses and not self.of(Kind.SCORE, Kind.OUTCOME):
-            self.verdicts[guesses[-1]] = LAST_MEASURED
+            self.verdicts[guesses[-1]] = _LAST_MEASURED
 
     def _has_settings_beside(self, name: str) -> bool:
         at = self._at[name]

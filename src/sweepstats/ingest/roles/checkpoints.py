@@ -11,6 +11,7 @@ from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.curves import run_columns
 from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, traces_curves
 from sweepstats.ingest.measured import are_round, has_trend, is_counter
+from sweepstats.ingest.reasons import Basis, Reason
 from sweepstats.ingest.roles.appearance import Verdict
 from sweepstats.ingest.roles.structure import FILE
 from sweepstats.ingest.rows import Rows, combinations, count_combinations, unused
@@ -34,7 +35,9 @@ _PLANNED = {"warmup", "max", "accumulation", "accum", "sampling", "inference", "
 _SHORTEST_CURVE, _LONG_CURVE, _LONGEST_GRID = 4, 10, 50
 _NEARLY_ALL = 0.9
 """A run that was resumed, or that logged only its end, joins the stretch before it."""
-COUNTS_UP = Verdict(Kind.CHECKPOINT, "it counts up within each run, and the score follows")
+COUNTS_UP = Verdict(
+    Kind.CHECKPOINT, Reason("it counts up within each run, and the score follows", Basis.COUNTING)
+)
 
 
 def find_checkpoint(rows: Rows, spec: Reading, free: list[str], responses: list[str]) -> str | None:
@@ -79,7 +82,7 @@ def training_lengths(rows: Rows, counters: list[str], response: str) -> list[str
 
 def _was_found(rows: Rows, name: str) -> bool:
     """Such runs end at different counts, so their last scores cannot be compared."""
-    return rows.reasons.get(name) == COUNTS_UP.reason
+    return rows.reason(name).basis is Basis.COUNTING
 
 
 def with_counted_repeats(rows: Rows, spec: Reading, responses: list[str]) -> Rows:
@@ -151,7 +154,9 @@ def other_counters(rows: Rows, verdicts: Mapping[str, Verdict]) -> dict[str, Ver
         if (run := _stretches(data[counter])) is not None:
             within = np.diff(run, prepend=-1) == 0
             return {
-                name: Verdict(Kind.OUTCOME, f'it follows from "{counter}" within each run')
+                name: Verdict(
+                    Kind.OUTCOME, Reason(f'it follows from "{counter}" within each run', Basis.DERIVED)
+                )
                 for name in _open(verdicts)
                 if is_numeric(data[name]) and (data[name].diff() > 0)[within].mean() > _NEARLY_ALL
             }

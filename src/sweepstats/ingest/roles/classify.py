@@ -8,6 +8,7 @@ import pandas as pd
 from sweepstats.ingest import known_labels
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, some_rows, traces_curves, varies
+from sweepstats.ingest.reasons import Reason
 from sweepstats.ingest.roles.appearance import Verdict, judge
 from sweepstats.ingest.roles.candidates import Candidates
 from sweepstats.ingest.roles.checkpoints import COUNTS_UP, other_counters, unnamed_counter
@@ -65,7 +66,7 @@ def _akin_to_scores(rows: Rows, verdicts: dict[str, Verdict]) -> dict[str, Verdi
     # A logger's `train/lr` is where the schedule ended, if the file has the settings too.
     has_settings = any(vocab.lean(name) > 1 and "/" not in name for name in numbers)
     return {
-        name: Verdict(Kind.OUTCOME, f'it was logged with "{known[name][stem]}"')
+        name: Verdict(Kind.OUTCOME, Reason(f'it was logged with "{known[name][stem]}"'))
         for name in numbers
         for stem in stems(name)
         if stem in known[name] and (vocab.lean(name) < 2 or (has_settings and "/" in name))

@@ -6,6 +6,7 @@ import pandas as pd
 
 from sweepstats.ingest.credentials import redact
 from sweepstats.ingest.kinds import varies
+from sweepstats.ingest.reasons import Basis
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.roles import Roles
@@ -24,7 +25,6 @@ _LEFT_OUT = {
     "private": "names of machines or people",
     "credential": "credentials",
 }
-_FOLLOWS = ("it follows from", "it is a copy", "it names each")
 
 
 def used_columns(all_roles: Sequence[Roles], curve: str | None) -> dict[str, str]:
@@ -60,11 +60,11 @@ def account(rows: Rows, used: dict[str, str], named: Collection[str]) -> pd.Data
 
 def is_derived(rows: Rows, name: str) -> bool:
     """Whether the column only restates others."""
-    return rows.reasons.get(name, "").startswith(_FOLLOWS)
+    return rows.reason(name).basis is Basis.DERIVED
 
 
 def _role(rows: Rows, name: str, role: str | None, is_named: bool) -> tuple[str, str]:
-    kind, reason = rows.kinds[name], rows.reasons.get(name, "")
+    kind, reason = rows.kinds[name], rows.reason(name).text
     if role == "spread":
         return role, "it holds the standard deviation of each score"
     if role == "response" and kind is not Kind.SCORE:

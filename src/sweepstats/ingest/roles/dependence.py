@@ -6,12 +6,12 @@ import numpy as np
 
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.measured import is_counter
+from sweepstats.ingest.reasons import Reason, follows_from, holds
 from sweepstats.ingest.roles.appearance import Verdict
 from sweepstats.ingest.roles.candidates import ENOUGH_DRAWS, MOST_KEYS, Candidates
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
-from sweepstats.wording import quoted
 
 _MOST_PAIRED = 12
 _FEW_LABELS = 5
@@ -21,27 +21,27 @@ def settle_dependent(columns: Candidates) -> None:
     verdicts = columns.verdicts
     for name in columns.of(Kind.NAME):
         if not verdicts[name].is_final and (kind := _recurring(columns, name)):
-            verdicts[name] = Verdict(kind, "its values recur under different settings")
+            verdicts[name] = Verdict(kind, Reason("its values recur under different settings"))
     for name in columns.of(Kind.GROUP):
         is_vague = vocab.words(name)[:1] == ("group",) and name not in columns.rows.kinds
         settings, count = columns.chosen(Kind.SETTING) if is_vague else [], columns.table.count
         settings = [own for own in settings if columns.lean(own) >= 0 and own not in columns.odd]
         if len(settings) > 1 and count(*settings, name) < 1.5 * count(*settings):
-            verdicts[name] = Verdict(Kind.NAME, "it holds groups of runs, each with settings of its own")
+            verdicts[name] = Verdict(Kind.NAME, holds("groups of runs, each with settings of its own"))
     for name in [name for name in columns.of(Kind.PER) if name not in columns.rows.kinds]:
         if len(parts := _parts(columns, name)) > 1 and len(columns.table.grid(parts)) > 1:
-            verdicts[name] = Verdict(Kind.NAME, f"it follows from {quoted(parts)}")
+            verdicts[name] = Verdict(Kind.NAME, follows_from(*parts))
     for name in filter(columns.typed.__contains__, columns.open):
         if reason := (_numbering if is_numeric(columns.some[name]) else _naming)(columns, name):
             verdicts[name] = Verdict(Kind.NAME, reason)
     for name in sorted(columns.undecided(), key=columns.plausibility):
         if sources := _sources(columns, name):
-            verdicts[name] = Verdict(Kind.OUTCOME, f"it follows from {quoted(sources)}")
+            verdicts[name] = Verdict(Kind.OUTCOME, follows_from(*sources))
 
 
 def descriptions(rows: Rows, name: str) -> list[str]:
     """The columns that were found to follow from this one alone."""
-    return [other for other, why in rows.reasons.items() if why == f"it follows from {quoted([name])}"]
+    return [other for other, why in rows.reasons.items() if why.sources == (name,)]
 
 
 def _recurring(columns: Candidates, name: str) -> Kind | None:
@@ -73,7 +73,7 @@ def _parts(columns: Candidates, name: str) -> list[str]:
     return parts if table.determines(parts, name) else []
 
 
-def _numbering(columns: Candidates, name: str) -> str | None:
+def _numbering(columns: Candidates, name: str) -> Reason | None:
     """Why a column of 1, 2, 3 … only numbers the rows, the configurations or the scores, if it does."""
     table, values = columns.table, columns.rows.data[name]
     if vocab.lean(name) > 1 or values.dtype.kind != "i" or values.min() not in (0, 1):
@@ -83,29 +83,29 @@ def _numbering(columns: Candidates, name: str) -> str | None:
     if not any(other != name and columns.side(other) >= 0 for other in columns.of(None, Kind.SETTING)):
         return None
     if 2 * table.count(name) > table.size and columns.follows_a_score(name):
-        return "it ranks the scores"
+        return Reason("it ranks the scores")
     if not is_counter(np.unique(values)):
         return None
     if table.count(name) == table.size > _FEW_LABELS and columns.verdicts[name].kind is None:
-        return "it numbers the rows"
+        return Reason("it numbers the rows")
     if len(_parts(columns, name)) == len(_coarser(columns, name)) > 1:
-        return "it numbers the configurations"
+        return Reason("it numbers the configurations")
     others = [other for other in columns.undecided()[:MOST_KEYS] if other != name and columns.side(other) > 0]
     fixed = sum(table.determines([name], other) for other in others)
-    return "it numbers the runs" if table.count(name) >= ENOUGH_DRAWS and fixed > 1 else None
+    return Reason("it numbers the runs") if table.count(name) >= ENOUGH_DRAWS and fixed > 1 else None
 
 
-def _naming(columns: Candidates, name: str) -> str | None:
+def _naming(columns: Candidates, name: str) -> Reason | None:
     """Why a column of labels only names the runs or the configurations, if it does."""
     table, coarser = columns.table, _coarser(columns, name)
     if name in columns.rows.problems or not (coarser or len(columns.open) > 1):
         return None
     if coarser and vocab.needs_labels(name) and 2 * table.count(name) > table.size:
-        return "it holds a path for each run"
+        return holds("a path for each run")
     is_generic = columns.verdicts[name].kind is None or "name" in name.casefold()
     parts = _parts(columns, name) if table.count(name) > _FEW_LABELS else []
     if len(parts) > 1 and (is_generic or table.grid(parts) == parts):
-        return f"it follows from {quoted(parts)}"
+        return follows_from(*parts)
     drawn = [other for other in columns.undecided() if other not in columns.typed]
     settings = [*coarser, *(other for other in drawn[:MOST_KEYS] if vocab.lean(other) > 0)]
     key = [*settings, *columns.of(Kind.REPLICATE)]
@@ -114,7 +114,7 @@ def _naming(columns: Candidates, name: str) -> str | None:
     is_serial = table.count(name) >= ENOUGH_DRAWS and columns.some[name].str.contains(r"\d").all()
     if not (is_serial and drawn) and not table.determines([*key, *columns.of(Kind.GROUP, Kind.PER)], name):
         columns.doubtful.append(name)
-    return "it has a label for each run"
+    return Reason("it has a label for each run")
 
 
 def _sources(columns: Candidates, name: str) -> list[str]:

@@ -14,6 +14,7 @@ from sweepstats.errors import Option, Question, SweepError
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.kinds import determine, of_kind, varies
 from sweepstats.ingest.measured import are_round, has_trend, is_counter, looks_measured
+from sweepstats.ingest.reasons import Basis, Reason
 from sweepstats.ingest.roles.checkpoints import places_in_runs
 from sweepstats.ingest.roles.columns import is_derived
 from sweepstats.ingest.rows import Rows, combinations, count_combinations
@@ -105,7 +106,7 @@ def _unexplained(rows: Rows, key: list[str], response: str) -> list[str]:
         ):
             continue
         if rows.kinds[name] is Kind.NAME:
-            if is_numeric(values) or rows.reasons.get(name, "").startswith("it holds"):
+            if is_numeric(values) or rows.reason(name).basis is Basis.VALUES:
                 continue
             if not values.str.contains(r"[^\W\d_]").any():  # a list of numbers names nothing
                 continue
@@ -163,11 +164,11 @@ def _may_count_repeats(rows: Rows, response: str, key: list[str], name: str) -> 
     return (run.max() + 1) * len(levels) == len(data) and not has_trend(data[response], run, data[name])
 
 
-def parts_of_runs(rows: Rows, response: str, key: list[str], settings: list[str]) -> dict[str, str]:
+def parts_of_runs(rows: Rows, response: str, key: list[str], settings: list[str]) -> dict[str, Reason]:
     """The columns that only divide a run for other scores, as its classes do, and why they are no factors."""
     others = [name for name in of_kind(rows, Kind.SCORE) if name != response]
     for name in settings if others and len(settings) > 1 else ():
         rest = [other for other in key if other != name]
         if _is_inert(rows, response, key, name) and not determine(rows.data, rest, others):
-            return {name: f'"{response}" is only copied to each of its levels'}
+            return {name: Reason(f'"{response}" is only copied to each of its levels')}
     return {}

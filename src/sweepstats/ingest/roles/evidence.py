@@ -12,6 +12,7 @@ import numpy as np
 
 from sweepstats.ingest.kinds import IDENTIFYING
 from sweepstats.ingest.measured import basis, is_a_ladder, is_flat, is_predictable, is_uniform
+from sweepstats.ingest.reasons import Reason
 from sweepstats.ingest.roles.appearance import Verdict
 from sweepstats.ingest.roles.candidates import ENOUGH_DRAWS, MOST_KEYS, Candidates
 from sweepstats.ingest.roles.structure import FILE, FILLED
@@ -83,7 +84,7 @@ class Evidence:
             (vote for vote in votes if sign * vote.weight > 0), key=lambda vote: -abs(vote.weight)
         )
         reason = listing(vote.reason for vote in agreeing[:2]) or "nothing shows that it was set"
-        return Verdict(Kind.SETTING if sign > 0 else Kind.OUTCOME, reason)
+        return Verdict(Kind.SETTING if sign > 0 else Kind.OUTCOME, Reason(reason))
 
     def _by_place(self, name: str) -> Vote:
         side, is_typed = self.columns.side(name), name in self.columns.typed

@@ -9,11 +9,11 @@ from sweepstats.config.reading import Reading
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, varies
 from sweepstats.ingest.measured import are_round
+from sweepstats.ingest.reasons import Basis, Reason, follows_from
 from sweepstats.ingest.roles.structure import Structure
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
-from sweepstats.wording import quoted
 
 _MANY_TASKS = 5
 _FOLD = re.compile(r"(\d+|k|n|cv|inner|outer|test|val)?folds?(id|idx|no|\d+)?")
@@ -81,17 +81,13 @@ def groups_and_strata(
     return groups, list(spec.per if spec.per is not None else (name for name in chosen if name not in groups))
 
 
-def redundant(rows: Rows, names: list[str], strata: list[str], replicate: str | None) -> dict[str, str]:
+def redundant(rows: Rows, names: list[str], strata: list[str], replicate: str | None) -> dict[str, Reason]:
     """The settings that only describe a group, such as its amount of data, or restate others; and why."""
     data = rows.data
-    found = {
-        name: f"it follows from {quoted(strata)}"
-        for name in names
-        if strata and determine(data, strata, [name])
-    }
+    found = {name: follows_from(*strata) for name in names if strata and determine(data, strata, [name])}
     found = found if len(found) < len(names) else {}
     if method := _tuned_for_each_group(rows, [name for name in names if name not in found], strata):
-        why = f"it follows from {quoted([method, *strata])}"
+        why = follows_from(method, *strata)
         return {name: why for name in names if name != method} | found
     found |= _descriptions_of_models(rows, [name for name in names if name not in found])
     context = [*strata, *([replicate] if replicate else [])]
@@ -115,20 +111,20 @@ def _tuned_for_each_group(rows: Rows, names: list[str], strata: list[str]) -> st
     return None
 
 
-def _descriptions_of_models(rows: Rows, names: list[str]) -> dict[str, str]:
+def _descriptions_of_models(rows: Rows, names: list[str]) -> dict[str, Reason]:
     """What a model's name fixes, as its depth, unless that was trained with or varies on its own."""
     data = rows.data
     for model in [name for name in names if vocab.is_model(name) and not is_numeric(data[name])]:
         fixed = [name for name in names if vocab.lean(name) < 2 and determine(data, [model], [name])]
         fixed = [name for name in fixed if name != model]
         if data[model].notna().all() and not data[model].is_unique and not Structure(rows).grid(fixed)[1:]:
-            return dict.fromkeys(fixed, f'it follows from "{model}"')
+            return dict.fromkeys(fixed, follows_from(model))
     return {}
 
 
 def _restatement(
     rows: Rows, name: str, others: list[str], labels: list[str], context: list[str]
-) -> str | None:
+) -> Reason | None:
     """A second copy of a setting, or a label made up from the settings.
 
     `labels`: those of `others` that hold text in every row.
@@ -137,14 +133,14 @@ def _restatement(
     akin = [other for other in others if parts > set(vocab.words(other))]
     for other in others if rows.tracker else akin:
         if data[name].equals(data[other]):
-            return f'it is a copy of "{other}"'
+            return Reason(f'it is a copy of "{other}"', Basis.DERIVED)
     for other in labels if 2 * data[name].count() < len(data) else ():
         if determine(data, [other], [name]):
-            return f'it follows from "{other}"'  # a table of models, each with its own best settings
+            return follows_from(other)  # a table of models, each with its own best settings
     for other in () if is_numeric(data[name]) else akin:  # `model_name` beside `model`
         is_twin = determine(data, [other], [name]) and determine(data, [name], [other])
         if is_twin and not is_numeric(data[other]):
-            return f'it is another name for "{other}"'
+            return Reason(f'it is another name for "{other}"', Basis.DERIVED)
     is_a_title = "path" in parts or parts == {"config", "name"}
     if is_numeric(data[name]) or (not is_a_title and len(rows.labels(name)) <= _MANY_TASKS):
         return None
@@ -152,7 +148,7 @@ def _restatement(
         return None
     is_generic = vocab.kind_of(name) is None or bool({"name", "path"} & parts)
     is_fixed = (len(others) > 1 or is_generic) and determine(data, [*others, *context], [name])
-    return "it names each combination of the settings" if is_fixed else None
+    return Reason("it names each combination of the settings", Basis.DERIVED) if is_fixed else None
 
 
 def only_describes(rows: Rows, name: str, response: str) -> bool:
@@ -173,7 +169,7 @@ def last_resort(rows: Rows, spec: Reading, names: list[str], taken: set[str]) ->
 def _is_worded(rows: Rows, name: str) -> bool:
     """Whether a person named the runs, as in `no_dropout`. Names that differ only in numbers may be ids."""
     labels = rows.data[name].dropna()
-    if rows.is_declared(name) or rows.reasons.get(name, "").startswith("it holds"):
+    if rows.reason(name).basis in (Basis.TRACKER, Basis.VALUES):
         return False
     return labels.str.replace(r"\de|[\d\s._-]", "", regex=True).nunique() >= max(2, len(labels) / 3)
 

@@ -9,7 +9,7 @@ from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.goals import goal_from_name, is_generic
 from sweepstats.ingest.kinds import of_kind, some_rows, varies
 from sweepstats.ingest.measured import is_odd, looks_typed
-from sweepstats.ingest.roles.candidates import LAST_MEASURED
+from sweepstats.ingest.reasons import Basis
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Goal, Kind
@@ -37,7 +37,7 @@ def _only(rows: Rows, spec: Reading) -> str:
     numbers = [name for name in free if is_numeric(data[name])]
     scores = [name for name in free if rows.kinds[name] is Kind.SCORE]
     outcomes = [name for name in numbers if rows.kinds[name] is Kind.OUTCOME]
-    candidates = [name for name in scores if rows.reasons.get(name) != LAST_MEASURED.reason]
+    candidates = [name for name in scores if rows.reason(name).basis is not Basis.PLACE]
     if not candidates and rows.problems:
         raise SweepError(next(iter(rows.problems.values())))
     if not candidates:
