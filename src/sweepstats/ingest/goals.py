@@ -1,5 +1,6 @@
 """Whether a high or a low score is better."""
 
+import re
 from itertools import pairwise
 
 from sweepstats.ingest import known_labels
@@ -15,7 +16,7 @@ _TIME = {"s", "sec", "secs", "second", "seconds", "ms", "min", "minute", "hour"}
 _BAD = {"diverged", "failed", "failures", "crashed", "distance", "divergence", "kl"}
 _ENDURANCE = {"survival", "alive", "episode", "traveled", "travelled"}
 """With these, a time or a distance is as often the reward as a cost."""
-_GOOD = {"converged", "solved", "ok", "profit", "quality"}
+_GOOD = {"converged", "solved", "ok", "profit", "revenue", "quality"}
 _NEGATIVE = {"neg", "negative", "drop", "degradation", "reduction", "decrease"}
 _ARE_RATIOS = {"sharpe", "success", "hit", "win"}
 _UNCLEAR = vocab.SPREADS | {"gap", "diff", "difference", "delta", "change", "ratio", "inverse"}
@@ -48,7 +49,7 @@ def _plain_goal(name: str, parts: tuple[str, ...]) -> Goal | None:
     is_rate = any(left == "per" and right in _TIME for left, right in pairwise(parts))
     if is_rate or present & _RATES or name.casefold().rstrip(")]").endswith(("/s", "/sec")):
         return "max"
-    if "reciprocal" in present:
+    if "reciprocal" in present or re.search(r"(?i)(?<![^\W_])[rp]@\d", name):  # recall or precision at k
         return "max"
     if present & ((vocab.COSTS - {"flops", "flos"}) | _BAD) or parts[-1:] == ("rank",):
         return None if present & _ENDURANCE else "min"
@@ -60,3 +61,8 @@ def _plain_goal(name: str, parts: tuple[str, ...]) -> Goal | None:
 def is_generic(name: str) -> bool:
     """Whether it names no metric, as `score` and `mean_result` do not."""
     return vocab.metrics_in(name) <= _MUTE | _GENERIC
+
+
+def is_nameless(name: str) -> bool:
+    """Whether it names no quantity at all, as `value`, `val_mean` and `best_fitness` do not."""
+    return set(vocab.words(name)) <= _MUTE | _GENERIC | vocab.SPLITS | vocab.QUALIFIERS | {"value", "y", "cv"}

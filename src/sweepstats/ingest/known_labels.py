@@ -20,12 +20,15 @@ LANGUAGES = word_set("""
 """)
 LANGUAGE_LOOKALIKES = word_set("se sd min")
 """The codes of North Sami, Sindhi and Minangkabau, which also name summaries."""
-DATASETS = word_set("""
+_SCORED_HIGH = word_set("""
     cola sst sst2 mrpc qqp sts stsb mnli qnli rte wnli snli xnli boolq cb copa multirc wic wsc squad
-    hellaswag piqa siqa arc winogrande openbookqa obqa lambada mmlu gsm8k humaneval mbpp triviaqa truthfulqa
-    sciq bbh wikitext ptb imdb agnews yelp trec mnist fmnist fashionmnist cifar cifar10 cifar100 svhn stl10
-    imagenet coco voc flowers dtd eurosat cora citeseer pubmed halfcheetah hopper walker2d humanoid ant
-    swimmer cartpole breakout pong
+    hellaswag piqa siqa arc winogrande openbookqa obqa mmlu gsm8k humaneval mbpp triviaqa truthfulqa sciq bbh
+    gpqa ifeval musr mtbench halfcheetah hopper walker2d humanoid ant swimmer cartpole breakout pong
+""")
+"""Benchmarks whose results nobody gives as an error rate or a perplexity."""
+DATASETS = _SCORED_HIGH | word_set("""
+    lambada wikitext ptb imdb agnews yelp trec mnist fmnist fashionmnist cifar cifar10 cifar100 svhn stl10
+    imagenet coco voc flowers dtd eurosat cora citeseer pubmed
 """)
 METHODS = word_set("""
     baseline ours mlp cnn rnn lstm gru fcn resnet vgg vit densenet unet transformer bert roberta gpt llama svm
@@ -61,18 +64,24 @@ def group_name(labels: Iterable[str]) -> str | None:
     labels = list(labels)
     if labels and all(map(DATA_FILE.fullmatch, labels)):
         return "dataset"
-    parts = [words(label) for label in labels]
-    for name, known in (("language", LANGUAGES), ("dataset", DATASETS)):
-        hits = sum(_is_among(label, known) for label in parts)
-        if hits >= 2 and 2 * hits >= len(parts):
-            return name
-    return None
+    return (
+        "language" if _are_among(labels, LANGUAGES) else "dataset" if _are_among(labels, DATASETS) else None
+    )
+
+
+def are_scored_high(labels: Collection[str]) -> bool:
+    return _are_among(labels, _SCORED_HIGH)
+
+
+def _are_among(labels: Collection[str], known: frozenset[str]) -> bool:
+    hits = sum(_is_among(words(label), known) for label in labels)
+    return hits >= 2 and 2 * hits >= len(labels)
 
 
 def _is_among(label: tuple[str, ...], known: frozenset[str]) -> bool:
     if "".join(label) in known or "".join(label[:2]) in known:
         return True
-    if any(word in known for word in label if len(word) > 3 or known is DATASETS):
+    if any(word in known for word in label if len(word) > 3 or known is not LANGUAGES):
         return True
     return bool(label) and all(word in known for word in label)
 

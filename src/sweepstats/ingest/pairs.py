@@ -25,12 +25,12 @@ _MAYBE_METRIC = {"key", "tag", "name", "variable", "stat", "statistic"}
 _VALUE = {"value", "values", "val", "score", "result", "metricvalue", "meanvalue"}
 _SWEPT = {"sweep", "param", "parameter", "hyperparameter", "hparam", "hp", "factor", "knob", "ablation"}
 _LEVELS = {"value", "val", "level", "param", "parameter", "setting"}
-_MOST_SETTINGS = 50
+_MOST_SETTINGS, _MOST_METRICS = 50, 1000
 
 
 def spread_metrics(rows: Rows, named: Collection[str]) -> Rows:
     """A column for each metric. A user who names the `metric` or the `value` column gets them as they are."""
-    pair = _find_pair(rows.data)
+    pair = _find_pair(rows.data, named)
     if not pair or set(pair) & set(named):
         return rows
     metric, value = pair
@@ -67,7 +67,7 @@ def spread_metrics(rows: Rows, named: Collection[str]) -> Rows:
     )
 
 
-def _find_pair(data: pd.DataFrame) -> tuple[str, str] | None:
+def _find_pair(data: pd.DataFrame, named: Collection[str]) -> tuple[str, str] | None:
     plain = {"".join(vocab.words(name)): name for name in data}
     value = next((name for word, name in plain.items() if word in _VALUE), None)
     for word, name in plain.items():
@@ -75,6 +75,11 @@ def _find_pair(data: pd.DataFrame) -> tuple[str, str] | None:
             labels = data[name].dropna().unique()[:50]
             if (word in _METRIC and "value" in value.casefold()) or Kind.SCORE in map(vocab.kind_of, labels):
                 return name, value
+    values = [name for name in data if _VALUE & set(vocab.words(name)[-1:])]
+    wanted = {name.casefold() for name in named if name not in data}
+    for name in [name for name in data if not is_numeric(data[name])] if len(values) == 1 else ():
+        if wanted and wanted & {label.casefold() for label in data[name].dropna().unique()[:_MOST_METRICS]}:
+            return name, values[0]
     return None
 
 

@@ -118,6 +118,11 @@ class Rows:
             return source.cell(line, source.columns[column][0])
         return f"{source}, row {line}"
 
+    def position(self, column: str) -> int:
+        """Its place in the file, from the left. The scores of a wide sheet stand where they begin."""
+        known = self.sources[0].columns
+        return known[column][0] if column in known else list(self.data).index(column)
+
     def noted(self, topic: str, message: str) -> Self:
         return replace(self, notes=(*self.notes, (topic, message)))
 

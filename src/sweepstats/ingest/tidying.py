@@ -1,5 +1,6 @@
 """From files to a table of numbers and labels, up to the point where roles are needed."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -23,6 +24,8 @@ from sweepstats.ingest.rows import Rows, Source, stack
 from sweepstats.ingest.values import type_columns
 from sweepstats.ingest.vocabulary import Kind, kind_of
 from sweepstats.wording import listing
+
+_MEAN = re.compile(r"(?i)^(mean|avg)[_ ]|[_ .](mean|avg)$")
 
 
 def tidy(
@@ -62,8 +65,8 @@ def raise_problems(rows: Rows, columns: Sequence[str]) -> None:
 
 
 def _as_spelled(rows: Rows, named: Sequence[str]) -> Rows:
-    """Call a column as the user does: in another letter case, or by its full name in the export."""
-    known = {
+    """Call a column as the user does: in another case, by its full name in the export, or without `mean`."""
+    known = {_MEAN.sub("", name).casefold(): name for name in rows.data} | {
         name.casefold(): own for name, own in [*rows.aliases.items(), *zip(rows.data, rows.data, strict=True)]
     }
     found = {

@@ -37,7 +37,7 @@ def word_set(text: str) -> frozenset[str]:
 LOWER_IS_BETTER = word_set("""
     loss losses error err errors ppl perplexity wer cer ter mse rmse mae mape smape nll bpb bpc bpd fid kid
     lpips ece eer regret logloss brier crossentropy xent ce mase crps rmsle rmspe medae mad fpr fnr aic bic
-    deviance misclassification mre nmse nrmse
+    deviance misclassification mre nmse nrmse igd
 """)
 METRICS = LOWER_IS_BETTER | word_set("""
     acc accuracy accuracies score scores f1 fscore f1score auc auroc auprc aucpr roc bleu sacrebleu chrf
@@ -45,9 +45,10 @@ METRICS = LOWER_IS_BETTER | word_set("""
     ndcg hit hits iou miou dice psnr ssim r2 mcc matthews pearson spearman spearmanr corr correlation kappa
     reward rewards return returns rew success winrate win top1 top5 exact pass passed correct likelihood
     elbo sensitivity specificity objective performance result fitness sharpe utility silhouette nmi ari
-    jaccard tpr rsquared prauc aupr rocauc prec fbeta fmeasure purity coherence perf kendall
+    jaccard tpr rsquared prauc aupr rocauc prec fbeta fmeasure purity coherence perf kendall hv hypervolume
 """)
 SPLITS = word_set("train training tr val valid validation dev eval evaluation test testing holdout")
+TRAINING = word_set("train training")
 QUALIFIERS = word_set("""
     best final last mean avg average median max min macro micro weighted norm normalized normalised balanced
     total overall epoch step batch episode episodic ep top at rate match percent pct metric metrics
@@ -94,14 +95,15 @@ _COUNTS = word_set("tp tn fp fn count fail failed failures")
 _EXAMPLES = word_set("samples examples questions items instances test eval support")
 DISTANCES = word_set("cosine euclidean manhattan minkowski chebyshev hamming l1 l2 dot ip")
 _SIZES = word_set("params parameters param flops gflops macs gmacs")
-_TRAINING = word_set("train training pretrain pretraining finetune finetuning source src upstream")
+_METHODS = word_set("method algorithm classifier system framework pipeline agent")
+_UPSTREAM = word_set("train training pretrain pretraining finetune finetuning source src upstream")
 _GROUPS = word_set("""
     language languages lang langs locale dataset datasets env environment game domain benchmark corpus
     treebank subject group g testset pair scene envs slice
 """)
 SCORED_ON = word_set("""
     class classlabel classname category target topic patient site station city country region ticker asset
-    stock symbol downstream location accent dialect speaker
+    stock symbol downstream location accent dialect speaker direction
 """)
 """Groups too, if they hold labels that are crossed with the settings."""
 _RUNS = word_set("run save job exp experiment trial slurm wandb")
@@ -120,7 +122,7 @@ _WHOLE_NAMES = {
     """,
     Kind.NAME: """
         id name run runid runname trial trialid trialname trialnumber exp expid expname experiment
-        experimentid experimentname job jobid jobname number uuid hash configid
+        experimentid experimentname execution executionid job jobid jobname number uuid hash configid
     """,
     Kind.GROUP: """
         item question example problem instance query qid queryid questionid exampleid itemid promptid
@@ -136,11 +138,12 @@ _WHOLE_NAMES = {
     """,
     Kind.CHECKPOINT: """
         step epoch iteration iter itr checkpoint ckpt globalstep envstep envsteps trainstep trainingstep
-        trainingiteration timestep timesteps episode round update frame trainerglobalstep
+        trainingiteration timestep timesteps episode round update frame trainerglobalstep generation
+        currentepoch currentstep
     """,
     Kind.SCORE: "y value response outcome",
     Kind.OUTCOME: """
-        nseeds numseeds nruns numruns ntest testn neval nval testsamples valsamples validationsamples
+        seeds nseeds numseeds nruns numruns ntest testn neval nval testsamples valsamples validationsamples
         epochsrun
     """,
 }
@@ -213,7 +216,7 @@ def kind_of(name: str) -> Kind | None:
         and last in {"name", "id", "number", "no", "idx", "key", "tag"}
     ):
         return Kind.NAME
-    if last in _PLACES:
+    if last in _PLACES or (last == "name" and _PLACES & set(parts[-2:])):
         return Kind.SETTING if "model" in present else Kind.BOOKKEEPING
     if last == "seed" or _WHOLE_FOLD.fullmatch("".join(parts)):
         return Kind.REPLICATE
@@ -223,14 +226,14 @@ def kind_of(name: str) -> Kind | None:
     if (metrics_in(name) or _AT_A_CUTOFF.search(name)) and not present & (_STRONG_SETTINGS - phrased):
         return Kind.OUTCOME if present & (SPREADS | {"rank"}) else Kind.SCORE
     subject = parts[-2] if last in {"name", "id", "code"} and len(parts) > 1 else last
-    if len(parts) == 2 and parts[0] in _GROUPS and last in _TRAINING:  # `lang_train`
+    if len(parts) == 2 and parts[0] in _GROUPS and last in _UPSTREAM:  # `lang_train`
         return Kind.SETTING
-    if subject in {"data", "set"} and present & SPLITS - _TRAINING and len(parts) == 2:
+    if subject in {"data", "set"} and present & SPLITS - _UPSTREAM and len(parts) == 2:
         return Kind.GROUP
     if subject in _GROUPS and (len(subject) > 1 or len(parts) == 1):
         if present & _STATISTICS:
             return Kind.OUTCOME
-        return Kind.SETTING if present & (_TRAINING | {"n", "num", "size", "feature"}) else Kind.GROUP
+        return Kind.SETTING if present & (_UPSTREAM | {"n", "num", "size", "feature"}) else Kind.GROUP
     is_a_rate = "per" in present and last in COSTS
     if is_a_rate or (present & COSTS and not present & {"max", "limit", "budget", "steps", "size"}):
         return Kind.OUTCOME
@@ -276,6 +279,11 @@ def is_size(name: str) -> bool:
 
 def is_model(name: str) -> bool:
     return "".join(words(name.rpartition(".")[2])) in {"model", "modelname", "estimatorname"}
+
+
+def is_method(name: str) -> bool:
+    """Whether its labels name whole models or methods, each with settings of its own."""
+    return is_model(name) or "".join(words(name)).removesuffix("name") in _METHODS
 
 
 def is_tally(name: str) -> bool:

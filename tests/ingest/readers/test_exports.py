@@ -122,9 +122,30 @@ def test_wandb_api_export(sweep):
     assert read.failed["optim.lr"].tolist() == [0.4]
 
 
-def test_wandb_chart_is_explained(sweep):
-    with pytest.raises(SweepError, match=r"chart.*Runs table"):
-        sweep("Step,a-1 - acc,a-1 - acc__MIN,a-1 - acc__MAX\n1,0.5,0.5,0.5\n2,0.6,0.6,0.6")
+def chart(curves):
+    """As Weights & Biases exports a line chart: each line with its band, over the steps of all runs."""
+    lines = {f"{run} - val/acc{band}": own for run, own in curves.items() for band in ("", "__MIN", "__MAX")}
+    return pd.DataFrame(lines).sort_index().to_csv(index_label="Step")
+
+
+def test_wandb_chart_gives_each_run_s_last_score(sweep):
+    curves = {
+        "warm-sun-1": {10: 0.51, 20: 0.62, 30: 0.66},
+        "icy-lake-2": {10: 0.43, 15: 0.47, 30: 0.58},
+        "odd-hill-3": {10: 0.55, 20: 0.71, 30: 0.74},
+    }
+    read = sweep(chart(curves))
+    assert dict(zip(read.scores["run"], read.scores["val/acc"], strict=True)) == {
+        run: own[30] for run, own in curves.items()
+    }
+    assert not len(read.failed)
+
+
+def test_wandb_chart_grouped_by_a_setting(sweep):
+    curves = {f"lr: {lr}": {1: 0.31 + lr, 2: 0.42 + lr, 3: 0.53 + lr} for lr in (0.1, 0.01, 0.001)}
+    read = sweep(chart(curves))
+    assert read.roles[0].factors == ("lr",)
+    assert (read.scores["val/acc"] - read.scores["lr"]).tolist() == pytest.approx([0.53] * 3)
 
 
 def test_current_evaluation_harness(sweep, write, tmp_path):

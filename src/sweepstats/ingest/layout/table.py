@@ -12,6 +12,7 @@ from sweepstats.ingest.cells import as_text, parse_either
 from sweepstats.ingest.layout.body import tidy_body
 from sweepstats.ingest.layout.grid import Grid, is_blank
 from sweepstats.ingest.layout.header import Header, split_header
+from sweepstats.ingest.layout.keyed_cells import with_keys_as_header
 from sweepstats.ingest.layout.score_columns import Profile, score_columns
 from sweepstats.ingest.layout.wide import lengthen
 from sweepstats.ingest.measured import is_counter
@@ -24,6 +25,7 @@ def to_rows(grid: Grid, spec: Reading, recognise: Callable[[list[str]], object])
     """`recognise` gives the tracker that exported a table with these headers, or None."""
     if len(grid) < 2:
         raise SweepError(f"{grid.source} holds no table. It needs a row of column names and rows of scores.")
+    grid = with_keys_as_header(grid)
     header, body = split_header(grid, one_row=recognise(grid.head(1)[0]) is not None)
     header = _with_row_names(header, body)
     tracker = recognise([header.name(at) for at in header.labels])

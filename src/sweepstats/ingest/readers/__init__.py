@@ -93,7 +93,7 @@ _HYDRA_DEPTH = 4
 DOCUMENTS = ("harness", "hf_trainer", "keras_tuner", "mteb", "ax")
 """Tools with a JSON layout of their own. `wrote(document)` tells it, and `read(documents)` gives a table."""
 
-EXPORTS = ("sklearn", "mlflow", "optuna", "ax", "ray", "wandb", "ultralytics")
+EXPORTS = ("sklearn", "mlflow", "optuna", "ax", "ray", "wandb_chart", "wandb", "ultralytics")
 """Tools whose tables `matches(columns)` tells by their `plain` headers. `tidy(rows)` declares the columns."""
 
 

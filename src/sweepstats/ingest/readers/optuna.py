@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from sweepstats.arrays import Floats
 from sweepstats.config.reading import Reading
 from sweepstats.ingest.goals import goal_from_name
 from sweepstats.ingest.layout.grid import Grid
@@ -122,7 +123,8 @@ def _dashboard_objectives(columns: list[str]) -> list[str]:
 
 
 def _with_direction(rows: Rows) -> Rows:
-    """The export has no direction, but an adaptive search drifts towards the better scores.
+    """The export has no direction, but an adaptive search drifts towards the better scores and
+    prunes the worse.
 
     One objective of several can drift the wrong way, and a grid drifts with the order of its cells.
     """
@@ -131,15 +133,17 @@ def _with_direction(rows: Rows) -> Rows:
         return rows
     name = rows.objectives[0]
     trials = rows.data[[number, name]].apply(pd.to_numeric, errors="coerce")
-    if state:
-        trials = trials[rows.data[state].astype(STR).str.lower().str.endswith("complete")]
-    trials = trials.dropna().sort_values(number)
-    if goal_from_name(name) or not trials[number].is_unique or not (goal := _drift(trials[name])):
+    states = rows.data[state].astype(STR).str.lower() if state else pd.Series("complete", trials.index)
+    pruned = trials.loc[states.str.endswith("pruned"), name].dropna()
+    trials = trials[states.str.endswith("complete")].dropna().sort_values(number)
+    if goal_from_name(name) or not trials[number].is_unique:
+        return rows
+    if not (goal := _drift(trials[name]) or _spared(trials[name], pruned)):
         return rows
     side = "lower" if goal == "min" else "higher"
     return rows.directed({name: goal}).noted(
         "guessed",
-        f'Assumed that a {side} "{name}" is better, as the search moved towards {side} values. '
+        f'Assumed that a {side} "{name}" is better, as the search favoured {side} values. '
         "Optuna's export does not store the direction; --goal sets it.",
     )
 
@@ -149,5 +153,17 @@ def _drift(scores: pd.Series) -> Goal | None:
     if len(scores) <= _STARTUP or scores.nunique() < 2:
         return None
     progress = 1 - _STARTUP / np.maximum(np.arange(1, len(scores) + 1), _STARTUP)
-    z = np.corrcoef(scores.rank(), progress)[0, 1] * np.sqrt(len(scores) - 1)
+    return _side(scores, progress)
+
+
+def _spared(complete: pd.Series, pruned: pd.Series) -> Goal | None:
+    """A rank test of the trials that the pruner let finish against those that it stopped."""
+    scores = pd.concat([complete, pruned])
+    if complete.empty or pruned.empty or scores.nunique() < 2:
+        return None
+    return _side(scores, (np.arange(len(scores)) < len(complete)).astype(float))
+
+
+def _side(scores: pd.Series, favour: Floats) -> Goal | None:
+    z = np.corrcoef(scores.rank(), favour)[0, 1] * np.sqrt(len(scores) - 1)
     return None if abs(z) < _DECISIVE else "max" if z > 0 else "min"

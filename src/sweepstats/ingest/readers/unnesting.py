@@ -120,6 +120,11 @@ class Unnester:
         keyed = {name.partition(".")[2]: lists[name] for name in names}
         if len(parents) == 1 and _is_keyed_by_label(keyed):
             return list(self._labelled(keyed, 1))
+        keyed = {name.rpartition(".")[0]: lists[name] for name in names}
+        if len({name.rpartition(".")[2] for name in names}) == 1 and _is_keyed_by_label(keyed):  # `a.runs`
+            for name in [name for name in shared if name.startswith(tuple(f"{key}." for key in keyed))]:
+                del shared[name]
+            return list(self._labelled(keyed, 1))
         raise self._which({name: lists[name] for name in names})
 
 

@@ -1,10 +1,8 @@
 """Weights & Biases: the runs table, and the API export whose `config` and `summary` cells are dicts."""
 
-import re
 from collections.abc import Collection
 
-from sweepstats.errors import SweepError
-from sweepstats.ingest.readers.marking import as_logged, mark_named, mark_prefixed, matching, plain
+from sweepstats.ingest.readers.marking import as_logged, mark_named, mark_prefixed, matching
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.vocabulary import SPLITS, Kind, kind_of
 
@@ -28,16 +26,10 @@ def matches(columns: Collection[str]) -> bool:
     has_config = "config" in names or any(name.startswith("config_") for name in names)
     has_summary = any(name.startswith("summary__" if "name" not in names else "summary_") for name in names)
     nested = has_config and (has_summary or "summary" in names)
-    return table or nested or {"_runtime", "_timestamp"} <= names or _is_chart(names)
+    return table or nested or {"_runtime", "_timestamp"} <= names
 
 
 def tidy(rows: Rows) -> Rows:
-    if _is_chart(list(map(plain, rows.data))):
-        raise SweepError(
-            f"{rows.files} is the export of a Weights & Biases chart: it has a column per run and none of "
-            "the runs' settings. Open the project's Runs table, show the config and metric columns, and "
-            "export that as CSV."
-        )
     rows = mark_named(rows, _OWN)
     if matching(rows.data, "summary.*"):
         rows = rows.without(matching(rows.data, "summary._wandb*, config._wandb*"))
@@ -49,10 +41,6 @@ def tidy(rows: Rows) -> Rows:
             {name: Kind.INPUT if at < start else as_logged(name) for at, name in enumerate(names)}
         )
     return rows.marked({name: as_logged(name) for name in names if _is_logged(name)})
-
-
-def _is_chart(columns: Collection[str]) -> bool:
-    return any(re.search(r"_-_.+__(min|max)$", name[-300:]) for name in columns)
 
 
 def _is_logged(name: str) -> bool:

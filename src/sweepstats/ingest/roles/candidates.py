@@ -136,7 +136,7 @@ class Candidates:
         """If nothing is named like a score or a cost, the last column of measurements is the best guess."""
         numbers = [name for name in self.of(None, Kind.SETTING) if name not in self.typed]
         guesses = [name for name in numbers if not self.verdicts[name].is_final and vocab.lean(name) < 2]
-        if guesses and not self.of(Kind.SCORE, Kind.OUTCOME):
+        if guesses and not self.of(Kind.SCORE, Kind.OUTCOME) and Kind.SCORE not in self.rows.kinds.values():
             self.verdicts[guesses[-1]] = _LAST_MEASURED
 
     def _has_settings_beside(self, name: str) -> bool:

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from sweepstats.ingest import vocabulary as vocab
-from sweepstats.ingest.measured import is_counter
+from sweepstats.ingest.measured import is_counter, is_worded
 from sweepstats.ingest.reasons import Reason, follows_from, holds
 from sweepstats.ingest.roles.appearance import Verdict
 from sweepstats.ingest.roles.candidates import ENOUGH_DRAWS, MOST_KEYS, Candidates
@@ -26,7 +26,9 @@ def settle_dependent(columns: Candidates) -> None:
         is_vague = vocab.words(name)[:1] == ("group",) and name not in columns.rows.kinds
         settings, count = columns.chosen(Kind.SETTING) if is_vague else [], columns.table.count
         settings = [own for own in settings if columns.lean(own) >= 0 and own not in columns.odd]
-        if len(settings) > 1 and count(*settings, name) < 1.5 * count(*settings):
+        if is_vague and not is_numeric(columns.some[name]) and not settings:
+            verdicts[name] = Verdict(Kind.SETTING, Reason("nothing else tells the runs apart"))
+        elif len(settings) > 1 and count(*settings, name) < 1.5 * count(*settings):
             verdicts[name] = Verdict(Kind.NAME, holds("groups of runs, each with settings of its own"))
     for name in [name for name in columns.of(Kind.PER) if name not in columns.rows.kinds]:
         if len(parts := _parts(columns, name)) > 1 and len(columns.table.grid(parts)) > 1:
@@ -113,6 +115,10 @@ def _naming(columns: Candidates, name: str) -> Reason | None:
         return None
     is_serial = table.count(name) >= ENOUGH_DRAWS and columns.some[name].str.contains(r"\d").all()
     if not (is_serial and drawn) and not table.determines([*key, *columns.of(Kind.GROUP, Kind.PER)], name):
+        if is_worded(columns.some[name]) and all(
+            vocab.lean(own) < 2 or not is_numeric(columns.some[own]) for own in settings
+        ):
+            return None  # it says what was compared, and the others describe that
         columns.doubtful.append(name)
     return Reason("it has a label for each run")
 

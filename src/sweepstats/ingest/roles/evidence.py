@@ -170,6 +170,8 @@ class Evidence:
         is_full = self.columns.precedes_scores(name) and table.is_full(grid)
         if name in grid and (table.is_even(name) or is_full or table.is_enumerated(grid)):
             yield Vote(2, _CROSSED)
+        elif self.columns.precedes_scores(name) and self._completes_the_key(name):
+            yield Vote(2, "it alone tells some of the rows apart")
         elif not self._has_no_room(name):
             if table.is_even(name) and table.count(name) > 2:
                 yield Vote(1, "its levels recur equally often")
@@ -182,6 +184,13 @@ class Evidence:
                 yield Vote(2, "it changes in step with another setting")
             elif not (ties and self.columns.side(name) > 0) and self._may_be_measured(name):
                 yield _NO_ROOM
+
+    def _completes_the_key(self, name: str) -> bool:
+        """Whether no two rows are alike with it, and many are without it."""
+        others = [own for own in self._key if own != name]
+        return (
+            self.table.count(*others) <= FILLED * self.table.size == FILLED * self.table.count(name, *others)
+        )
 
     def _may_be_measured(self, name: str) -> bool:
         """Runs record numbers and flags. Another label is recorded only if its place or its name says so."""

@@ -8,8 +8,8 @@ import pandas as pd
 from sweepstats.config.reading import Reading
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, varies
-from sweepstats.ingest.measured import are_round
-from sweepstats.ingest.reasons import Basis, Reason, follows_from
+from sweepstats.ingest.measured import are_round, is_worded
+from sweepstats.ingest.reasons import Basis
 from sweepstats.ingest.roles.structure import Structure
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.values import is_numeric
@@ -66,9 +66,7 @@ def groups_and_strata(
     groups = [
         name
         for at, name in enumerate(groups)
-        if not any(
-            determine(data, [name], [other]) and determine(data, [other], [name]) for other in groups[:at]
-        )
+        if not any(determine(data, [other], [name]) for other in groups[:at])  # a dataset's domain
     ]
     whole = [name for name in groups if data[name].notna().all()]
     groups = [name for name in groups if name in whole or not (whole and determine(data, whole, [name]))]
@@ -79,76 +77,6 @@ def groups_and_strata(
         if name in per or (name in tasks and data[name].notna().all())
     ]
     return groups, list(spec.per if spec.per is not None else (name for name in chosen if name not in groups))
-
-
-def redundant(rows: Rows, names: list[str], strata: list[str], replicate: str | None) -> dict[str, Reason]:
-    """The settings that only describe a group, such as its amount of data, or restate others; and why."""
-    data = rows.data
-    found = {name: follows_from(*strata) for name in names if strata and determine(data, strata, [name])}
-    found = found if len(found) < len(names) else {}
-    if method := _tuned_for_each_group(rows, [name for name in names if name not in found], strata):
-        why = follows_from(method, *strata)
-        return {name: why for name in names if name != method} | found
-    found |= _descriptions_of_models(rows, [name for name in names if name not in found])
-    context = [*strata, *([replicate] if replicate else [])]
-    filled = [name for name in names if not is_numeric(data[name]) and data[name].notna().all()]
-    for name in names[::-1]:
-        others = [other for other in names if other != name and other not in found]
-        labels = [other for other in filled if other != name and other not in found]
-        if name not in found and others and (reason := _restatement(rows, name, others, labels, context)):
-            found[name] = reason
-    return found
-
-
-def _tuned_for_each_group(rows: Rows, names: list[str], strata: list[str]) -> str | None:
-    """The label of methods that each have one configuration for each dataset, and not the same one."""
-    data = rows.data
-    for name in names if strata and len(names) > 2 else ():
-        if not is_numeric(data[name]) and determine(data, [name, *strata], names):
-            is_method = data[name].notna().all() and vocab.lean(name) > 1
-            if is_method and not determine(data, [name], names):
-                return name
-    return None
-
-
-def _descriptions_of_models(rows: Rows, names: list[str]) -> dict[str, Reason]:
-    """What a model's name fixes, as its depth, unless that was trained with or varies on its own."""
-    data = rows.data
-    for model in [name for name in names if vocab.is_model(name) and not is_numeric(data[name])]:
-        fixed = [name for name in names if vocab.lean(name) < 2 and determine(data, [model], [name])]
-        fixed = [name for name in fixed if name != model]
-        if data[model].notna().all() and not data[model].is_unique and not Structure(rows).grid(fixed)[1:]:
-            return dict.fromkeys(fixed, follows_from(model))
-    return {}
-
-
-def _restatement(
-    rows: Rows, name: str, others: list[str], labels: list[str], context: list[str]
-) -> Reason | None:
-    """A second copy of a setting, or a label made up from the settings.
-
-    `labels`: those of `others` that hold text in every row.
-    """
-    data, parts = rows.data, set(vocab.words(name))
-    akin = [other for other in others if parts > set(vocab.words(other))]
-    for other in others if rows.tracker else akin:
-        if data[name].equals(data[other]):
-            return Reason(f'it is a copy of "{other}"', Basis.DERIVED)
-    for other in labels if 2 * data[name].count() < len(data) else ():
-        if determine(data, [other], [name]):
-            return follows_from(other)  # a table of models, each with its own best settings
-    for other in () if is_numeric(data[name]) else akin:  # `model_name` beside `model`
-        is_twin = determine(data, [other], [name]) and determine(data, [name], [other])
-        if is_twin and not is_numeric(data[other]):
-            return Reason(f'it is another name for "{other}"', Basis.DERIVED)
-    is_a_title = "path" in parts or parts == {"config", "name"}
-    if is_numeric(data[name]) or (not is_a_title and len(rows.labels(name)) <= _MANY_TASKS):
-        return None
-    if not determine(data, [name], others):
-        return None
-    is_generic = vocab.kind_of(name) is None or bool({"name", "path"} & parts)
-    is_fixed = (len(others) > 1 or is_generic) and determine(data, [*others, *context], [name])
-    return Reason("it names each combination of the settings", Basis.DERIVED) if is_fixed else None
 
 
 def only_describes(rows: Rows, name: str, response: str) -> bool:
@@ -167,11 +95,7 @@ def last_resort(rows: Rows, spec: Reading, names: list[str], taken: set[str]) ->
 
 
 def _is_worded(rows: Rows, name: str) -> bool:
-    """Whether a person named the runs, as in `no_dropout`. Names that differ only in numbers may be ids."""
-    labels = rows.data[name].dropna()
-    if rows.reason(name).basis in (Basis.TRACKER, Basis.VALUES):
-        return False
-    return labels.str.replace(r"\de|[\d\s._-]", "", regex=True).nunique() >= max(2, len(labels) / 3)
+    return rows.reason(name).basis not in (Basis.TRACKER, Basis.VALUES) and is_worded(rows.data[name])
 
 
 def is_fold(name: str) -> bool:

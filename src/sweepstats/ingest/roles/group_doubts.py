@@ -16,7 +16,6 @@ from sweepstats.roles import Roles
 
 _NAMELESS = re.compile(r"(?i)(name|folder)(_\d)?")
 """Names that say nothing, as those given to a JSON file's keys or to folders."""
-_METHODS = {"method", "algorithm", "classifier", "system", "framework", "pipeline", "agent"}
 _MANY_LABELS = 10
 _MOST_BLANK = 1 / 3
 _DOMINANT = 0.9
@@ -38,7 +37,7 @@ def _about_factors(rows: Rows, roles: Roles, settled: Collection[str]) -> Questi
     shares = {name: _share_of_ranking(some[name], some[roles.response]) for name in factors}
     labels = [name for name in factors if not is_numeric(some[name])]
     nameless = [name for name in factors if _NAMELESS.fullmatch(name)]
-    methods = [name for name in labels if vocab.is_model(name) or name.casefold() in _METHODS]
+    methods = [name for name in labels if vocab.is_method(name)]
     methods += [
         name
         for name in nameless

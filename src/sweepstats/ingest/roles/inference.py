@@ -6,19 +6,13 @@ from dataclasses import dataclass, replace
 from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError, suggest
 from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, varies
-from sweepstats.ingest.roles import checkpoints, doubts, group_doubts
+from sweepstats.ingest.roles import checkpoints, doubts, group_doubts, redundancy
 from sweepstats.ingest.roles import factors as choice
-from sweepstats.ingest.roles.response import (
-    BETTER,
-    choose_goals,
-    choose_responses,
-    find_spread,
-    which_columns,
-    which_goal,
-)
+from sweepstats.ingest.roles.direction import BETTER, Direction, choose_directions, which_goal
+from sweepstats.ingest.roles.response import choose_responses, find_spread, which_columns
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.values import is_numeric
-from sweepstats.ingest.vocabulary import Goal, Kind
+from sweepstats.ingest.vocabulary import Kind
 from sweepstats.roles import Roles
 from sweepstats.wording import quoted
 
@@ -73,11 +67,14 @@ def infer_roles(rows: Rows, spec: Reading, named: Collection[str] = (), ask: boo
     settings.update(
         () if checkpoint else checkpoints.training_lengths(rows, free[Kind.CHECKPOINT], responses[0])
     )
-    redundant = choice.redundant(rows, [name for name in data if name in settings], strata, replicate)
+    redundant = redundancy.redundant(rows, [name for name in data if name in settings], strata, replicate)
     swept = [name for name in data if name in settings and name not in redundant]
     if spec.factors is None:
-        key = [*swept, *strata, *filter(None, [replicate, checkpoint])]
-        redundant |= doubts.parts_of_runs(rows, responses[0], key, swept)
+        context = [*strata, *filter(None, [replicate, checkpoint])]
+        redundant |= doubts.parts_of_runs(rows, responses[0], [*swept, *context], swept)
+        swept = [name for name in swept if name not in redundant]
+        unsure = [name for name in rows.doubtful if name in data and name not in {*taken, *redundant}]
+        redundant |= redundancy.descriptions(rows, swept, unsure, context, responses[0])
         swept = [name for name in swept if name not in redundant]
     factors = list(swept if spec.factors is None else spec.factors)
     if spec.method and spec.method not in factors:
@@ -109,7 +106,8 @@ def infer_roles(rows: Rows, spec: Reading, named: Collection[str] = (), ask: boo
         paired=bool(replicate and choice.is_fold(replicate)),
         folds=choice.count_folds(rows, [*groups, *filter(None, [replicate])]),
     )
-    goals = choose_goals(rows, spec, responses)
+    directions = choose_directions(rows, spec, responses, checkpoint)
+    goals = {name: own.goal for name, own in directions.items()}
     if ask and spec.factors is None:
         settled = {*taken, *redundant}
         settled |= {
@@ -132,7 +130,7 @@ def infer_roles(rows: Rows, spec: Reading, named: Collection[str] = (), ask: boo
     unused = [
         name for name in swept if name not in factors and not determine(data, [*factors, *strata], [name])
     ]
-    notes = (*_guesses(first, spec), *_directions(rows, spec, goals), *_repeats(unused), *rows.notes)
+    notes = (*_guesses(first, spec), *_directions(rows, spec, directions), *_repeats(unused), *rows.notes)
     return Inferred(replace(rows, notes=notes), roles, checkpoint if mode in ("last", "best") else None)
 
 
@@ -174,12 +172,14 @@ def _guesses(roles: Roles, spec: Reading) -> list[tuple[str, str]]:
     return [("guessed", f"Assumed that {'; '.join(guesses)}.")] if guesses else []
 
 
-def _directions(rows: Rows, spec: Reading, goals: dict[str, Goal | None]) -> list[tuple[str, str]]:
+def _directions(rows: Rows, spec: Reading, directions: dict[str, Direction]) -> list[tuple[str, str]]:
     notes = []
-    for name, goal in goals.items():
+    for name, (goal, why) in directions.items():
         if goal is None:
             advice = 'Where the text says "best", it means the highest; if lower is better, add --goal min.'
             notes.append(("roles", f'Nothing says whether a higher or a lower "{name}" is better. {advice}'))
+        elif why:
+            notes.append(("guessed", f'Assumed that a {BETTER[goal]} "{name}" is better, as {why}.'))
         elif not spec.goal_of(name) and name not in rows.goals and (goal == "min" or name == "score"):
             notes.append(("guessed", f'Assumed that a {BETTER[goal]} "{name}" is better.'))
     return notes

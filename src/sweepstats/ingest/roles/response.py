@@ -1,27 +1,25 @@
-"""Which column is the score, which way is better, and where its spread is."""
+"""Which column is the score, and where its spread is."""
 
-from collections.abc import Sequence
 from itertools import takewhile
 
 from sweepstats.config.reading import Reading
-from sweepstats.errors import Option, Question, SweepError, suggest
+from sweepstats.errors import Option, Question, SweepError
 from sweepstats.ingest import vocabulary as vocab
-from sweepstats.ingest.goals import goal_from_name, is_generic
+from sweepstats.ingest.goals import goal_from_name
 from sweepstats.ingest.kinds import of_kind, some_rows, varies
 from sweepstats.ingest.measured import is_odd, looks_typed
 from sweepstats.ingest.reasons import Basis
+from sweepstats.ingest.roles.direction import has_order
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.values import is_numeric
-from sweepstats.ingest.vocabulary import Goal, Kind
+from sweepstats.ingest.vocabulary import Kind
 from sweepstats.wording import quoted
 
 _MOST_OPTIONS = 20
-_TRAINING = {"train", "training"}
 _SERVING = {"latency", "throughput", "qps"}
 """Unlike a run's duration, these are measured on purpose, and may be what the sweep is about."""
 _DEVIATION = {"sd", "std", "stdev", "stddev"}
 _MEAN = {"mean", "avg", "average"}
-BETTER = {"max": "higher", "min": "lower"}
 
 
 def choose_responses(rows: Rows, spec: Reading) -> list[str]:
@@ -45,7 +43,7 @@ def _only(rows: Rows, spec: Reading) -> str:
         unnamed = [name for name in numbers if rows.kinds[name] is Kind.SETTING and vocab.lean(name) < 1]
         measured = [name for name in unnamed[::-1] if not looks_typed(some[name].to_numpy())]
         flags = [
-            name for name in free if name not in numbers and vocab.metrics_in(name) and _has_order(rows, name)
+            name for name in free if name not in numbers and vocab.metrics_in(name) and has_order(rows, name)
         ]
         candidates = [*flags, *scores, *outcomes, *(name for name in measured if not rows.is_declared(name))]
     elif all(map(_is_on_training_data, candidates)):
@@ -79,7 +77,7 @@ def _which_score(rows: Rows, candidates: list[str]) -> Question:
     def rank(name: str) -> tuple[int, ...]:
         parts, goal = set(vocab.words(name)), goal_from_name(name)
         is_cost = vocab.kind_of(name) is Kind.OUTCOME or bool(vocab.SPREADS & parts)
-        is_held_out = bool((vocab.SPLITS - _TRAINING) & parts)
+        is_held_out = bool((vocab.SPLITS - vocab.TRAINING) & parts)
         filled = rows.data[name].count()
         return name in rows.doubtful, is_cost, -filled, not is_held_out, goal is None, goal == "min"
 
@@ -114,78 +112,7 @@ def which_columns(rows: Rows, spec: Reading) -> Question | None:
 
 def _is_on_training_data(name: str) -> bool:
     splits = vocab.SPLITS & set(vocab.words(name))
-    return bool(splits) and splits <= _TRAINING
-
-
-def choose_goals(rows: Rows, spec: Reading, responses: Sequence[str]) -> dict[str, Goal | None]:
-    """As the user, else the file, else the name says. Labels have no direction to find."""
-    for name in spec.goal if isinstance(spec.goal, dict) else ():
-        if name not in rows.data:
-            raise SweepError(f'{rows.files} has no column "{name}". {suggest(name, responses)}', place="goal")
-    goals = {
-        name: spec.goal_of(name) or rows.goals.get(name) or _evident_goal(rows, name) for name in responses
-    }
-    return {name: goal or (None if _has_order(rows, name) else "max") for name, goal in goals.items()}
-
-
-def _evident_goal(rows: Rows, name: str) -> Goal | None:
-    """A bare `score` is better high only by convention, which the rest of the table must not contradict."""
-    goal = goal_from_name(name)
-    if goal == "min" and vocab.words(name)[-1:] == ("rank",):  # standardized, it may have its sign turned
-        return None if min(_agreement(rows, name), default=0) > 0.5 else goal
-    if goal != "max" or not vocab.metrics_in(name) or not is_generic(name) or not is_numeric(rows.data[name]):
-        return goal
-    if name == "score" and rows.sources[0].header(name).casefold() != name:  # a wide sheet's, named by us
-        return _titled_goal(rows)
-    return None if max(_agreement(rows, name), default=0) < -0.5 else goal
-
-
-def _agreement(rows: Rows, name: str) -> list[float]:
-    """Its rank correlation with each metric of known direction, positive if it rises as they improve."""
-    some = some_rows(rows.data)
-    metrics = [other for other in some if vocab.kind_of(other) is Kind.SCORE and not is_generic(other)]
-    signs = {other: {"max": 1, "min": -1, None: 0}[goal_from_name(other)] for other in metrics}
-    pairs = [(some[[name, other]].dropna(), sign) for other, sign in signs.items() if sign and other != name]
-    return [
-        sign * float(both.corr(method="spearman").to_numpy()[0, 1])
-        for both, sign in pairs
-        if all(is_numeric(own) and varies(own) for _, own in both.items())
-    ]
-
-
-def _titled_goal(rows: Rows) -> Goal | None:
-    """By the metric that a sheet's title, its name or a label in all of its rows gives, as `task` may."""
-    labels = [rows.labels(name) for name in of_kind(rows, Kind.PER) if not is_numeric(rows.data[name])]
-    titles = [*rows.titles, *(own[0] for own in labels if len(own) == 1)]
-    goals = {goal_from_name(own) for own in titles if not is_generic(own)}
-    goals = goals or {goal_from_name(own.header("score")) for own in rows.sources}  # each ends in `(ms)`
-    return goals.pop() if len(goals) == 1 else None
-
-
-def _has_order(rows: Rows, name: str) -> bool:
-    values = rows.data[name]
-    return is_numeric(values) or values.dropna().str.lower().isin(["true", "false"]).all()
-
-
-def which_goal(rows: Rows, goals: dict[str, Goal | None]) -> Question:
-    name = next(name for name, goal in goals.items() if goal is None)
-    known = {other: goal for other, goal in goals.items() if goal}
-    options = [
-        Option(f"{BETTER[goal]} is better", {"goal": known | {name: goal} if len(goals) > 1 else goal})
-        for goal in sorted(BETTER, key=lambda goal: goal != likely_goal(rows, name))
-    ]
-    return Question(
-        f'{rows.files}: is a higher or a lower "{name}" better? Neither the file nor the name says.', options
-    )
-
-
-def likely_goal(rows: Rows, name: str) -> Goal:
-    """As the other metrics suggest. Or else: good runs crowd together, so the long tail is the bad end."""
-    if abs(closest := max(_agreement(rows, name), key=abs, default=0)) > 0.5:
-        return "max" if closest > 0 else "min"
-    values = rows.data[name]
-    is_skewed_up = is_numeric(values) and values.nunique() > 2 and values.mean() > values.median()
-    return "min" if is_skewed_up else "max"
+    return bool(splits) and splits <= vocab.TRAINING
 
 
 def find_spread(rows: Rows, response: str) -> str | None:
