@@ -1,6 +1,5 @@
 """Whether a high or a low score is better."""
 
-import re
 from itertools import pairwise
 
 from sweepstats.ingest import known_labels
@@ -16,7 +15,7 @@ _TIME = {"s", "sec", "secs", "second", "seconds", "ms", "min", "minute", "hour"}
 _BAD = {"diverged", "failed", "failures", "crashed", "distance", "divergence", "kl"}
 _ENDURANCE = {"survival", "alive", "episode", "traveled", "travelled"}
 """With these, a time or a distance is as often the reward as a cost."""
-_GOOD = {"converged", "solved", "ok", "profit", "revenue", "quality"}
+_GOOD = {"converged", "solved", "ok", "profit", "revenue", "quality", "similarity", "cosine"}
 _NEGATIVE = {"neg", "negative", "drop", "degradation", "reduction", "decrease"}
 _ARE_RATIOS = {"sharpe", "success", "hit", "win"}
 _UNCLEAR = vocab.SPREADS | {"gap", "diff", "difference", "delta", "change", "ratio", "inverse"}
@@ -49,7 +48,7 @@ def _plain_goal(name: str, parts: tuple[str, ...]) -> Goal | None:
     is_rate = any(left == "per" and right in _TIME for left, right in pairwise(parts))
     if is_rate or present & _RATES or name.casefold().rstrip(")]").endswith(("/s", "/sec")):
         return "max"
-    if "reciprocal" in present or re.search(r"(?i)(?<![^\W_])[rp]@\d", name):  # recall or precision at k
+    if "reciprocal" in present or (vocab.AT_A_CUTOFF.search(name) and not present & (vocab.COSTS | _BAD)):
         return "max"
     if present & ((vocab.COSTS - {"flops", "flos"}) | _BAD) or parts[-1:] == ("rank",):
         return None if present & _ENDURANCE else "min"

@@ -32,7 +32,7 @@ DATASETS = _SCORED_HIGH | word_set("""
 """)
 METHODS = word_set("""
     baseline ours mlp cnn rnn lstm gru fcn resnet vgg vit densenet unet transformer bert roberta gpt llama svm
-    knn xgboost lightgbm catboost forest gcn gat ppo sac dqn ddpg adam adamw sgd lora bart mistral qwen gemma
+    knn xgboost lightgbm catboost forest gcn gat ppo sac td3 dqn ddpg adam adamw sgd lora bart mistral qwen gemma
     claude gemini alexnet mobilenet efficientnet logistic ridge lasso arima fedavg d4pg a2c a3c rainbow
 """)
 DATA_FILE = re.compile(r"[\w .-]+\.(csv|tsv|txt|arff|jsonl?|npz|mat|parquet)")
@@ -88,5 +88,5 @@ def _is_among(label: tuple[str, ...], known: frozenset[str]) -> bool:
 
 def names_methods(labels: Iterable[str]) -> bool:
     """Whether several of the labels are well-known models or algorithms."""
-    hits = [any(word.rstrip("0123456789") in METHODS for word in words(label)) for label in labels]
+    hits = [any({word, word.rstrip("0123456789")} & METHODS for word in words(label)) for label in labels]
     return sum(hits) > max(1, len(hits) / 10)

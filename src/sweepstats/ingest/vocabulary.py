@@ -37,7 +37,7 @@ def word_set(text: str) -> frozenset[str]:
 LOWER_IS_BETTER = word_set("""
     loss losses error err errors ppl perplexity wer cer ter mse rmse mae mape smape nll bpb bpc bpd fid kid
     lpips ece eer regret logloss brier crossentropy xent ce mase crps rmsle rmspe medae mad fpr fnr aic bic
-    deviance misclassification mre nmse nrmse igd
+    deviance misclassification mre nmse nrmse igd makespan
 """)
 METRICS = LOWER_IS_BETTER | word_set("""
     acc accuracy accuracies score scores f1 fscore f1score auc auroc auprc aucpr roc bleu sacrebleu chrf
@@ -158,7 +158,7 @@ _JOINED = re.compile(
     r"(?:train|val|valid|dev|eval|test|best|final|avg|mean)(\w+)|(loss)[a-xz]?\d*|\w{2,}(loss)"
 )
 _WHOLE_FOLD = re.compile(r"(cv|k|inner|outer|test|val)fold(id|idx|index|no)?|fold(num|number)")
-_AT_A_CUTOFF = re.compile(r"[^\W\d]@\d+$")
+AT_A_CUTOFF = re.compile(r"[^\W\d] ?@\d+$")
 _PHRASES = {
     ("cross", "entropy"): "crossentropy",
     ("bits", "per"): "bpb",
@@ -223,7 +223,7 @@ def kind_of(name: str) -> Kind | None:
     if last in {"time", "runtime", "duration"} and not present & {"max", "limit", "budget"}:
         return Kind.OUTCOME
     phrased = {word for pair in pairwise(parts) if pair in _PHRASES for word in pair}
-    if (metrics_in(name) or _AT_A_CUTOFF.search(name)) and not present & (_STRONG_SETTINGS - phrased):
+    if (metrics_in(name) or AT_A_CUTOFF.search(name)) and not present & (_STRONG_SETTINGS - phrased):
         return Kind.OUTCOME if present & (SPREADS | {"rank"}) else Kind.SCORE
     subject = parts[-2] if last in {"name", "id", "code"} and len(parts) > 1 else last
     if len(parts) == 2 and parts[0] in _GROUPS and last in _UPSTREAM:  # `lang_train`
@@ -278,12 +278,12 @@ def is_size(name: str) -> bool:
 
 
 def is_model(name: str) -> bool:
-    return "".join(words(name.rpartition(".")[2])) in {"model", "modelname", "estimatorname"}
+    return "".join(words(name.rpartition(".")[2])) in {"model", "models", "modelname", "estimatorname"}
 
 
 def is_method(name: str) -> bool:
     """Whether its labels name whole models or methods, each with settings of its own."""
-    return is_model(name) or "".join(words(name)).removesuffix("name") in _METHODS
+    return is_model(name) or "".join(words(name)).removesuffix("name").removesuffix("s") in _METHODS
 
 
 def is_tally(name: str) -> bool:

@@ -82,7 +82,27 @@ def unpack(labels: list[str]) -> list[Key]:
     if all(metrics) or any(set(vocab.words(metric)) & vocab.SPREADS for metric in metrics):
         keys.append(Key(None, metrics, Kind.SCORE))
         labels = rests
-    return keys + (_split_rest(labels) if any(labels) else [])
+    return keys + (_twins(labels) or _split_rest(labels) if any(labels) else [])
+
+
+def _twins(labels: list[str]) -> list[Key]:
+    """`BBH Raw` beside `BBH`, for every dataset, is another form of its score."""
+    stems = {label.rpartition(" ")[0]: label.rpartition(" ")[2] for label in labels}
+    stems = {stem: suffix for stem, suffix in stems.items() if stem in labels}
+    if (
+        2 * len(stems) < len(labels) - 1
+        or len(set(stems.values())) != 1
+        or not known_labels.group_name(stems)
+    ):
+        return []
+    parts = [label.rpartition(" ") for label in labels]
+    return [
+        Key(None, [suffix if stem in stems else "" for stem, _, suffix in parts], Kind.SCORE),
+        Key(
+            None,
+            [stem if stem in stems else label for label, (stem, _, _) in zip(labels, parts, strict=True)],
+        ),
+    ]
 
 
 def _split_rest(labels: list[str]) -> list[Key]:

@@ -154,7 +154,10 @@ def _bare(names: dict[int, str], profiles: dict[int, Profile], wanted: bool) -> 
         found = {at for at in found | unknown if profiles[at].measured and at > min(profiles)}
         sizes = sorted(profiles[at].largest for at in found)
         is_one_scale = len(found) > 4 or (len(found) > 2 and sizes[-1] <= 10 * sizes[0])
-        if not found or not (wanted or (is_one_scale and not has_score and not has_sizes)):
+        are_methods = known_labels.names_methods(names[at] for at in unknown if profiles[at].measured)
+        if are_methods and not has_score:
+            found |= {at for at in unknown if profiles[at].measured}
+        elif not found or not (wanted or (is_one_scale and not has_score and not has_sizes)):
             return []
     # Scores at a ceiling, or headed by a rarer name, stand among the others or are of their size.
     low, high = min(profiles[at].size for at in found) / 2, max(profiles[at].size for at in found) * 2

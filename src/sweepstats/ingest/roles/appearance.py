@@ -150,7 +150,7 @@ def _of_labels(name: str, labels: pd.Series, named: Kind | None, rows: Rows) -> 
         return Verdict(Kind.OUTCOME, holds("lists of measurements"))
     if named is None and all(map(known_labels.DATA_FILE.fullmatch, labels)):
         return Verdict(Kind.GROUP, Reason("each label is a file of data"))
-    if named in (None, Kind.GROUP) and labels.str.lower().isin(vocab.SPLITS - {"tr"}).all():
+    if named in (None, Kind.GROUP, Kind.SETTING) and labels.str.lower().isin(vocab.SPLITS - {"tr"}).all():
         return Verdict(Kind.PER, Reason("each label is a split of the data"))
     if named is None and labels.str.len().median() > _LONG_TEXT:
         return Verdict(Kind.BOOKKEEPING, holds("long texts"), is_final=False)

@@ -111,7 +111,9 @@ class Candidates:
         return any(not is_numeric(own) and all(re.search(pattern, one) for one in own) for own in labels)
 
     def lean(self, name: str) -> int:
-        return vocab.lean(name) if self.verdicts[name].kind in (None, Kind.SETTING) else -2
+        if self.verdicts[name].kind in (None, Kind.SETTING):
+            return vocab.lean(name)
+        return 0 if self._may_be_clipping(name) and not self.verdicts[name].is_final else -2
 
     def plausibility(self, name: str) -> tuple[bool, bool, int, int, int]:
         """Higher for a likelier setting."""
@@ -139,9 +141,11 @@ class Candidates:
         if guesses and not self.of(Kind.SCORE, Kind.OUTCOME) and Kind.SCORE not in self.rows.kinds.values():
             self.verdicts[guesses[-1]] = _LAST_MEASURED
 
-    def _has_settings_beside(self, name: str) -> bool:
+    def _may_be_clipping(self, name: str) -> bool:
+        """A `grad_norm` between two settings may be where gradients are clipped."""
         at = self._at[name]
-        return at > 0 and sum(vocab.lean(other) > 0 for other in self.varying[at - 1 : at + 2 : 2]) == 2
+        beside = self.varying[at - 1 : at + 2 : 2] if at and "norm" in vocab.words(name) else []
+        return sum(vocab.lean(other) > 0 for other in beside) == 2
 
     def _is_open(self, name: str) -> bool:
         """`time_mask`, `kl_loss` or `device` is open too, if it has typed values and precedes the scores."""
@@ -151,7 +155,7 @@ class Candidates:
         if kind in (None, Kind.SETTING):
             return True
         if "norm" in vocab.words(name) and kind is Kind.OUTCOME:
-            return self._has_settings_beside(name)  # then it may be where gradients are clipped
+            return self._may_be_clipping(name)
         measured = self.measured or self._costs
         precedes = bool(measured) and self._at[name] < self._at[measured[0]]
         if not precedes or name not in self.typed:

@@ -79,6 +79,11 @@ def _signs(rows: Rows, name: str, checkpoint: str | None) -> Iterator[Direction]
             yield Direction("max", "that is so on these benchmarks")
     if checkpoint and (goal := _learned_goal(rows, name, checkpoint)):
         yield Direction(goal, f'it {"rises" if goal == "max" else "falls"} along "{checkpoint}"')
+    agreement = _agreement(rows, name) if rows.data[name].count() >= _FEWEST_PAIRS else []
+    if any(abs(own) > _NEARLY_ALL for own in agreement):
+        for own in [own for own in agreement if abs(own) > 0.5]:
+            goal = "max" if own > 0 else "min"
+            yield Direction(goal, f"it is {BETTER[goal]} where the table's other metrics are better")
     held_out = vocab.SPLITS - vocab.TRAINING
     stem = [word for word in vocab.words(name) if word not in held_out]
     for other in rows.data if held_out & set(vocab.words(name)) else ():
@@ -125,6 +130,10 @@ def _titled_goal(rows: Rows, name: str) -> Goal | None:
     """
     labels = [rows.labels(own) for own in of_kind(rows, Kind.PER) if not is_numeric(rows.data[own])]
     titles = [*rows.titles, *(own[0] for own in labels if len(own) == 1)]
+    for column in [own for own in rows.data if own.casefold() in {"metric", "measure"} and own != name]:
+        named = {goal_from_name(str(label)) for label in rows.labels(column)[:200]}
+        if len(named) == 1 and None not in named:
+            return named.pop()
     others = {metric for other in rows.data if other != name for metric in vocab.metrics_in(other)}
     goals = {goal_from_name(own) for own in titles if not (is_generic(own) or vocab.metrics_in(own) & others)}
     if not goals and name == "score" != rows.sources[0].header(name).casefold():
