@@ -51,6 +51,17 @@ def numbered_fields(names: Sequence[str]) -> Fields:
     return fields
 
 
+def crossed_parts(names: Sequence[str]) -> list[list[str]]:
+    """The parts that vary between the names, if these are every combination of them."""
+    for separator in ("+", "/", "|", "_"):
+        pieces = [[part.strip() for part in name[:_LONGEST].split(separator)] for name in names]
+        if len(set(map(len, pieces))) == 1:
+            parts = [list(own) for own in zip(*pieces, strict=True) if len(set(own)) > 1]
+            if len(parts) > 1 and math.prod(len(set(own)) for own in parts) == len(names):
+                return parts
+    return []
+
+
 def without_dates(name: str) -> str:
     return _DATE.sub("", name)
 

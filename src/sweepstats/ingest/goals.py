@@ -15,7 +15,7 @@ _TIME = {"s", "sec", "secs", "second", "seconds", "ms", "min", "minute", "hour"}
 _BAD = {"diverged", "failed", "failures", "crashed", "distance", "divergence", "kl"}
 _ENDURANCE = {"survival", "alive", "episode", "traveled", "travelled"}
 """With these, a time or a distance is as often the reward as a cost."""
-_GOOD = {"converged", "solved", "ok", "profit", "revenue", "quality", "similarity", "cosine"}
+_GOOD = {"converged", "solved", "ok", "profit", "revenue", "quality", "similarity", "sim", "cosine"}
 _NEGATIVE = {"neg", "negative", "drop", "degradation", "reduction", "decrease"}
 _ARE_RATIOS = {"sharpe", "success", "hit", "win"}
 _UNCLEAR = vocab.SPREADS | {"gap", "diff", "difference", "delta", "change", "ratio", "inverse"}

@@ -32,8 +32,8 @@ DATASETS = _SCORED_HIGH | word_set("""
 """)
 METHODS = word_set("""
     baseline ours mlp cnn rnn lstm gru fcn resnet vgg vit densenet unet transformer bert roberta gpt llama svm
-    knn xgboost lightgbm catboost forest gcn gat ppo sac td3 dqn ddpg adam adamw sgd lora bart mistral qwen gemma
-    claude gemini alexnet mobilenet efficientnet logistic ridge lasso arima fedavg d4pg a2c a3c rainbow
+    knn xgboost lightgbm catboost forest gcn gat ppo sac td3 dqn ddpg adam adamw sgd lora bart mistral qwen
+    gemma claude gemini alexnet mobilenet efficientnet logistic ridge lasso arima fedavg d4pg a2c a3c rainbow
 """)
 DATA_FILE = re.compile(r"[\w .-]+\.(csv|tsv|txt|arff|jsonl?|npz|mat|parquet)")
 

@@ -74,10 +74,10 @@ def is_counter(levels: Floats) -> bool:
     return len(levels) > 1 and levels[0] in (0, 1) and bool((np.diff(levels) == 1).all())
 
 
-def is_worded(labels: pd.Series) -> bool:
+def is_worded(labels: pd.Series, share: float = 1 / 3) -> bool:
     """Whether a person named the runs, as in `no_dropout`. Names that differ only in numbers may be ids."""
     levels = labels.dropna().drop_duplicates()
-    return levels.str.replace(r"\de|[\d\s._-]", "", regex=True).nunique() >= max(2, len(levels) / 3)
+    return levels.str.replace(r"\de|[\d\s._-]", "", regex=True).nunique() >= max(2, share * len(levels))
 
 
 def _scales(values: pd.Series) -> list[Floats]:

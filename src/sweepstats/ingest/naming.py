@@ -13,7 +13,14 @@ from sweepstats.errors import SweepError
 from sweepstats.ingest import known_labels
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.credentials import without_credentials
-from sweepstats.ingest.fields import Fields, compile_pattern, keyed_fields, numbered_fields, without_dates
+from sweepstats.ingest.fields import (
+    Fields,
+    compile_pattern,
+    crossed_parts,
+    keyed_fields,
+    numbered_fields,
+    without_dates,
+)
 from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, varies
 from sweepstats.ingest.layout.keys import is_replicate
 from sweepstats.ingest.readers import SETTINGS_FILES
@@ -25,6 +32,8 @@ from sweepstats.wording import listing
 
 _ENDING = re.compile(r"\.\w+(\.(gz|bz2|xz|zst|zip))?$|checkpoint-\d+/(?=trainer_state\.json$)")
 """An extension, or the last checkpoint's folder where a run's own state was not saved."""
+
+_FEWEST_COMBINED, _MOST_COMBINED = 9, 5000
 
 Names = tuple[Ints, list[str]]
 """For each row, its place in a list of distinct names."""
@@ -60,14 +69,29 @@ def infer_from_names(rows: Rows, wanted: Sequence[str]) -> Rows:
     if has_sheets or "sheet" in wanted:
         rows = _from_sources(rows, "sheet", _sheet_names(rows), wanted)
     rows = _from_sources(rows, "file", _file_names(rows), wanted)
-    if any(varies(rows.data[name]) for name in of_kind(rows, Kind.SETTING)):
-        return rows
+    if settings := [name for name in of_kind(rows, Kind.SETTING) if varies(rows.data[name])]:
+        labels = [name for name in settings if not is_numeric(rows.data[name])]
+        return _with_parts(rows, labels[0]) if len(labels) == 1 and labels[0] not in wanted else rows
     for column in _run_names(rows):
         codes, names = _labels(rows, column)
         fields = _fields(names) or _fields_by_folder(names)
         if any(vocab.kind_of(name) not in (Kind.NAME, Kind.BOOKKEEPING) for name in fields):
             return _with_fields(rows, fields, codes, f'"{column}"', column)
     return rows
+
+
+def _with_parts(rows: Rows, column: str) -> Rows:
+    """A label that spells out a grid, as `lr0.1_bs32` or `tfidf + svm` may, gives a column for each part."""
+    if rows.is_declared(column) or not _FEWEST_COMBINED <= len(rows.labels(column)) <= _MOST_COMBINED:
+        return rows
+    codes, names = _labels(rows, column)
+    fields = _fields(names)
+    if not all(vocab.lean(name) > 0 and name != "size" and name not in rows.data for name in fields):
+        fields = {}
+    if len(fields) < 2 and not vocab.is_model(column):
+        parts = crossed_parts(names)
+        fields = {unused(f"{column}_{at}", rows.data): own for at, own in enumerate(parts, start=1)}
+    return _with_fields(rows, fields, codes, f'"{column}"', column) if len(fields) > 1 else rows
 
 
 def _from_sources(rows: Rows, what: str, found: Names, wanted: Sequence[str]) -> Rows:

@@ -20,7 +20,6 @@ from sweepstats.ingest.values import is_numeric, type_columns, whole
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.strings import STR
 
-_METRIC = {"metric", "metrics", "metricname", "metrictype", "measure"}
 _MAYBE_METRIC = {"key", "tag", "name", "variable", "stat", "statistic"}
 _VALUE = {"value", "values", "val", "score", "result", "metricvalue", "meanvalue"}
 _SWEPT = {"sweep", "param", "parameter", "hyperparameter", "hparam", "hp", "factor", "knob", "ablation"}
@@ -71,9 +70,11 @@ def _find_pair(data: pd.DataFrame, named: Collection[str]) -> tuple[str, str] | 
     plain = {"".join(vocab.words(name)): name for name in data}
     value = next((name for word, name in plain.items() if word in _VALUE), None)
     for word, name in plain.items():
-        if value and word in _METRIC | _MAYBE_METRIC and not is_numeric(data[name]):
+        if value and word in vocab.METRIC_COLUMNS | _MAYBE_METRIC and not is_numeric(data[name]):
             labels = data[name].dropna().unique()[:50]
-            if (word in _METRIC and "value" in value.casefold()) or Kind.SCORE in map(vocab.kind_of, labels):
+            if (word in vocab.METRIC_COLUMNS and "value" in value.casefold()) or Kind.SCORE in map(
+                vocab.kind_of, labels
+            ):
                 return name, value
     values = [name for name in data if _VALUE & set(vocab.words(name)[-1:])]
     wanted = {name.casefold() for name in named if name not in data}
@@ -89,7 +90,7 @@ def spread_settings(rows: Rows, named: Collection[str]) -> Rows:
     pairs = (
         (label, value)
         for value in place
-        if _LEVELS & set(vocab.words(value)[-1:])
+        if _LEVELS & set(vocab.words(value)[-1:]) and not vocab.is_tally(value)  # `n_val`
         for label in sorted(place.keys() - {value}, key=lambda name: abs(place[name] - place[value] + 0.1))
     )
     pair = next((pair for pair in pairs if _is_setting_pair(rows, *pair)), None)
@@ -120,7 +121,7 @@ def spread_settings(rows: Rows, named: Collection[str]) -> Rows:
 
 def _is_setting_pair(rows: Rows, label: str, value: str) -> bool:
     data = rows.data
-    if is_numeric(data[label]) or not varies(data[label]):
+    if is_numeric(data[label]) or not varies(data[label]) or not varies(data[value]):
         return False
     names = rows.labels(label)
     if len(names) > _MOST_SETTINGS or data[label].isna().any() or data[label].is_unique:

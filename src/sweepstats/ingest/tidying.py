@@ -17,6 +17,7 @@ from sweepstats.ingest.naming import apply_pattern, infer_from_names
 from sweepstats.ingest.pairs import spread_metrics, spread_settings
 from sweepstats.ingest.privacy import drop_credentials, drop_identifiers, refuse_credentials, scrub
 from sweepstats.ingest.readers import companions, format_of, is_settings_file, module
+from sweepstats.ingest.readers.list_cells import expand_list_cells
 from sweepstats.ingest.readers.opening import File
 from sweepstats.ingest.readers.run_settings import attach
 from sweepstats.ingest.roles.classify import classify
@@ -34,6 +35,7 @@ def tidy(
     named = columns_used(spec)
     kept = [*named, *spec.labels, *kept_columns]
     rows = _as_spelled(load(files, spec, base), [*named, *spec.labels])
+    rows = expand_list_cells(rows, [name for name in spec.response or () if name not in spec.labels])
     rows = drop_credentials(type_columns(_given(rows, spec), spec.decimal, spec.labels), kept)
     rows = classify(_given(spread_settings(rows, kept), spec))
     raise_problems(rows, named)

@@ -45,8 +45,10 @@ METRICS = LOWER_IS_BETTER | word_set("""
     ndcg hit hits iou miou dice psnr ssim r2 mcc matthews pearson spearman spearmanr corr correlation kappa
     reward rewards return returns rew success winrate win top1 top5 exact pass passed correct likelihood
     elbo sensitivity specificity objective performance result fitness sharpe utility silhouette nmi ari
-    jaccard tpr rsquared prauc aupr rocauc prec fbeta fmeasure purity coherence perf kendall hv hypervolume
+    jaccard tpr rsquared prauc aupr rocauc prec fbeta fmeasure purity coherence perf kendall accs hv hypervolume
 """)
+METRIC_COLUMNS = word_set("metric metrics metricname metrictype measure")
+"""Columns whose labels say which metric a row holds."""
 SPLITS = word_set("train training tr val valid validation dev eval evaluation test testing holdout")
 TRAINING = word_set("train training")
 QUALIFIERS = word_set("""
@@ -80,11 +82,11 @@ _SETTINGS = _STRONG_SETTINGS | word_set("""
     colsample classifier regressor estimator approach strategy tokenizer backbone encoder decoder neurons
     filter features degree prob probability multiplier window pretrained pooling solver criterion
     configuration strength eta bin bins leaf leaves neighbors horizon lookback trees components resolution
-    adapter sampling
+    adapter sampling template
 """)
 _CORE_SETTINGS = word_set("""
     lr lrate learningrate wdecay dropout dropoutrate weightdecay wd momentum batchsize bs bsz
-    labelsmoothing optimizer model modelname method algorithm
+    labelsmoothing warmupratio warmupsteps optimizer model modelname method algorithm
 """)
 _HAPPENED = word_set("actual observed achieved elapsed ran completed reached stopped measured")
 _STATISTICS = _HAPPENED | word_set("""
@@ -93,6 +95,7 @@ _STATISTICS = _HAPPENED | word_set("""
 """)
 _COUNTS = word_set("tp tn fp fn count fail failed failures")
 _EXAMPLES = word_set("samples examples questions items instances test eval support")
+_ITEMS = word_set("sentence sample image doc document utterance text case test clip video audio row")
 DISTANCES = word_set("cosine euclidean manhattan minkowski chebyshev hamming l1 l2 dot ip")
 _SIZES = word_set("params parameters param flops gflops macs gmacs")
 _METHODS = word_set("method algorithm classifier system framework pipeline agent")
@@ -101,11 +104,10 @@ _GROUPS = word_set("""
     language languages lang langs locale dataset datasets env environment game domain benchmark corpus
     treebank subject group g testset pair scene envs slice
 """)
-SCORED_ON = word_set("""
+_SCORED_ON = word_set("""
     class classlabel classname category target topic patient site station city country region ticker asset
-    stock symbol downstream location accent dialect speaker direction
+    stock symbol downstream location accent dialect speaker direction subset
 """)
-"""Groups too, if they hold labels that are crossed with the settings."""
 _RUNS = word_set("run save job exp experiment trial slurm wandb")
 _HOSTS = word_set("hostname username host user nodename nodelist ip email node")
 _PLACES = word_set("dir directory path folder file filename uri url logdir")
@@ -218,7 +220,11 @@ def kind_of(name: str) -> Kind | None:
         return Kind.NAME
     if last in _PLACES or (last == "name" and _PLACES & set(parts[-2:])):
         return Kind.SETTING if "model" in present else Kind.BOOKKEEPING
-    if last == "seed" or _WHOLE_FOLD.fullmatch("".join(parts)):
+    if (
+        last == "seed"
+        or (parts[0] == "seed" and last in {"run", "value", "num", "used"})
+        or _WHOLE_FOLD.fullmatch("".join(parts))
+    ):
         return Kind.REPLICATE
     if last in {"time", "runtime", "duration"} and not present & {"max", "limit", "budget"}:
         return Kind.OUTCOME
@@ -226,6 +232,8 @@ def kind_of(name: str) -> Kind | None:
     if (metrics_in(name) or AT_A_CUTOFF.search(name)) and not present & (_STRONG_SETTINGS - phrased):
         return Kind.OUTCOME if present & (SPREADS | {"rank"}) else Kind.SCORE
     subject = parts[-2] if last in {"name", "id", "code"} and len(parts) > 1 else last
+    if len(parts) == 2 and parts[0] == "dataset" and last in {"config", "key", "label"}:
+        return Kind.GROUP
     if len(parts) == 2 and parts[0] in _GROUPS and last in _UPSTREAM:  # `lang_train`
         return Kind.SETTING
     if subject in {"data", "set"} and present & SPLITS - _UPSTREAM and len(parts) == 2:
@@ -284,6 +292,17 @@ def is_model(name: str) -> bool:
 def is_method(name: str) -> bool:
     """Whether its labels name whole models or methods, each with settings of its own."""
     return is_model(name) or "".join(words(name)).removesuffix("name").removesuffix("s") in _METHODS
+
+
+def is_scored_on(name: str) -> bool:
+    """Whether it is like `class` or `site`: a group too, if its labels are crossed with the settings."""
+    return "".join(words(name)) in _SCORED_ON
+
+
+def numbers_items(name: str) -> bool:
+    """Whether it is like `id` or `sentence_idx`, and unlike `run_id`."""
+    *subject, last = words(name) or ("",)
+    return last in {"id", "idx", "index"} and set(subject) <= _ITEMS
 
 
 def is_tally(name: str) -> bool:

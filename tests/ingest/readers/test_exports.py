@@ -7,8 +7,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from sweepstats import SweepError
-
 EXPORTS = Path(__file__).parent / "exports"
 
 

@@ -117,6 +117,7 @@ def _continues(header: list[list[str]], row: list[str], numeric: list[bool]) -> 
     is_full = len(values) > 1 and all(cells[values[0] : values[-1]])
     corner = {upper[0] for upper in header}
     in_corner = not row[0] or (is_word(row[0]) and (corner <= {"", row[0]} or kind_of(row[0]) is not None))
+    in_corner |= header[-1][:1] == header[-1][1:2] and numeric[0]  # the sheet has no row labels
     return spanned >= max(1, len(over) / 4) and is_full and in_corner and not _is_data(["", *cells])
 
 

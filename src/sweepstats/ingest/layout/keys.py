@@ -15,7 +15,7 @@ _REPLICATE = re.compile(
     r"(?<![^\W_])(seed|run|fold|split|trial|rep|repeat)[ _#-]?(\d+)(?![^\W_])", re.IGNORECASE
 )
 _SEPARATORS = " _/.,:|-()[]%↑↓"
-_METRIC_WORDS = (vocab.SPLITS | vocab.QUALIFIERS | vocab.SPREADS) - known_labels.LANGUAGES
+METRIC_WORDS = (vocab.SPLITS | vocab.QUALIFIERS | vocab.SPREADS) - known_labels.LANGUAGES
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,11 @@ def split_metric(label: str) -> tuple[str, str]:
     """`eval/en_acc` gives `eval_acc` and `en`. A label that names no metric is all rest."""
     pieces = re.split(r"([^\W_]+(?:@\d+)?)", label[:300])
     tokens = {at: pieces[at].casefold().partition("@")[0] for at in range(1, len(pieces), 2)}
-    if not any(vocab.is_metric(token) or token in vocab.SPREADS | {"mean"} for token in tokens.values()):
+    if not any(
+        vocab.is_metric(token) or token in vocab.SPREADS | {"mean", "avg"} for token in tokens.values()
+    ):
         return "", label
-    taken = [at for at, token in tokens.items() if vocab.is_metric(token) or token in _METRIC_WORDS]
+    taken = [at for at, token in tokens.items() if vocab.is_metric(token) or token in METRIC_WORDS]
     rest = "".join(piece for at, piece in enumerate(pieces) if at not in taken).strip(_SEPARATORS)
     return "_".join(pieces[at] for at in taken) if rest else label, rest
 
@@ -47,6 +49,17 @@ def split_metrics(labels: list[str]) -> tuple[list[str], list[str]]:
         for label in labels
     ]
     return [metric for metric, _ in parts], [rest for _, rest in parts]
+
+
+def without(metric: str, label: str) -> str | None:
+    """The rest of a label that has the metric's name among its words."""
+    rest, found = re.subn(rf"(?i)[\W_]?(?<![^\W_]){re.escape(metric)}(?![^\W_])", "", label, count=1)
+    return rest.strip(_SEPARATORS) if found else None
+
+
+def is_no_setting(name: str) -> bool:
+    """Whether a column of row labels says what was scored on, or which repeat it was."""
+    return vocab.kind_of(name) in (Kind.GROUP, Kind.PER, Kind.REPLICATE) or vocab.is_scored_on(name)
 
 
 def is_replicate(label: str) -> bool:

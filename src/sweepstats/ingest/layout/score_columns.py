@@ -13,7 +13,7 @@ from sweepstats.ingest.cells import is_word, parse_either
 from sweepstats.ingest.goals import goal_from_name
 from sweepstats.ingest.layout.grid import Grid
 from sweepstats.ingest.layout.header import Header
-from sweepstats.ingest.layout.keys import is_condition, split_metric
+from sweepstats.ingest.layout.keys import METRIC_WORDS, is_condition, is_no_setting, split_metric, without
 from sweepstats.ingest.measured import looks_measured
 from sweepstats.ingest.vocabulary import Kind
 
@@ -65,8 +65,14 @@ def score_columns(header: Header, body: Grid, profiles: dict[int, Profile], spec
     if has_response and not wanted:
         return []
     found = _sharing_a_metric(free, profiles, wanted, spec.response or ())
+    if not has_response and not {split_metric(names[at])[0] for at in found} & set(spec.response or ()):
+        found = _naming(free, spec.response or ()) or found
     if not found and (spec.header or not has_response):
-        found = _bare(free, profiles, wanted) or _numbered(free, profiles)
+        found = (
+            _bare(free, profiles, wanted)
+            or _numbered(free, profiles)
+            or _beside_groups(names, free, profiles)
+        )
     if len(found) < 2:
         return []
     # Left of the scores, `rank` or `delta` is a setting.
@@ -135,6 +141,26 @@ def _sharing_a_metric(
         if is_score and len(family) > 1 and (wanted or many or metric in responses or _are_groups(rests)):
             groups.update(rests)
     return [at for at in packed if packed[at][1] in groups]
+
+
+def _naming(names: dict[int, str], responses: Collection[str]) -> list[int]:
+    """The columns whose headers hold the score that the user named, beside a dataset or a language."""
+    rests = {at: rest for at, name in names.items() for own in responses if (rest := without(own, name))}
+    is_a_form = any(set(vocab.words(rest)) <= METRIC_WORDS for rest in rests.values())  # `val_acc`, `acc_std`
+    return [] if is_a_form or len(responses) != 1 else list(rests)
+
+
+def _beside_groups(names: dict[int, str], free: dict[int, str], profiles: dict[int, Profile]) -> list[int]:
+    """With only datasets or seeds beside them, columns of one scale are the methods that were compared."""
+    stub = [at for at in names if is_no_setting(names[at])]
+    rest = [at for at in names if at not in stub and names[at]]
+    if not stub or not all(at in free and profiles[at].measured for at in rest):
+        return []
+    sizes = sorted(profiles[at].largest for at in rest)
+    are_named = any(
+        vocab.kind_of(names[at]) in (Kind.SCORE, Kind.OUTCOME) or vocab.lean(names[at]) > 1 for at in rest
+    )
+    return rest if rest and not are_named and sizes[-1] <= 2 * sizes[0] else []
 
 
 def _are_groups(labels: list[str]) -> bool:

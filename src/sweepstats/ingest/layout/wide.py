@@ -12,7 +12,7 @@ from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.cells import parse_either
 from sweepstats.ingest.layout.grid import Grid
 from sweepstats.ingest.layout.header import Header
-from sweepstats.ingest.layout.keys import Key, are_crossed, split_metrics, unpack
+from sweepstats.ingest.layout.keys import Key, are_crossed, is_no_setting, split_metrics, unpack, without
 from sweepstats.ingest.layout.orientation import label_of_groups, may_hold_groups, rows_or_columns
 from sweepstats.ingest.limits import CELLS
 from sweepstats.ingest.reasons import follows_from
@@ -108,6 +108,9 @@ def _keys(header: Header, body: Grid, positions: list[int], spec: Reading) -> li
     stubs = [labels for at, labels in header.labels.items() if at < positions[0]]
     for level, labels in enumerate(levels):
         found = unpack(labels) if any(labels) else []
+        if header.depth == 1 and spec.response and not any(spec.response[0] in key.values for key in found):
+            rests = [without(spec.response[0], label) or "" for label in labels]
+            found = unpack(rests) if all(rests) else found
         if header.depth > 1 and len(set(labels)) > 1 and set(labels) & set(spec.response or ()):
             found = [Key(None, labels, Kind.SCORE)]
         if len(found) == 1 and found[0].name is None and found[0].kind is None:
@@ -148,7 +151,8 @@ def _named(keys: list[Key], stub: Rows, header: Header, spec: Reading, taken: se
         name for name in spec.groups or () if name not in {*taken, *spec.derive, *(key.name for key in keys)}
     ]
     are_runs = all(vocab.kind_of(name) is Kind.CHECKPOINT for name in stub.data) and not offered
-    has_groups = stub.data.columns.empty or any(
+    has_groups = (not offered and all(map(is_no_setting, stub.data))) or stub.data.columns.empty
+    has_groups |= any(
         vocab.kind_of(name) is Kind.GROUP
         or (name in (spec.groups or ()) and not offered)
         or known_labels.group_name(map(str, stub.data[name].unique()[:50]))

@@ -36,6 +36,12 @@ def read_workbook(path: Path, source: Source, spec: Reading) -> list[Rows]:
     notes: list[tuple[str, str]] = []
     grids = list(_grids(path, source, spec, notes))
     tables = [grid for grid in grids if spec.sheets or _has_scores(grid)] or grids[:1]
+    others = [] if spec.sheets else _without_response(tables, spec.response or ())
+    tables = [grid for grid in tables if not any(grid is own for own in others)]
+    grids = [grid for grid in grids if not any(grid is own for own in others)]
+    if others:
+        names = listing(f'"{grid.source.sheet}"' for grid in others)
+        notes.append(("layout", f"{source.file}: sheet {names} was left out, as it is for other scores."))
     parts = [to_rows(with_one_header_row(grid), spec, recognise) for grid in tables]
     if not parts:
         return []
@@ -53,6 +59,15 @@ def read_workbook(path: Path, source: Source, spec: Reading) -> list[Rows]:
             "layout", f"{source.file}: no table of scores was found on sheet {listing(skipped)}."
         )
     return [replace(parts[0], notes=(*parts[0].notes, *notes)), *parts[1:]]
+
+
+def _without_response(tables: list[Grid], responses: Sequence[str]) -> list[Grid]:
+    """The other sheets, where some are named after the user's score or else have it as a header."""
+    wanted = {name.casefold() for name in responses}
+    named = [str(grid.source.sheet).casefold() in wanted for grid in tables]
+    headed = [any(cell.casefold() in wanted for row in grid.head(10) for cell in row) for grid in tables]
+    found = named if any(named) and len(wanted) == 1 else headed
+    return [grid for grid, has in zip(tables, found, strict=True) if not has] if any(found) else []
 
 
 def _grids(path: Path, source: Source, spec: Reading, notes: list[tuple[str, str]]) -> Iterator[Grid]:

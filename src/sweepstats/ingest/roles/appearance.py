@@ -30,7 +30,7 @@ _DRAWN_NAME = r"[a-z]+-[a-z]+-\d+"
 _HISTORY = r"(?:\[.*\.\d{4,}.*,.*\]|\[?(?:-?\d*\.\d[\de-]*[,; ] ?){6}.*|-?\d*\.\d{6,};.*)"
 _SEVERAL_NUMBERS = r"-?[\d.]+%?(?:[ /:;]+-?[\d.]+%?)+"
 _OUTPUTS = {"out", "output", "log", "save", "result", "results", "cache", "checkpoint", "ckpt", "metrics"}
-_LONG_TEXT = 150
+_LONG_TEXT, _WORDS_OF_A_SENTENCE = 150, 7
 _MANY = 15
 _BY_NAME = Reason("its name says so")
 
@@ -152,7 +152,8 @@ def _of_labels(name: str, labels: pd.Series, named: Kind | None, rows: Rows) -> 
         return Verdict(Kind.GROUP, Reason("each label is a file of data"))
     if named in (None, Kind.GROUP, Kind.SETTING) and labels.str.lower().isin(vocab.SPLITS - {"tr"}).all():
         return Verdict(Kind.PER, Reason("each label is a split of the data"))
-    if named is None and labels.str.len().median() > _LONG_TEXT:
+    are_sentences = len(labels) > _MANY and labels.str.count(" ").median() >= _WORDS_OF_A_SENTENCE
+    if named is None and (are_sentences or labels.str.len().median() > _LONG_TEXT):
         return Verdict(Kind.BOOKKEEPING, holds("long texts"), is_final=False)
     if named is Kind.SCORE:  # `loss` is also a setting, as in loss = focal
         named = Kind.OUTCOME if labels.str.lower().isin(["true", "false"]).all() else Kind.SETTING

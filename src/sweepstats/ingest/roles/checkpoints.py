@@ -9,7 +9,7 @@ from sweepstats.arrays import Ints
 from sweepstats.config.reading import Reading
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.curves import run_columns
-from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, traces_curves
+from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, traces_curves, varies
 from sweepstats.ingest.measured import are_round, has_trend, is_counter
 from sweepstats.ingest.reasons import Basis, Reason
 from sweepstats.ingest.roles.appearance import Verdict
@@ -57,6 +57,14 @@ def find_checkpoint(rows: Rows, spec: Reading, free: list[str], responses: list[
 def _traces_curves(rows: Rows, run: list[str], name: str) -> bool:
     if _was_found(rows, name) or traces_curves(rows.data, run, [name]):
         return True
+    has_seeds = any(rows.kinds[own] is Kind.REPLICATE and varies(rows.data[own]) for own in run)
+    per_run = count_combinations(rows.data, [*run, name]) / count_combinations(rows.data, run)
+    if has_seeds and per_run >= _SHORTEST_CURVE:  # then these are no repeats that stopped at different steps
+        return True
+    steps = rows.data[name]
+    longest = steps.groupby(combinations(rows.data, run)).nunique().max()
+    if longest >= _LONG_CURVE and not steps.is_unique and is_counter(np.unique(steps.dropna())):
+        return True  # though most runs were short
     ids = [own for own in of_kind(rows, Kind.NAME) if rows.is_declared(own)]
     return rows.is_declared(name) and bool(ids) and not determine(rows.data, [*ids, *run], [name])
 

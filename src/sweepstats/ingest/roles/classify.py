@@ -87,6 +87,7 @@ def _with_inner_groups(rows: Rows, declared: set[str], table: Structure) -> Rows
     Nor is a `class`, a `target` or a part of a dataset on which every configuration was scored.
     """
     settings, groups = _varying(rows, Kind.SETTING), _varying(rows, Kind.GROUP)
+    sure = [name for name in settings if name not in rows.doubtful and not vocab.is_tally(name)]
     parts = [
         name
         for name in _varying(rows, Kind.SETTING, Kind.PER)
@@ -94,7 +95,7 @@ def _with_inner_groups(rows: Rows, declared: set[str], table: Structure) -> Rows
         and any(table.count(name) > table.count(own) and table.determines([name], own) for own in groups)
     ]
     for name in [*(name for name in settings if _is_scored_on(rows, name)), *parts]:
-        others = [other for other in settings if not table.determines([name], other)]
+        others = [other for other in sure if not table.determines([name], other)]
         if (
             others
             and name not in declared
@@ -129,7 +130,7 @@ def _is_scored_on(rows: Rows, name: str) -> bool:
     if not is_numeric(rows.data[name]) and vocab.kind_of(name) is Kind.BOOKKEEPING:
         return bool(known_labels.group_name(rows.labels(name)[:200]))
     names = [name, *([] if vocab.kind_of(name) else descriptions(rows, name))]
-    return any("".join(vocab.words(own)) in vocab.SCORED_ON for own in names)
+    return any(map(vocab.is_scored_on, names))
 
 
 def _with_schedules(rows: Rows, declared: set[str]) -> Rows:

@@ -31,7 +31,7 @@ def settle_dependent(columns: Candidates) -> None:
         elif len(settings) > 1 and count(*settings, name) < 1.5 * count(*settings):
             verdicts[name] = Verdict(Kind.NAME, holds("groups of runs, each with settings of its own"))
     for name in [name for name in columns.of(Kind.PER) if name not in columns.rows.kinds]:
-        if len(parts := _parts(columns, name)) > 1 and len(columns.table.grid(parts)) > 1:
+        if len(columns.table.grid(parts := _parts(columns, name))) > 1 and columns.table.count(name) > 3:
             verdicts[name] = Verdict(Kind.NAME, follows_from(*parts))
     for name in filter(columns.typed.__contains__, columns.open):
         if reason := (_numbering if is_numeric(columns.some[name]) else _naming)(columns, name):
@@ -47,7 +47,7 @@ def descriptions(rows: Rows, name: str) -> list[str]:
 
 
 def _recurring(columns: Candidates, name: str) -> Kind | None:
-    """`run` 1, 2, 3 under every setting is a replicate, and `experiment` A, B is a setting."""
+    """`run` 1, 2, 3 under every setting is a replicate, `experiment` A, B a setting, and `doc_id` a group."""
     table = columns.table
     settings = [  # without a `model_name` that spells this column out
         other
@@ -58,6 +58,8 @@ def _recurring(columns: Candidates, name: str) -> Kind | None:
     key = [*settings, *drawn]
     if not key or 2 * table.count(name) > table.count(name, *key) or table.determines(key, name):
         return None
+    if vocab.numbers_items(name) and (len(vocab.words(name)) > 1 or not is_numeric(columns.some[name])):
+        return Kind.GROUP
     if is_numeric(columns.some[name]) or vocab.words(name)[0] in {"run", "trial"}:
         return None if any(table.determines([name], other) for other in settings) else Kind.REPLICATE
     return Kind.SETTING

@@ -130,7 +130,7 @@ def _titled_goal(rows: Rows, name: str) -> Goal | None:
     """
     labels = [rows.labels(own) for own in of_kind(rows, Kind.PER) if not is_numeric(rows.data[own])]
     titles = [*rows.titles, *(own[0] for own in labels if len(own) == 1)]
-    for column in [own for own in rows.data if own.casefold() in {"metric", "measure"} and own != name]:
+    for column in [own for own in rows.data if "".join(vocab.words(own)) in vocab.METRIC_COLUMNS]:
         named = {goal_from_name(str(label)) for label in rows.labels(column)[:200]}
         if len(named) == 1 and None not in named:
             return named.pop()

@@ -66,7 +66,11 @@ def groups_and_strata(
     groups = [
         name
         for at, name in enumerate(groups)
-        if not any(determine(data, [other], [name]) for other in groups[:at])  # a dataset's domain
+        if not any(
+            determine(data, [other], [name])
+            and ("dataset" in vocab.words(other) or determine(data, [name], [other]))  # its domain, or a twin
+            for other in groups[:at]
+        )
     ]
     whole = [name for name in groups if data[name].notna().all()]
     groups = [name for name in groups if name in whole or not (whole and determine(data, whole, [name]))]
@@ -95,7 +99,9 @@ def last_resort(rows: Rows, spec: Reading, names: list[str], taken: set[str]) ->
 
 
 def _is_worded(rows: Rows, name: str) -> bool:
-    return rows.reason(name).basis not in (Basis.TRACKER, Basis.VALUES) and is_worded(rows.data[name])
+    return rows.reason(name).basis not in (Basis.TRACKER, Basis.VALUES) and is_worded(
+        rows.data[name], share=0
+    )
 
 
 def is_fold(name: str) -> bool:

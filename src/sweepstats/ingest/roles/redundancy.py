@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from sweepstats.ingest import vocabulary as vocab
-from sweepstats.ingest.kinds import determine, some_rows
+from sweepstats.ingest.kinds import determine, of_kind, some_rows
 from sweepstats.ingest.measured import is_odd
 from sweepstats.ingest.reasons import Basis, Reason, follows_from
 from sweepstats.ingest.roles.candidates import MOST_KEYS
 from sweepstats.ingest.roles.structure import Structure
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.values import is_numeric
+from sweepstats.ingest.vocabulary import Kind
 
 _FEW_LABELS = 5
 _NEARLY_ALL = 0.9
@@ -93,13 +94,19 @@ def descriptions(
     `context`: the groups, strata, replicate and checkpoint. A usual hyperparameter always stays, and so does
     one that looks set and is tied to another: that is a confounded design, which the audit reports.
     """
+    strata = [name for name in context if rows.kinds[name] in (Kind.GROUP, Kind.PER)]
     table, some, found = Structure(rows), some_rows(rows.data), {}
     planned = [name for name in settings if not is_numeric(some[name]) or not is_odd(some[name].to_numpy())]
+
+    measured = [
+        own for own in of_kind(rows, Kind.SCORE, Kind.OUTCOME) if vocab.kind_of(own) is rows.kinds[own]
+    ]
+    results = [rows.position(own) for own in [response, *measured[:MOST_KEYS]]]
 
     def looks_set(name: str) -> bool:
         if is_numeric(some[name]):
             return name in planned and not (vocab.is_tally(name) or vocab.is_size(name))
-        return not rows.position(settings[0]) < rows.position(response) < rows.position(name)
+        return not any(rows.position(settings[0]) < at < rows.position(name) for at in results)
 
     def keys(name: str, others: list[str]) -> Iterator[list[str]]:
         """The sets of columns that would fix it by design. Random draws fix any column by chance."""
@@ -107,10 +114,13 @@ def descriptions(
         for label in labels:
             is_whole = vocab.is_method(label) or table.count(label) > table.count(name)
             fixed = [own for own in [name, *others] if own != label and table.determines([label], own)]
-            if is_whole and not table.grid(fixed)[1:]:
-                yield [label]
-                if table.count(label) >= _NEARLY_ALL * table.count(name, *others):
-                    yield others  # a leaderboard that has a few of its models twice
+            if table.grid(fixed)[1:] or (name in fixed and not is_whole):
+                continue
+            yield from ([label], [label, *strata])
+            if is_whole and table.count(label) >= _NEARLY_ALL * table.count(name, *others):
+                yield others  # a leaderboard that has a few of its models twice
+        if name in unsure and vocab.lean(name) < 0:
+            yield [*others, *context]
         if not looks_set(name):
             yield from ([label, *context] for label in labels)
             if len(grid := table.grid([*context, *others])) > 1:

@@ -1,0 +1,131 @@
+"""Columns that the design fixes are no factors, and columns that it needs are."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from sweepstats.errors import Question
+
+MODELS = ["bert", "roberta", "t5", "electra"]
+
+
+def grid(**levels):
+    return pd.DataFrame(itertools.product(*levels.values()), columns=list(levels))
+
+
+def scored(data, **later):
+    acc = np.random.default_rng(0).normal(70, 3, len(data)).round(2)
+    return data.assign(acc=acc, **later).to_csv(index=False)
+
+
+def roles_of(read):
+    roles = read.roles[0]
+    return list(roles.factors), list(roles.groups), roles.replicate
+
+
+def test_a_leaderboard_s_model_types(sweep):
+    data = pd.DataFrame({"model type": ["merged", "tuned", "tuned", "base"] * 2, "model": [*"abcdefgh"]})
+    read = sweep(scored(data))
+    assert roles_of(read) == (["model"], [], None)
+    assert read.columns.set_index("column").loc["model type"].tolist() == [
+        "derived",
+        'it follows from "model"',
+    ]
+
+
+def test_a_leaderboard_with_a_model_at_two_precisions(sweep):
+    names = [f"org/{one}{other}" for one, other in itertools.product("abcde", repeat=2)]
+    data = pd.DataFrame({"model": [*names, names[0]], "dtype": ["fp16"] * 25 + ["int8"]})
+    data["chat type"] = [*["yes", "no", "no", "yes", "no"] * 5, "no"]
+    data.loc[[3, 7], "dtype"] = "int8"
+    assert len(sweep(scored(data)).roles[0].factors) == 2
+
+
+def test_counts_beside_a_full_grid(sweep):
+    data = grid(model=MODELS, mode=["plain", "thinking"], direction=["en-fi", "fi-en"])
+    data["n_refusals"] = [0, 1, 0, 0, 2, 0, 1, 0, 0, 0, 3, 0, 1, 0, 0, 0]
+    assert roles_of(sweep(scored(data))) == (["model", "mode"], ["direction"], None)
+
+
+def test_a_setting_that_changed_midway_is_not_dropped_in_silence(sweep):
+    data = grid(lr=[1e-4, 1e-3, 1e-2], dropout=[0, 0.1, 0.3], seed=[1, 2])
+    data["mixup"] = [0.2] * 8 + [0.4] * 10
+    try:
+        assert "mixup" in sweep(scored(data)).roles[0].factors
+    except Question as question:
+        assert "mixup" in question.question
+
+
+def test_a_limit_that_each_prompt_has_on_each_dataset(sweep):
+    data = grid(model=MODELS, prompt_type=["zero", "few", "cot"], dataset=["rte", "gsm8k"])
+    data["max_tokens"] = np.where(
+        data["prompt_type"] != "cot", 2, np.where(data["dataset"] == "rte", 64, 128)
+    )
+    assert roles_of(sweep(scored(data))) == (["model", "prompt_type"], ["dataset"], None)
+
+
+def test_a_usual_hyperparameter_that_is_tied_to_a_label_stays(sweep):
+    data = grid(optimizer=["adam", "lion", "sgd"], dropout=[0, 0.1, 0.3])
+    data["lr"] = np.where(data["optimizer"] == "sgd", 0.1, 0.001)
+    assert roles_of(sweep(scored(data)))[0] == ["optimizer", "dropout", "lr"]
+
+
+def test_an_ablation_s_label_and_the_size_that_it_gives(sweep):
+    labels = ["all", "no_wind", "no_rain", "no_heat", "only_wind", "only_rain", "only_heat"]
+    data = pd.DataFrame({"label": labels, "n_channels": [42, 35, 35, 36, 7, 7, 6]})
+    assert roles_of(sweep(scored(data)))[0] == ["label"]
+
+
+def test_a_log_whose_descriptions_say_what_was_tried(sweep):
+    tried = ["baseline", "wider head", "no warmup", "cosine decay", "tied embeddings", "longer context"]
+    assert roles_of(sweep(scored(pd.DataFrame(index=range(6)), description=tried)))[0] == ["description"]
+
+
+def test_methods_in_a_column_named_group(sweep):
+    data = grid(group=["gossip", "fedavg", "local"], seed=[1, 2, 3])
+    assert roles_of(sweep(scored(data))) == (["group"], [], "seed")
+
+
+def test_a_dataset_s_domain(sweep):
+    data = grid(dataset=["ercot", "solar", "fx", "nasdaq"], model=MODELS)
+    domain = np.where(data["dataset"].isin(["fx", "nasdaq"]), "finance", "energy")
+    assert roles_of(sweep(scored(data, domain=domain))) == (["model"], ["dataset"], None)
+
+
+def test_items_and_the_models_outputs(sweep):
+    data = grid(model=MODELS, sentence_idx=range(8))
+    data["transcript"] = [f"the quick brown fox jumps over {'very ' * at}lazy dogs" for at in range(32)]
+    assert roles_of(sweep(scored(data))) == (["model"], ["sentence_idx"], None)
+
+
+@pytest.mark.parametrize("name", ["mode", "phase"])
+def test_training_and_validation_rows_are_not_compared(sweep, name):
+    roles = sweep(scored(grid(lr=[1e-4, 1e-3, 1e-2], **{name: ["training", "validation"]}))).roles[0]
+    assert (roles.factors, roles.per) == (("lr",), (name,))
+
+
+def test_a_label_that_spells_out_a_grid(sweep):
+    parts = grid(features=["bow", "tfidf", "glove"], learner=["nb", "svm", "tree"])
+    scores = sweep(scored(pd.DataFrame({"method": parts.agg(" + ".join, axis=1)}))).scores
+    assert scores[["method_1", "method_2"]].to_numpy().tolist() == parts.to_numpy().tolist()
+
+
+def test_a_label_that_spells_out_settings(sweep):
+    parts = grid(lr=[0.1, 0.01, 0.001], bs=[16, 32, 64])
+    data = pd.DataFrame({"config": [f"lr{lr}_bs{bs}" for lr, bs in parts.itertuples(index=False)]})
+    assert sweep(scored(data)).scores[["lr", "bs"]].equals(parts)
+    assert sweep(scored(data), factors=["config"]).roles[0].factors == ("config",)
+
+
+def test_models_names_stay_whole(sweep):
+    names = grid(family=["llama", "qwen", "gemma"], size=["small", "base", "large"]).agg("_".join, axis=1)
+    assert roles_of(sweep(scored(pd.DataFrame({"model": names}))))[0] == ["model"]
+
+
+def test_seeded_curves_that_were_logged_at_uneven_steps(sweep):
+    data = grid(method=["ppo", "sac", "dqn"], seed=[0, 1], at=range(1, 6))
+    data["timestep"] = data.pop("at") * 8000 + np.repeat([64, 128, 192, 256, 320, 384], 5)
+    read = sweep(scored(data))
+    assert (roles_of(read), len(read.scores)) == ((["method"], [], "seed"), 6)
