@@ -101,6 +101,12 @@ class Rows:
             text for own in self.sources for text in (own.file.rpartition("/")[2], own.sheet or "", own.title)
         }
 
+    @property
+    def positions(self) -> dict[str, int]:
+        """Each column's place in the file. The scores of a wide sheet stand where they begin."""
+        known = self.sources[0].columns
+        return {name: known[name][0] if name in known else at for at, name in enumerate(self.data)}
+
     def labels(self, column: str) -> list[str]:
         known = self.known_labels.get(column)
         return known[1] if known else self.data[column].dropna().unique().tolist()
@@ -117,11 +123,6 @@ class Rows:
         if column in source.columns:
             return source.cell(line, source.columns[column][0])
         return f"{source}, row {line}"
-
-    def position(self, column: str) -> int:
-        """Its place in the file, from the left. The scores of a wide sheet stand where they begin."""
-        known = self.sources[0].columns
-        return known[column][0] if column in known else list(self.data).index(column)
 
     def noted(self, topic: str, message: str) -> Self:
         return replace(self, notes=(*self.notes, (topic, message)))

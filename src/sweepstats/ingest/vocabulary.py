@@ -40,12 +40,12 @@ LOWER_IS_BETTER = word_set("""
     deviance misclassification mre nmse nrmse igd makespan
 """)
 METRICS = LOWER_IS_BETTER | word_set("""
-    acc accuracy accuracies score scores f1 fscore f1score auc auroc auprc aucpr roc bleu sacrebleu chrf
-    comet meteor cider rouge rouge1 rouge2 rougel rougelsum bertscore uas las em precision recall map ap mrr
-    ndcg hit hits iou miou dice psnr ssim r2 mcc matthews pearson spearman spearmanr corr correlation kappa
-    reward rewards return returns rew success winrate win top1 top5 exact pass passed correct likelihood
-    elbo sensitivity specificity objective performance result fitness sharpe utility silhouette nmi ari
-    jaccard tpr rsquared prauc aupr rocauc prec fbeta fmeasure purity coherence perf kendall accs hv hypervolume
+    acc accuracy accuracies score scores f1 fscore f1score auc auroc auprc aucpr roc bleu sacrebleu chrf comet
+    meteor cider rouge rouge1 rouge2 rougel rougelsum bertscore uas las em precision recall map ap mrr ndcg
+    hit hits iou miou dice psnr ssim r2 mcc matthews pearson spearman spearmanr corr correlation kappa reward
+    rewards return returns rew success winrate win top1 top5 exact pass passed correct likelihood elbo
+    sensitivity specificity objective performance result fitness sharpe utility silhouette nmi ari jaccard tpr
+    rsquared prauc aupr rocauc prec fbeta fmeasure purity coherence perf kendall accs hv hypervolume
 """)
 METRIC_COLUMNS = word_set("metric metrics metricname metrictype measure")
 """Columns whose labels say which metric a row holds."""

@@ -25,6 +25,13 @@ def roles_of(read):
     return list(roles.factors), list(roles.groups), roles.replicate
 
 
+def is_kept_or_asked(sweep, data, name):
+    try:
+        return name in sweep(scored(data)).roles[0].factors
+    except Question as question:
+        return name in question.question
+
+
 def test_a_leaderboard_s_model_types(sweep):
     data = pd.DataFrame({"model type": ["merged", "tuned", "tuned", "base"] * 2, "model": [*"abcdefgh"]})
     read = sweep(scored(data))
@@ -52,10 +59,7 @@ def test_counts_beside_a_full_grid(sweep):
 def test_a_setting_that_changed_midway_is_not_dropped_in_silence(sweep):
     data = grid(lr=[1e-4, 1e-3, 1e-2], dropout=[0, 0.1, 0.3], seed=[1, 2])
     data["mixup"] = [0.2] * 8 + [0.4] * 10
-    try:
-        assert "mixup" in sweep(scored(data)).roles[0].factors
-    except Question as question:
-        assert "mixup" in question.question
+    assert is_kept_or_asked(sweep, data, "mixup")
 
 
 def test_a_limit_that_each_prompt_has_on_each_dataset(sweep):
@@ -70,6 +74,21 @@ def test_a_usual_hyperparameter_that_is_tied_to_a_label_stays(sweep):
     data = grid(optimizer=["adam", "lion", "sgd"], dropout=[0, 0.1, 0.3])
     data["lr"] = np.where(data["optimizer"] == "sgd", 0.1, 0.001)
     assert roles_of(sweep(scored(data)))[0] == ["optimizer", "dropout", "lr"]
+
+
+def test_a_setting_that_went_with_one_of_a_few_labels_stays(sweep):
+    data = grid(scheduler=["linear", "cosine", "constant"], lr=[1e-4, 1e-3, 1e-2])
+    data["warmup"] = np.where(data["scheduler"] == "constant", 0, 500)
+    assert roles_of(sweep(scored(data)))[0] == ["scheduler", "lr", "warmup"]
+
+
+def test_draws_beside_a_label_that_seldom_repeats(sweep):
+    rng = np.random.default_rng(1)
+    layers = [f"{16 * one}-{16 * other}" for one, other in itertools.product(range(1, 7), range(1, 6))]
+    data = pd.DataFrame({"layers": [*layers, *layers[:2]], "activation": rng.choice(["relu", "tanh"], 32)})
+    data.loc[[0, 1, 30, 31], "activation"] = ["relu", "relu", "tanh", "tanh"]
+    data["subsample"] = rng.uniform(0.5, 1, 32)
+    assert is_kept_or_asked(sweep, data, "subsample")
 
 
 def test_an_ablation_s_label_and_the_size_that_it_gives(sweep):

@@ -8,6 +8,7 @@ from sweepstats.errors import SweepError, suggest
 from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, varies
 from sweepstats.ingest.roles import checkpoints, doubts, group_doubts, redundancy
 from sweepstats.ingest.roles import factors as choice
+from sweepstats.ingest.roles.descriptions import find_descriptions
 from sweepstats.ingest.roles.direction import BETTER, Direction, choose_directions, which_goal
 from sweepstats.ingest.roles.response import choose_responses, find_spread, which_columns
 from sweepstats.ingest.rows import Rows
@@ -74,7 +75,7 @@ def infer_roles(rows: Rows, spec: Reading, named: Collection[str] = (), ask: boo
         redundant |= doubts.parts_of_runs(rows, responses[0], [*swept, *context], swept)
         swept = [name for name in swept if name not in redundant]
         unsure = [name for name in rows.doubtful if name in data and name not in {*taken, *redundant}]
-        redundant |= redundancy.descriptions(rows, swept, unsure, context, responses[0])
+        redundant |= find_descriptions(rows, swept, unsure, context, responses[0])
         swept = [name for name in swept if name not in redundant]
     factors = list(swept if spec.factors is None else spec.factors)
     if spec.method and spec.method not in factors:
