@@ -7,6 +7,8 @@ from sweepstats.ingest.vocabulary import Kind
 
 IDENTIFYING = (Kind.SETTING, Kind.GROUP, Kind.PER, Kind.REPLICATE, Kind.CHECKPOINT)
 """The kinds of column that say which score a row holds."""
+MANY_TASKS = 5
+"""So many tasks are groups. Fewer each get their own regressions."""
 _SAMPLE = 2000
 
 

@@ -119,14 +119,16 @@ def is_predictable(values: pd.Series, predictors: Sequence[Floats]) -> bool:
     return _is_significant(total - residual, rank - 1, residual, df) and residual / df < ranks.var() / 2
 
 
-def has_trend(scores: pd.Series, run: Ints, steps: pd.Series) -> bool:
-    """Whether the scores within runs change along the steps."""
+def has_trend(scores: pd.Series, run: Ints, steps: pd.Series, least: float = 0) -> bool:
+    """Whether the scores within runs change along the steps, by at least this share of their variance."""
     table = pd.DataFrame({"score": scores.rank(), "step": steps.rank(), "run": run}).dropna()
     centred = table[["score", "step"]] - table.groupby("run").transform("mean")
     score, step = centred["score"].to_numpy(), centred["step"].to_numpy()
     if not step.any():
         return False
     explained = (score @ step) ** 2 / (step @ step)
+    if explained < least * (score @ score):
+        return False
     return _is_significant(explained, 1, score @ score - explained, len(table) - table["run"].nunique() - 1)
 
 

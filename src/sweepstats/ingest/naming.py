@@ -82,7 +82,8 @@ def infer_from_names(rows: Rows, wanted: Sequence[str]) -> Rows:
 
 def _with_parts(rows: Rows, column: str) -> Rows:
     """A label that spells out a grid, as `lr0.1_bs32` or `tfidf + svm` may, gives a column for each part."""
-    if rows.is_declared(column) or not _FEWEST_COMBINED <= len(rows.labels(column)) <= _MOST_COMBINED:
+    is_kept = rows.is_declared(column) or vocab.needs_labels(column)  # as a path is
+    if is_kept or not _FEWEST_COMBINED <= len(rows.labels(column)) <= _MOST_COMBINED:
         return rows
     codes, names = _labels(rows, column)
     fields = _fields(names)

@@ -45,7 +45,8 @@ METRICS = LOWER_IS_BETTER | word_set("""
     hit hits iou miou dice psnr ssim r2 mcc matthews pearson spearman spearmanr corr correlation kappa reward
     rewards return returns rew success winrate win top1 top5 exact pass passed correct likelihood elbo
     sensitivity specificity objective performance result fitness sharpe utility silhouette nmi ari jaccard tpr
-    rsquared prauc aupr rocauc prec fbeta fmeasure purity coherence perf kendall accs hv hypervolume
+    rsquared prauc aupr rocauc prec fbeta fmeasure purity coherence perf kendall accs hv hypervolume mos utmos
+    pesq stoi
 """)
 METRIC_COLUMNS = word_set("metric metrics metricname metrictype measure")
 """Columns whose labels say which metric a row holds."""
@@ -67,7 +68,7 @@ SETTING_SECTIONS = (
 """Keys and headings that a run's settings stand under."""
 COSTS = word_set("""
     time runtime duration elapsed seconds sec secs ms minutes hours latency throughput memory mem flops flos
-    speed second mb gb wall walltime cost tflops mfu fps qps wps vram timing timings
+    speed second mb gb wall walltime cost tflops mfu fps qps wps vram timing timings bytes
 """)
 _STRONG_SETTINGS = word_set("""
     weight coef coeff coefficient fn func function type threshold thresh lambda factor penalty smoothing
@@ -127,7 +128,7 @@ _WHOLE_NAMES = {
         experimentid experimentname execution executionid job jobid jobname number uuid hash configid
     """,
     Kind.GROUP: """
-        item question example problem instance query qid queryid questionid exampleid itemid promptid
+        item question example sentence problem instance query qid queryid questionid exampleid itemid promptid
         problemid instanceid taskid funcid funcnum functionid
     """,
     Kind.STATUS: "state status runstatus runstate trialstatus",
@@ -292,6 +293,10 @@ def is_model(name: str) -> bool:
 def is_method(name: str) -> bool:
     """Whether its labels name whole models or methods, each with settings of its own."""
     return is_model(name) or "".join(words(name)).removesuffix("name").removesuffix("s") in _METHODS
+
+
+def is_task(name: str) -> bool:
+    return words(name)[:1] in (("task",), ("tasks",))
 
 
 def is_scored_on(name: str) -> bool:

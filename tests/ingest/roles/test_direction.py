@@ -94,3 +94,24 @@ def test_the_trials_that_optuna_pruned(sweep, offset, expected):
 )
 def test_metrics_at_a_cutoff_and_of_fronts(name, expected):
     assert goal_from_name(name) == expected
+
+
+def searched(sampler, direction, seed):
+    optuna, rng = pytest.importorskip("optuna"), np.random.default_rng(seed)
+
+    def objective(trial):
+        lr = trial.suggest_float("lr", 1e-5, 1e-2, log=True)
+        rates = [trial.suggest_float(name, 0, 0.5) for name in ("dropout", "mixup", "smoothing")]
+        return np.log10(lr) / 10 + sum(rates) / 10 + rng.normal(0, 0.2)
+
+    study = optuna.create_study(direction=direction, sampler=getattr(optuna.samplers, sampler)(seed=seed))
+    study.optimize(objective, n_trials=30)
+    return study.trials_dataframe()
+
+
+@pytest.mark.parametrize("direction", ["maximize", "minimize"])
+def test_where_optuna_s_sampler_went(sweep, direction):
+    """The scores are too noisy to drift, but the sampler still returns to its best trials."""
+    found = [goal(sweep, searched("TPESampler", direction, seed), "value") for seed in range(6)]
+    assert set(found) <= {direction[:3], None} and found.count(None) <= 3
+    assert not any(goal(sweep, searched("RandomSampler", direction, seed), "value") for seed in range(6))

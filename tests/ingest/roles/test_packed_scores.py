@@ -114,3 +114,21 @@ def test_the_sheet_that_has_the_named_score(sweep, tmp_path):
     read = sweep(path, response="auroc")
     assert read.scores["auroc"].tolist() == [0.913, 0.877]
     assert read.assumptions["message"].str.contains('sheet "b" was left out').any()
+
+
+def test_a_named_history_beside_the_final_score(sweep, write):
+    runs = [
+        {"layers": layers, "acc": curve[-1], "history": {"acc": curve, "epoch": [0, 20, 40]}}
+        for layers, curve in [(1, [0.113, 0.312, 0.407]), (2, [0.121, 0.383, 0.514])]
+    ]
+    read = sweep(write(json.dumps(runs), "runs.json"), response="history.acc")
+    assert scores_by(read, "layers", "history.epoch", "history.acc") == {(1, 40): 0.407, (2, 40): 0.514}
+
+
+def test_unknown_methods_beside_many_tasks(sweep):
+    rows = [
+        f"{'ab'[at % 2]},t{at}x,{0.613 + at / 31:.3f},{0.577 + at / 29:.3f},{0.641 + at / 37:.3f}"
+        for at in range(8)
+    ]
+    roles = sweep("\n".join(["type,task,autoweka,tpot,flaml", *rows]), goal="max").roles[0]
+    assert (roles.factors, roles.groups) == (("method",), ("task",))

@@ -148,3 +148,23 @@ def test_seeded_curves_that_were_logged_at_uneven_steps(sweep):
     data["timestep"] = data.pop("at") * 8000 + np.repeat([64, 128, 192, 256, 320, 384], 5)
     read = sweep(scored(data))
     assert (roles_of(read), len(read.scores)) == ((["method"], [], "seed"), 6)
+
+
+def test_the_classes_of_a_classification_report(sweep):
+    data = grid(model=MODELS[:2], emotion=["joy", "fear", "anger", "surprise"])
+    assert roles_of(sweep(scored(data, support=[402, 51, 345, 281] * 2))) == (["model"], ["emotion"], None)
+
+
+def test_settings_in_a_long_text_after_the_score(sweep):
+    data = grid(model=MODELS[:2], width=[64, 128, 256])
+    texts = "<Namespace " + "unused option; " * 12 + data.pop("width").astype(str) + ">"
+    assert roles_of(sweep(scored(data, hyperparams=texts)))[0] == ["model", "hyperparams"]
+
+
+def test_numbered_items_with_a_faint_trend_are_no_curve(sweep):
+    data = grid(vocab_size=[8000, 32000], zug=range(3000))
+    data["bpb"] = np.random.default_rng(0).normal(1.2, 0.2, len(data)) + data["zug"] / 50_000
+    try:
+        assert sweep(data.to_csv(index=False)).roles[0].checkpoint is None
+    except Question as question:
+        assert "zug" in question.question

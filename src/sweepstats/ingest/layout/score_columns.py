@@ -144,10 +144,12 @@ def _sharing_a_metric(
 
 
 def _naming(names: dict[int, str], responses: Collection[str]) -> list[int]:
-    """The columns whose headers hold the score that the user named, beside a dataset or a language."""
+    """The columns whose headers hold the score that the user named, beside a known dataset or method."""
     rests = {at: rest for at, name in names.items() for own in responses if (rest := without(own, name))}
     is_a_form = any(set(vocab.words(rest)) <= METRIC_WORDS for rest in rests.values())  # `val_acc`, `acc_std`
-    return [] if is_a_form or len(responses) != 1 else list(rests)
+    labels = list(rests.values())
+    are_known = _are_groups(labels) or known_labels.names_methods(labels)
+    return list(rests) if are_known and not is_a_form and len(responses) == 1 else []
 
 
 def _beside_groups(names: dict[int, str], free: dict[int, str], profiles: dict[int, Profile]) -> list[int]:

@@ -10,6 +10,7 @@ from sweepstats.errors import Question, SweepError
 from sweepstats.ingest import known_labels
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.cells import parse_either
+from sweepstats.ingest.kinds import MANY_TASKS
 from sweepstats.ingest.layout.grid import Grid
 from sweepstats.ingest.layout.header import Header
 from sweepstats.ingest.layout.keys import Key, are_crossed, is_no_setting, split_metrics, unpack, without
@@ -154,6 +155,7 @@ def _named(keys: list[Key], stub: Rows, header: Header, spec: Reading, taken: se
     has_groups = (not offered and all(map(is_no_setting, stub.data))) or stub.data.columns.empty
     has_groups |= any(
         vocab.kind_of(name) is Kind.GROUP
+        or (vocab.is_task(name) and stub.data[name].nunique() >= MANY_TASKS and not offered)
         or (name in (spec.groups or ()) and not offered)
         or known_labels.group_name(map(str, stub.data[name].unique()[:50]))
         for name in stub.data

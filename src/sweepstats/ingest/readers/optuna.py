@@ -6,25 +6,20 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any, NamedTuple, Self
 
-import numpy as np
 import pandas as pd
 
-from sweepstats.arrays import Floats
 from sweepstats.config.reading import Reading
 from sweepstats.ingest.goals import goal_from_name
 from sweepstats.ingest.layout.grid import Grid
 from sweepstats.ingest.readers.declared import Table
 from sweepstats.ingest.readers.marking import column, mark_named, mark_prefixed, matching, plain
+from sweepstats.ingest.readers.search_direction import search_direction
 from sweepstats.ingest.rows import Rows, Source
 from sweepstats.ingest.vocabulary import Goal, Kind
 from sweepstats.strings import STR
 from sweepstats.wording import listing
 
 NAME = "Optuna trials"
-_STARTUP = 10
-"""Optuna's samplers draw this many trials at random before they adapt."""
-_DECISIVE = 3.0
-"""The z score of a drift that settles the direction."""
 _PAIRS = {"param_name", "param_value"}
 
 
@@ -138,7 +133,8 @@ def _with_direction(rows: Rows) -> Rows:
     trials = trials[states.str.endswith("complete")].dropna().sort_values(number)
     if goal_from_name(name) or not trials[number].is_unique:
         return rows
-    if not (goal := _drift(trials[name]) or _spared(trials[name], pruned)):
+    settings = rows.data.loc[trials.index, [own for own in rows.data if rows.kinds.get(own) is Kind.SETTING]]
+    if not (goal := search_direction(trials[name], settings, pruned)):
         return rows
     side = "lower" if goal == "min" else "higher"
     return rows.directed({name: goal}).noted(
@@ -146,24 +142,3 @@ def _with_direction(rows: Rows) -> Rows:
         f'Assumed that a {side} "{name}" is better, as the search favoured {side} values. '
         "Optuna's export does not store the direction; --goal sets it.",
     )
-
-
-def _drift(scores: pd.Series) -> Goal | None:
-    """A rank test of a gain that starts after the random trials and levels off."""
-    if len(scores) <= _STARTUP or scores.nunique() < 2:
-        return None
-    progress = 1 - _STARTUP / np.maximum(np.arange(1, len(scores) + 1), _STARTUP)
-    return _side(scores, progress)
-
-
-def _spared(complete: pd.Series, pruned: pd.Series) -> Goal | None:
-    """A rank test of the trials that the pruner let finish against those that it stopped."""
-    scores = pd.concat([complete, pruned])
-    if complete.empty or pruned.empty or scores.nunique() < 2:
-        return None
-    return _side(scores, (np.arange(len(scores)) < len(complete)).astype(float))
-
-
-def _side(scores: pd.Series, favour: Floats) -> Goal | None:
-    z = np.corrcoef(scores.rank(), favour)[0, 1] * np.sqrt(len(scores) - 1)
-    return None if abs(z) < _DECISIVE else "max" if z > 0 else "min"

@@ -153,10 +153,11 @@ def _like_parts(document: Any, source: Source, path: str = "") -> Iterator[tuple
 
 
 def _curve(shared: Record, responses: Collection[str]) -> list[Record]:
-    """Take the lists of scores out of a record that has no final score, and give a record for each entry."""
+    """Take the lists of scores out of a record, unless a final score is wanted: a record for each entry."""
     named = [name for name in responses if name in shared]
-    scores = {name: own for name, own in shared.items() if name in named or vocab.kind_of(name) is Kind.SCORE}
-    means = [name for name in shared if "mean" in vocab.words(name) and isinstance(shared[name], float)]
+    others = [] if named else list(shared)
+    scores = {name: shared[name] for name in named or others if named or vocab.kind_of(name) is Kind.SCORE}
+    means = [name for name in others if "mean" in vocab.words(name) and isinstance(shared[name], float)]
     if not scores or not all(
         isinstance(shared.get(name, []), list) for name in [*scores, *means, *responses]
     ):

@@ -152,6 +152,8 @@ def _of_labels(name: str, labels: pd.Series, named: Kind | None, rows: Rows) -> 
         return Verdict(Kind.GROUP, Reason("each label is a file of data"))
     if named in (None, Kind.GROUP, Kind.SETTING) and labels.str.lower().isin(vocab.SPLITS - {"tr"}).all():
         return Verdict(Kind.PER, Reason("each label is a split of the data"))
+    if name.casefold() in vocab.SETTING_SECTIONS:
+        named = named or Kind.SETTING
     are_sentences = len(labels) > _MANY and labels.str.count(" ").median() >= _WORDS_OF_A_SENTENCE
     if named is None and (are_sentences or labels.str.len().median() > _LONG_TEXT):
         return Verdict(Kind.BOOKKEEPING, holds("long texts"), is_final=False)

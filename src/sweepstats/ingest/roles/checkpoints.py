@@ -35,6 +35,8 @@ _PLANNED = {"warmup", "max", "accumulation", "accum", "sampling", "inference", "
 _SHORTEST_CURVE, _LONG_CURVE, _LONGEST_GRID = 4, 10, 50
 _NEARLY_ALL = 0.9
 """A run that was resumed, or that logged only its end, joins the stretch before it."""
+_EVIDENT = 0.05
+"""Among thousands of numbered items, a far weaker trend is significant."""
 COUNTS_UP = Verdict(
     Kind.CHECKPOINT, Reason("it counts up within each run, and the score follows", Basis.COUNTING)
 )
@@ -150,7 +152,7 @@ def unnamed_counter(rows: Rows, verdicts: Mapping[str, Verdict]) -> str | None:
             if own.kind in (None, *IDENTIFYING, Kind.NAME) and _is_fixed(data[other], run)
         ]
         are_runs = is_a_log or 2 * (combinations(data, fixed).max() + 1) > run.max() + 1
-        if are_runs and has_trend(data[scores[0]], run, data[name]):
+        if are_runs and has_trend(data[scores[0]], run, data[name], 0 if is_a_log else _EVIDENT):
             return name
     return None
 

@@ -130,7 +130,7 @@ def _is_scored_on(rows: Rows, name: str) -> bool:
     if not is_numeric(rows.data[name]) and vocab.kind_of(name) is Kind.BOOKKEEPING:
         return bool(known_labels.group_name(rows.labels(name)[:200]))
     names = [name, *([] if vocab.kind_of(name) else descriptions(rows, name))]
-    return any(map(vocab.is_scored_on, names))
+    return any(map(vocab.is_scored_on, names)) or "support" in names[1:]  # a classification report's classes
 
 
 def _with_schedules(rows: Rows, declared: set[str]) -> Rows:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from sweepstats.config.reading import Reading
 from sweepstats.ingest import vocabulary as vocab
-from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, varies
+from sweepstats.ingest.kinds import IDENTIFYING, MANY_TASKS, determine, of_kind, varies
 from sweepstats.ingest.measured import are_round, is_worded
 from sweepstats.ingest.reasons import Basis
 from sweepstats.ingest.roles.structure import Structure
@@ -15,7 +15,6 @@ from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
 
-_MANY_TASKS = 5
 _FOLD = re.compile(r"(\d+|k|n|cv|inner|outer|test|val)?folds?(id|idx|no|\d+)?")
 _MOST_FOLDS = 10
 """More splits than this may be repeats of a cross-validation with fewer folds."""
@@ -52,13 +51,9 @@ def groups_and_strata(
 ) -> tuple[list[str], list[str]]:
     """A few tasks get their own regressions. Many tasks, with no other groups, are the groups."""
     data = rows.data
-    tasks = [
-        name
-        for name in of_kind(rows, Kind.PER)
-        if vocab.words(name)[:1] in (("task",), ("tasks",)) and name not in taken
-    ]
+    tasks = [name for name in of_kind(rows, Kind.PER) if vocab.is_task(name) and name not in taken]
     if spec.groups is None and all(map(is_fold, groups)):
-        many = [name for name in tasks if data[name].nunique() >= _MANY_TASKS]
+        many = [name for name in tasks if data[name].nunique() >= MANY_TASKS]
         groups = [
             *(name for name in tasks if name in many or (spec.per is not None and name in per)),
             *groups,
