@@ -12,17 +12,9 @@ _PLAIN = vocab.SPLITS | vocab.QUALIFIERS | known_labels.DATASETS
 _PLAIN |= {"cv", "oof", "main", "combined", "composite", "glue", "on", "over", "datasets", "tasks"}
 _RATES = {"throughput", "speed", "speedup", "tflops", "mfu", "fps", "qps", "wps"}
 _TIME = {"s", "sec", "secs", "second", "seconds", "ms", "min", "minute", "hour"}
-_BAD = {
-    "diverged",
-    "failed",
-    "failures",
-    "crashed",
-    "distance",
-    "divergence",
-    "kl",
-    "violation",
-    "violations",
-}
+_BAD = vocab.word_set("""
+    diverged failed failures crashed distance divergence kl violation violations co2 emissions kwh joules
+""")
 _ENDURANCE = {"survival", "alive", "episode", "traveled", "travelled"}
 """With these, a time or a distance is as often the reward as a cost."""
 _GOOD = {"converged", "solved", "ok", "profit", "revenue", "quality", "similarity", "sim", "cosine"}

@@ -75,9 +75,15 @@ def infer_from_names(rows: Rows, wanted: Sequence[str]) -> Rows:
     for column in _run_names(rows):
         codes, names = _labels(rows, column)
         fields = _fields(names) or _fields_by_folder(names)
-        if any(vocab.kind_of(name) not in (Kind.NAME, Kind.BOOKKEEPING) for name in fields):
+        if any(_says_more(name, values) for name, values in fields.items()):
             return _with_fields(rows, fields, codes, f'"{column}"', column)
     return rows
+
+
+def _says_more(name: str, values: list[str]) -> bool:
+    """Than the runs' names themselves: `trial_3` and `ppo_pong_2` only number them."""
+    is_serial = vocab.kind_of(name) is None and set(values) == {str(at + 1) for at in range(len(values))}
+    return not is_serial and vocab.kind_of(name) not in (Kind.NAME, Kind.BOOKKEEPING)
 
 
 def _with_parts(rows: Rows, column: str) -> Rows:

@@ -71,9 +71,10 @@ def test_a_metric_in_the_file_s_name_that_has_its_own_column(sweep, write):
 @pytest.mark.parametrize(
     ("benchmarks", "expected"), [("MMLU,HellaSwag,GSM8K", "max"), ("CIFAR10,SVHN,STL10", None)]
 )
-def test_benchmarks_that_are_only_scored_one_way(sweep, benchmarks, expected):
+def test_benchmarks_that_are_only_scored_one_way(sweep, write, benchmarks, expected):
     text = f"model,{benchmarks}\na,61.2,80.4,33.9\nb,64.8,82.1,41.7\nc,58.3,78.6,29.2\nd,66.1,83.3,47.4"
     assert goal(sweep, text, None) == expected
+    assert goal(sweep, write(text, "latency.csv"), None) is None
 
 
 @pytest.mark.parametrize(("offset", "expected"), [(-1, "max"), (1, "min")])

@@ -168,3 +168,20 @@ def test_numbered_items_with_a_faint_trend_are_no_curve(sweep):
         assert sweep(data.to_csv(index=False)).roles[0].checkpoint is None
     except Question as question:
         assert "zug" in question.question
+
+
+def test_a_name_for_each_value_of_a_setting(sweep):
+    names = ["pure", "heavy", "biased", "balanced", "light", "faint"]
+    data = pd.DataFrame({"method": names, "alpha": [0, 0.2, 0.4, 0.6, 0.8, 1]})
+    assert roles_of(sweep(scored(data)))[0] == ["alpha"]
+
+
+def test_a_setting_named_like_a_result_in_a_small_search(sweep):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"lr": np.arange(1, 11) / 1e4, "final_eps": rng.choice([0.01, 0.02, 0.05], 10)})
+    assert is_kept_or_asked(sweep, data, "final_eps")
+
+
+def test_numbered_runs_are_no_setting_s_values(sweep):
+    data = grid(run=["ppo_pong_1", "ppo_pong_2"], step=range(1000, 9000, 1000))
+    assert roles_of(sweep(scored(data)))[0] == ["run"]

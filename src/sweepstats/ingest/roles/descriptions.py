@@ -28,11 +28,12 @@ def find_descriptions(
     if not suspects:
         return {}
     design, found = _Design(rows, settings, context, response), dict[str, Reason]()
+    sure = [name for name in design.planned if name not in unsure]
     for name in sorted(suspects, key=lambda own: (design.looks_set(own), -design.places[own])):
-        others = [own for own in design.planned if own != name and own not in found][:MOST_KEYS]
+        others = [own for own in sure if own != name and own not in found][:MOST_KEYS]
         keys = list(design.keys(name, others)) if others else []
-        if others and name in unsure and vocab.lean(name) < 0:
-            keys.append([*others, *context])
+        if others and name in unsure and vocab.lean(name) < 0 and not is_numeric(rows.data[name]):
+            keys.append([*others, *context])  # a script's version
         if key := next((own for own in keys if design.table.determines(own, name)), None):
             found[name] = follows_from(*key)
     return found

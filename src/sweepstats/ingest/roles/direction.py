@@ -74,6 +74,8 @@ def _signs(rows: Rows, name: str, checkpoint: str | None) -> Iterator[Direction]
     if goal := _titled_goal(rows, name):
         yield Direction(goal, "the file or its table is named after such a metric")
         return
+    if any(vocab.COSTS & set(vocab.words(title)) for title in rows.titles):
+        return
     for group in of_kind(rows, Kind.GROUP):
         if not is_numeric(rows.data[group]) and known_labels.are_scored_high(rows.labels(group)[:200]):
             yield Direction("max", "that is so on these benchmarks")
