@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import sweepstats as ss
+from sweepstats.design.collapse import find_collapsed
 from tests.design.layouts import grid
 
 RATES = [1e-5, 1e-4, 1e-3, 1e-2, 1e-1]
@@ -61,3 +62,9 @@ def test_the_ppo_sweep_lost_its_runs_at_high_actor_lr(shared_data):
     found = ss.audit(data, ["alg_type", "gae_lambda", "ent_coef", "actor_lr", "critic_lr"], ["env_name"])
     assert found.kind[0] == "failures_cluster"
     assert "cluster at high actor_lr" in found.message[0]
+
+
+def test_methods_far_below_a_precise_best_one_are_an_effect():
+    rng, method = np.random.default_rng(0), np.repeat([0, 1, 2], 10)
+    merit = np.array([4.5, 2.8, 1.9])[method] + rng.normal(0, np.array([0.03, 0.3, 0.3])[method])
+    assert not find_collapsed(merit, np.zeros(30, dtype=int), np.arange(30), [method]).any()

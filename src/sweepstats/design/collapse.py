@@ -49,8 +49,14 @@ def find_collapsed(merit: Floats, group: Ints, run: Ints, factors: Sequence[Ints
 
 def _n_trained(scores: Floats, factors: Sequence[Ints], least: float, usual: float = 0.0) -> int:
     """The fewest of one group's best scores that a cut sets apart from the rest. scores: best first."""
-    cuts = sorted({*_far_cuts(scores, least, usual), *_pile_cuts(scores)})
-    return next((size for size in cuts if not _is_an_effect(scores, size, factors)), len(scores))
+    piles, effect = set(_pile_cuts(scores)), 0
+    for size in sorted({*_far_cuts(scores, least, usual), *piles}):
+        if _is_an_effect(scores, size, factors):
+            effect = size
+        # A fence ignores the lowest decile, so just past an effect's step it finds that same step again.
+        elif size in piles or effect <= 0.9 * (size - 1):
+            return size
+    return len(scores)
 
 
 def _usual_spread(groups: Sequence[tuple[Floats, Sequence[Ints]]], sizes: Sequence[int]) -> float:

@@ -10,7 +10,7 @@ from sweepstats.ingest.limits import PATTERN_REPEATS, PATTERN_TIME
 from sweepstats.ingest.rows import unused
 
 _NUMBER = r"\d+(?:\.\d+)?(?:[eE][-+]?\d+)?(?:[kKmMbB](?![A-Za-z]))?"
-_PAIR = re.compile(r"([^\W\d][\w.]*?)(?: ?= ?|: )(.+?)(?:[,;/|] ?|[ _-](?=[^\W\d][\w.]*?(?: ?=|: ))|$)")
+_PAIR = re.compile(r"([^\W\d][\w.]*?) ?= ?(.+?)(?:[,;/|] ?|[ _-](?=[^\W\d][\w.]*? ?=)|$)")
 _GLUED = re.compile(rf"(={_NUMBER})(?=[^\W\d_]{{2}}\w*=)")
 _DATE = re.compile(r"20\d\d-?[01]\d-?[0-3]\d(?:[T_ -]?\d\d(?:[-_:.]?\d\d){1,2}(?:\.\d+)?)?")
 _LONGEST = 300
@@ -21,6 +21,7 @@ Fields = dict[str, list[str]]
 
 def keyed_fields(names: Sequence[str]) -> Fields:
     """The `key=value` or `key: value` pairs, if every name has the same keys."""
+    names = [name if "=" in name else name.replace(": ", "=") for name in names]
     pairs = [dict(_PAIR.findall(_GLUED.sub(r"\1,", name[:_LONGEST]))) for name in names]
     if not pairs or any(found.keys() != pairs[0].keys() for found in pairs):
         return {}

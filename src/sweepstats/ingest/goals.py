@@ -1,5 +1,6 @@
 """Whether a high or a low score is better."""
 
+import re
 from itertools import pairwise
 
 from sweepstats.ingest import known_labels
@@ -12,12 +13,17 @@ _PLAIN = vocab.SPLITS | vocab.QUALIFIERS | known_labels.DATASETS
 _PLAIN |= {"cv", "oof", "main", "combined", "composite", "glue", "on", "over", "datasets", "tasks"}
 _RATES = {"throughput", "speed", "speedup", "tflops", "mfu", "fps", "qps", "wps"}
 _TIME = {"s", "sec", "secs", "second", "seconds", "ms", "min", "minute", "hour"}
-_BAD = vocab.word_set("""
-    diverged failed failures crashed distance divergence kl violation violations co2 emissions kwh joules
-""")
+_BAD = {"diverged", "failed", "failures", "crashed", "distance", "divergence", "kl"}
 _ENDURANCE = {"survival", "alive", "episode", "traveled", "travelled"}
 """With these, a time or a distance is as often the reward as a cost."""
-_GOOD = {"converged", "solved", "ok", "profit", "revenue", "quality", "similarity", "sim", "cosine"}
+_GOOD = {"converged", "solved", "ok", "profit", "quality"}
+_GOOD_LAST, _BAD_LAST = (
+    {"revenue", "similarity", "sim", "cosine"},
+    {"violation", "violations", "co2", "emissions"},
+)
+"""These count only as the last word, qualifiers aside: `revenue_lost` and `sim_steps` are other things."""
+_AT_A_CUTOFF = re.compile(r"(?i)(?<![^\W_])(r|p|hr|ar) ?@\d")
+"""Recall, precision and hit rate."""
 _NEGATIVE = {"neg", "negative", "drop", "degradation", "reduction", "decrease"}
 _ARE_RATIOS = {"sharpe", "success", "hit", "win"}
 _UNCLEAR = vocab.SPREADS | {"gap", "diff", "difference", "delta", "change", "ratio", "inverse"}
@@ -50,10 +56,13 @@ def _plain_goal(name: str, parts: tuple[str, ...]) -> Goal | None:
     is_rate = any(left == "per" and right in _TIME for left, right in pairwise(parts))
     if is_rate or present & _RATES or name.casefold().rstrip(")]").endswith(("/s", "/sec")):
         return "max"
-    if "reciprocal" in present or (vocab.AT_A_CUTOFF.search(name) and not present & (vocab.COSTS | _BAD)):
+    if "reciprocal" in present or _AT_A_CUTOFF.search(name):
         return "max"
     if present & ((vocab.COSTS - {"flops", "flos"}) | _BAD) or parts[-1:] == ("rank",):
         return None if present & _ENDURANCE else "min"
+    last = {*[word for word in parts if word not in _PLAIN | {"kg", "g"}][-1:]}
+    if last & (_GOOD_LAST | _BAD_LAST) and "per" not in present:
+        return "max" if last & _GOOD_LAST else "min"
     # A toxicity score or an energy score is better low, so only a plain score is taken at its word.
     is_plain = all(word in _PLAIN or word in metrics or word.isdigit() for word in parts)
     return "max" if (metrics & _GENERIC and is_plain) or present & _GOOD else None
@@ -67,3 +76,13 @@ def is_generic(name: str) -> bool:
 def is_nameless(name: str) -> bool:
     """Whether it names no quantity at all, as `value`, `val_mean` and `best_fitness` do not."""
     return set(vocab.words(name)) <= _MUTE | _GENERIC | vocab.SPLITS | vocab.QUALIFIERS | {"value", "y", "cv"}
+
+
+def is_only_a_metric(title: str) -> bool:
+    """Whether a file's name is like `val_rewards.csv`, and unlike `focal_loss_tuning.csv`."""
+    rest = {word for word in vocab.words(title.rpartition(".")[0] or title) if not vocab.is_metric(word)}
+    return rest <= _PLAIN | {"results", "log", "curve", "curves", "history", "all"}
+
+
+def names_a_cost_or_a_change(title: str) -> bool:
+    return bool(set(vocab.words(title)) & (vocab.COSTS | _UNCLEAR | _NEGATIVE | {"tokens", "forgetting"}))

@@ -86,7 +86,17 @@ def _is_among(label: tuple[str, ...], known: frozenset[str]) -> bool:
     return bool(label) and all(word in known for word in label)
 
 
+def is_method(label: str) -> bool:
+    return any({word, word.rstrip("0123456789")} & METHODS for word in words(label))
+
+
 def names_methods(labels: Iterable[str]) -> bool:
     """Whether several of the labels are well-known models or algorithms."""
-    hits = [any({word, word.rstrip("0123456789")} & METHODS for word in words(label)) for label in labels]
+    hits = list(map(is_method, labels))
     return sum(hits) > max(1, len(hits) / 10)
+
+
+def are_drawn(labels: Collection[str]) -> bool:
+    """Whether these are names such as `sunny-sweep-3`, which Weights & Biases draws for its runs."""
+    is_drawn = re.compile(r"[a-z]+-[a-z]+-\d+").fullmatch
+    return all(map(is_drawn, labels)) and len({label[:3] for label in labels}) > 3

@@ -96,8 +96,10 @@ def _with_parts(rows: Rows, column: str) -> Rows:
     if not all(vocab.lean(name) > 0 and name != "size" and name not in rows.data for name in fields):
         fields = {}
     if len(fields) < 2 and not vocab.is_model(column):
-        parts = crossed_parts(names)
-        fields = {unused(f"{column}_{at}", rows.data): own for at, own in enumerate(parts, start=1)}
+        fields = {}
+        for at, labels in enumerate(crossed_parts(names), start=1):
+            name = "replicate" if all(map(is_replicate, labels)) else f"{column}_{at}"
+            fields[unused(name, [*rows.data, *fields])] = labels
     return _with_fields(rows, fields, codes, f'"{column}"', column) if len(fields) > 1 else rows
 
 

@@ -35,7 +35,7 @@ def tidy(
     named = columns_used(spec)
     kept = [*named, *spec.labels, *kept_columns]
     rows = _as_spelled(load(files, spec, base), [*named, *spec.labels])
-    rows = expand_list_cells(rows, [name for name in spec.response or () if name not in spec.labels])
+    rows = expand_list_cells(rows, spec)
     rows = drop_credentials(type_columns(_given(rows, spec), spec.decimal, spec.labels), kept)
     rows = classify(_given(spread_settings(rows, kept), spec))
     raise_problems(rows, named)

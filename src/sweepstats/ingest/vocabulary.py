@@ -107,7 +107,7 @@ _GROUPS = word_set("""
 """)
 _SCORED_ON = word_set("""
     class classlabel classname category target topic patient site station city country region ticker asset
-    stock symbol downstream location accent dialect speaker direction subset
+    stock symbol downstream location accent dialect speaker
 """)
 _RUNS = word_set("run save job exp experiment trial slurm wandb")
 _HOSTS = word_set("hostname username host user nodename nodelist ip email node")
@@ -125,7 +125,7 @@ _WHOLE_NAMES = {
     """,
     Kind.NAME: """
         id name run runid runname trial trialid trialname trialnumber exp expid expname experiment
-        experimentid experimentname execution executionid job jobid jobname number uuid hash configid
+        experimentid experimentname execution executionid seeds job jobid jobname number uuid hash configid
     """,
     Kind.GROUP: """
         item question example sentence problem instance query qid queryid questionid exampleid itemid promptid
@@ -146,7 +146,7 @@ _WHOLE_NAMES = {
     """,
     Kind.SCORE: "y value response outcome",
     Kind.OUTCOME: """
-        seeds nseeds numseeds nruns numruns ntest testn neval nval testsamples valsamples validationsamples
+        nseeds numseeds nruns numruns ntest testn neval nval testsamples valsamples validationsamples
         epochsrun
     """,
 }
@@ -161,7 +161,7 @@ _JOINED = re.compile(
     r"(?:train|val|valid|dev|eval|test|best|final|avg|mean)(\w+)|(loss)[a-xz]?\d*|\w{2,}(loss)"
 )
 _WHOLE_FOLD = re.compile(r"(cv|k|inner|outer|test|val)fold(id|idx|index|no)?|fold(num|number)")
-AT_A_CUTOFF = re.compile(r"[^\W\d] ?@\d+$")
+_AT_A_CUTOFF = re.compile(r"[^\W\d] ?@\d+$")
 _PHRASES = {
     ("cross", "entropy"): "crossentropy",
     ("bits", "per"): "bpb",
@@ -230,7 +230,7 @@ def kind_of(name: str) -> Kind | None:
     if last in {"time", "runtime", "duration"} and not present & {"max", "limit", "budget"}:
         return Kind.OUTCOME
     phrased = {word for pair in pairwise(parts) if pair in _PHRASES for word in pair}
-    if (metrics_in(name) or AT_A_CUTOFF.search(name)) and not present & (_STRONG_SETTINGS - phrased):
+    if (metrics_in(name) or _AT_A_CUTOFF.search(name)) and not present & (_STRONG_SETTINGS - phrased):
         return Kind.OUTCOME if present & (SPREADS | {"rank"}) else Kind.SCORE
     subject = parts[-2] if last in {"name", "id", "code"} and len(parts) > 1 else last
     if len(parts) == 2 and parts[0] == "dataset" and last in {"config", "key", "label"}:

@@ -181,7 +181,7 @@ class Estimated:
     def pearson_residuals(self) -> Floats:
         """Residuals over the standard deviation that the model gives each row."""
         variance = self.problem.distribution.variance(self.mean, self.dispersion)
-        return (self.y - self.mean) * np.sqrt(self.problem.size / variance)
+        return (self.y - self.mean) * np.sqrt(self.problem.size / np.where(variance > 0, variance, np.inf))
 
     def working(self) -> tuple[Floats, Floats]:
         """The working response, less the offset, and the working weights."""

@@ -7,6 +7,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from sweepstats.errors import SweepError
+
 EXPORTS = Path(__file__).parent / "exports"
 
 
@@ -137,6 +139,19 @@ def test_wandb_chart_gives_each_run_s_last_score(sweep):
         run: own[30] for run, own in curves.items()
     }
     assert not len(read.failed)
+
+
+def test_wandb_chart_of_drawn_names_has_no_settings(sweep):
+    names = ["warm-sweep-1", "icy-sweep-2", "odd-sweep-3", "keen-sweep-4"]
+    with pytest.raises(SweepError, match=r"chart.*Runs table"):
+        sweep(chart({name: {1: 0.31, 2: 0.42} for name in names}))
+
+
+def test_wandb_chart_with_two_runs_of_one_name(sweep):
+    text = chart(
+        {name: {1: 0.31 + at, 2: 0.42 + at, 3: 0.53 + at} for at, name in enumerate(["base", "wide", "twin"])}
+    )
+    assert sorted(sweep(text.replace("twin", "base")).scores["val/acc"]) == pytest.approx([0.53, 1.53, 2.53])
 
 
 def test_wandb_chart_grouped_by_a_setting(sweep):

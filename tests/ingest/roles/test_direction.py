@@ -77,16 +77,15 @@ def test_benchmarks_that_are_only_scored_one_way(sweep, write, benchmarks, expec
     assert goal(sweep, write(text, "latency.csv"), None) is None
 
 
-@pytest.mark.parametrize(("offset", "expected"), [(-1, "max"), (1, "min")])
-def test_the_trials_that_optuna_pruned(sweep, offset, expected):
+def test_pruned_trials_may_have_reported_another_quantity(sweep):
     rng, pruned = np.random.default_rng(0), np.arange(20) % 2 == 1
     trials = {
         "number": range(20),
-        "value": rng.normal(5, 0.1, 20) + offset * pruned,
+        "value": rng.normal(5, 0.1, 20) - pruned,
         "params_lr": 10 ** rng.uniform(-5, -2, 20),
         "state": np.where(pruned, "PRUNED", "COMPLETE"),
     }
-    assert goal(sweep, pd.DataFrame(trials), "value") == expected
+    assert goal(sweep, pd.DataFrame(trials), "value") is None
 
 
 @pytest.mark.parametrize(
@@ -116,3 +115,27 @@ def test_where_optuna_s_sampler_went(sweep, direction):
     found = [goal(sweep, searched("TPESampler", direction, seed), "value") for seed in range(6)]
     assert set(found) <= {direction[:3], None} and found.count(None) <= 3
     assert not any(goal(sweep, searched("RandomSampler", direction, seed), "value") for seed in range(6))
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["minADE@5", "miss_rate@2", "cosine_dist", "sim_steps", "revenue_lost", "co2_saved", "tokens_per_co2"],
+)
+def test_a_known_word_in_an_unknown_quantity(name):
+    assert goal_from_name(name) is None
+
+
+def test_a_metric_in_a_file_s_name_that_is_about_something_else(sweep, write):
+    data, noise = grid(lr=[1e-4, 1e-3, 1e-2], depth=[2, 4])
+    assert (
+        goal(
+            sweep, write(data.assign(value=0.8 + noise).to_csv(index=False), "focal_loss_tuning.csv"), "value"
+        )
+        is None
+    )
+
+
+@pytest.mark.parametrize(("metric", "expected"), [("accuracy", "max"), ("toxicity", None)])
+def test_the_metric_that_a_column_names(sweep, metric, expected):
+    data, noise = grid(model=["a", "b", "c"], dataset=["mmlu", "gsm8k"], metric=[metric])
+    assert goal(sweep, data.assign(value=0.6 + noise), "value") == expected

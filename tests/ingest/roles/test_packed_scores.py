@@ -3,6 +3,9 @@
 import json
 
 import pandas as pd
+import pytest
+
+from sweepstats.errors import Question
 
 RUNS = [("gcn", 0.1, 76.63), ("gcn", 0.01, 78.55), ("gat", 0.1, 80.24), ("gat", 0.01, 81.93)]
 
@@ -17,7 +20,7 @@ def test_a_log_whose_cells_name_their_columns(sweep):
 
 
 def test_a_list_of_repeats_in_each_cell(sweep):
-    read = sweep('lr,accs\n0.1,"[0.51, 0.56, 0.52]"\n0.01,"[0.67, 0.61, 0.66]"', response="accs")
+    read = sweep('lr,accs\n0.1,"[0.51, 0.56, 0.52]"\n0.01,"[0.67, 0.61, 0.66, nan]"', response="accs")
     assert read.scores["accs"].tolist() == [0.51, 0.56, 0.52, 0.67, 0.61, 0.66]
     assert (read.roles[0].factors, read.roles[0].replicate) == (("lr",), "iteration")
 
@@ -25,7 +28,11 @@ def test_a_list_of_repeats_in_each_cell(sweep):
 def test_a_curve_in_each_cell(sweep):
     curves = {0.1: [2.51, 2.13, 1.92, 1.81, 1.77, 1.76], 0.01: [2.93, 2.64, 2.41, 2.22, 2.09, 1.98]}
     text = pd.DataFrame({"lr": list(curves), "val_loss": list(curves.values())}).to_csv(index=False)
-    assert scores_by(sweep(text, response="val_loss"), "lr", "val_loss") == {(0.1,): 1.76, (0.01,): 1.98}
+    with pytest.raises(Question) as asked:  # so short a list may as well be of folds
+        sweep(text, response="val_loss")
+    folds, curve = (sweep(text, response="val_loss", **own.keys) for own in asked.value.options)
+    assert scores_by(curve, "lr", "val_loss") == {(0.1,): 1.76, (0.01,): 1.98}
+    assert len(folds.scores) == 12
 
 
 def test_a_metric_among_the_labels_of_any_column(sweep):
@@ -83,9 +90,11 @@ def test_a_raw_twin_of_each_benchmark(sweep):
     ]
 
 
-def test_two_methods_beside_the_datasets(sweep):
-    read = sweep("dataset,ecfp,morgan\nraf,0.686,0.731\ncox,0.531,0.571\negfr,0.604,0.647", goal="max")
-    assert (read.roles[0].factors, read.roles[0].groups, len(read.scores)) == (("method",), ("dataset",), 6)
+def test_known_methods_beside_the_datasets_and_their_sizes(sweep):
+    text = "dataset,instances,svm,knn\nadult,48842,0.853,0.831\niris,153,0.967,0.953\nwine,178,0.983,0.961"
+    read = sweep(text, goal="max")
+    assert (read.roles[0].factors, read.roles[0].groups) == (("method",), ("dataset",))
+    assert read.scores["score"].tolist() == [0.853, 0.831, 0.967, 0.953, 0.983, 0.961]
 
 
 def test_a_header_of_numbers_with_no_row_labels(sweep):

@@ -51,9 +51,9 @@ def test_a_leaderboard_with_a_model_at_two_precisions(sweep):
 
 
 def test_counts_beside_a_full_grid(sweep):
-    data = grid(model=MODELS, mode=["plain", "thinking"], direction=["en-fi", "fi-en"])
+    data = grid(model=MODELS, mode=["plain", "thinking"], topic=["law", "art"])
     data["n_refusals"] = [0, 1, 0, 0, 2, 0, 1, 0, 0, 0, 3, 0, 1, 0, 0, 0]
-    assert roles_of(sweep(scored(data))) == (["model", "mode"], ["direction"], None)
+    assert roles_of(sweep(scored(data))) == (["model", "mode"], ["topic"], None)
 
 
 def test_a_setting_that_changed_midway_is_not_dropped_in_silence(sweep):
@@ -99,7 +99,9 @@ def test_an_ablation_s_label_and_the_size_that_it_gives(sweep):
 
 def test_a_log_whose_descriptions_say_what_was_tried(sweep):
     tried = ["baseline", "wider head", "no warmup", "cosine decay", "tied embeddings", "longer context"]
-    assert roles_of(sweep(scored(pd.DataFrame(index=range(6)), description=tried)))[0] == ["description"]
+    with pytest.raises(Question) as asked:  # free text is not published unasked
+        sweep(scored(pd.DataFrame(index=range(6)), description=tried))
+    assert asked.value.options[0].keys == {"factors": ["description"]}
 
 
 def test_methods_in_a_column_named_group(sweep):
@@ -170,18 +172,34 @@ def test_numbered_items_with_a_faint_trend_are_no_curve(sweep):
         assert "zug" in question.question
 
 
-def test_a_name_for_each_value_of_a_setting(sweep):
-    names = ["pure", "heavy", "biased", "balanced", "light", "faint"]
-    data = pd.DataFrame({"method": names, "alpha": [0, 0.2, 0.4, 0.6, 0.8, 1]})
-    assert roles_of(sweep(scored(data)))[0] == ["alpha"]
+def test_methods_that_each_have_their_own_value_of_a_setting(sweep):
+    data = grid(method=["erm", "irm", "dro", "coral", "dann", "mixup"], seed=[1, 2])
+    data["alpha"] = np.repeat([0, 0.2, 0.4, 0.6, 0.8, 1], 2)
+    assert roles_of(sweep(scored(data)))[0] == ["method", "alpha"]
 
 
 def test_a_setting_named_like_a_result_in_a_small_search(sweep):
+    levels = {"lr": [1e-4, 2e-4, 4e-4, 5e-5], "gamma": [0.9, 0.95, 0.99], "batch_size": [32, 64, 128, 256]}
+    levels |= {"buffer_size": [1e4, 5e4, 1e5], "exploration_final_eps": [0.01, 0.02, 0.05]}
     rng = np.random.default_rng(0)
-    data = pd.DataFrame({"lr": np.arange(1, 11) / 1e4, "final_eps": rng.choice([0.01, 0.02, 0.05], 10)})
-    assert is_kept_or_asked(sweep, data, "final_eps")
+    data = pd.DataFrame({name: rng.choice(own, 10) for name, own in levels.items()})
+    assert is_kept_or_asked(sweep, data, "exploration_final_eps")
 
 
 def test_numbered_runs_are_no_setting_s_values(sweep):
     data = grid(run=["ppo_pong_1", "ppo_pong_2"], step=range(1000, 9000, 1000))
     assert roles_of(sweep(scored(data)))[0] == ["run"]
+
+
+def test_seeds_in_a_label(sweep):
+    names = grid(method=["ppo", "sac", "dqn"], seed=["seed1", "seed2", "seed3"]).agg("_".join, axis=1)
+    assert roles_of(sweep(scored(pd.DataFrame({"method": names})))) == (["method_1"], [], "replicate")
+
+
+def test_the_epochs_at_which_unlabelled_folds_stopped(sweep):
+    data = grid(lr=[1e-4, 3e-4, 1e-3, 3e-3], seed=[1, 2, 3], fold=range(5)).drop(columns="fold")
+    assert len(sweep(scored(data.assign(epoch=np.random.default_rng(0).integers(5, 60, 60)))).scores) == 60
+
+
+def test_a_ladder_of_training_lengths_is_kept_whole(sweep):
+    assert len(sweep(scored(grid(lr=[1e-4, 1e-3, 1e-2], generation=[50, 100, 200, 500]))).scores) == 12

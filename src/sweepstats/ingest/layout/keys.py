@@ -95,7 +95,7 @@ def unpack(labels: list[str]) -> list[Key]:
     if all(metrics) or any(set(vocab.words(metric)) & vocab.SPREADS for metric in metrics):
         keys.append(Key(None, metrics, Kind.SCORE))
         labels = rests
-    return keys + (_twins(labels) or _split_rest(labels) if any(labels) else [])
+    return keys + ((_twins(labels) or _split_rest(labels)) if any(labels) else [])
 
 
 def _twins(labels: list[str]) -> list[Key]:

@@ -146,7 +146,8 @@ def _sharing_a_metric(
 def _naming(names: dict[int, str], responses: Collection[str]) -> list[int]:
     """The columns whose headers hold the score that the user named, beside a known dataset or method."""
     rests = {at: rest for at, name in names.items() for own in responses if (rest := without(own, name))}
-    is_a_form = any(set(vocab.words(rest)) <= METRIC_WORDS for rest in rests.values())  # `val_acc`, `acc_std`
+    forms = (METRIC_WORDS | vocab.COSTS) - {"ms"}  # as in `svm_train_acc` or `svm_test_time`
+    is_a_form = any(forms & set(vocab.words(rest)) for rest in rests.values())
     labels = list(rests.values())
     are_known = _are_groups(labels) or known_labels.names_methods(labels)
     return list(rests) if are_known and not is_a_form and len(responses) == 1 else []
@@ -156,13 +157,13 @@ def _beside_groups(names: dict[int, str], free: dict[int, str], profiles: dict[i
     """With only datasets or seeds beside them, columns of one scale are the methods that were compared."""
     stub = [at for at in names if is_no_setting(names[at])]
     rest = [at for at in names if at not in stub and names[at]]
-    if not stub or not all(at in free and profiles[at].measured for at in rest):
+    if not stub or len(rest) < 3 or not all(at in free and profiles[at].measured for at in rest):
         return []
     sizes = sorted(profiles[at].largest for at in rest)
     are_named = any(
         vocab.kind_of(names[at]) in (Kind.SCORE, Kind.OUTCOME) or vocab.lean(names[at]) > 1 for at in rest
     )
-    return rest if rest and not are_named and sizes[-1] <= 2 * sizes[0] else []
+    return rest if not are_named and sizes[-1] <= 2 * sizes[0] else []
 
 
 def _are_groups(labels: list[str]) -> bool:
@@ -182,9 +183,9 @@ def _bare(names: dict[int, str], profiles: dict[int, Profile], wanted: bool) -> 
         found = {at for at in found | unknown if profiles[at].measured and at > min(profiles)}
         sizes = sorted(profiles[at].largest for at in found)
         is_one_scale = len(found) > 4 or (len(found) > 2 and sizes[-1] <= 10 * sizes[0])
-        are_methods = known_labels.names_methods(names[at] for at in unknown if profiles[at].measured)
-        if are_methods and not has_score:
-            found |= {at for at in unknown if profiles[at].measured}
+        methods = {at for at in unknown if profiles[at].measured and known_labels.is_method(names[at])}
+        if len(methods) > 1 and not has_score and not is_one_scale:
+            found = methods
         elif not found or not (wanted or (is_one_scale and not has_score and not has_sizes)):
             return []
     # Scores at a ceiling, or headed by a rarer name, stand among the others or are of their size.

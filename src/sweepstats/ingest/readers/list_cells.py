@@ -1,31 +1,50 @@
 """A response whose cells hold lists of scores, one for each repeat or epoch, as a row for each score."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from sweepstats.config.reading import Reading
+from sweepstats.errors import Option, Question
 from sweepstats.ingest.limits import CELLS
+from sweepstats.ingest.measured import has_trend
 from sweepstats.ingest.rows import Rows, unused
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.strings import STR
 
-_LIST = r"\[[-+\d.eE,\s]*\d[-+\d.eE,\s]*\]"
+_LIST = r"\[(?:[-+\d.eE,\s]|nan|NaN|inf|None|null)*\]"
+_SHORTEST, _LONG_CURVE = 3, 10
+"""Two numbers are as often a mean and its spread."""
+_STEEP = 0.5
 
 
-def expand_list_cells(rows: Rows, responses: Sequence[str]) -> Rows:
-    """The scores are numbered as `iteration`, which counts repeats unless they have a trend along it."""
-    cells = rows.data.get(responses[0]) if len(responses) == 1 else None
-    if cells is None or cells.dtype != STR:
+def expand_list_cells(rows: Rows, spec: Reading) -> Rows:
+    """The scores are numbered as `iteration`. Without a trend along it, they are repeats."""
+    name = spec.response[0] if spec.response and len(spec.response) == 1 else ""
+    if name not in rows.data or name in spec.labels or rows.data[name].dtype != STR:
         return rows
-    cells = cells.fillna("")
+    cells = rows.data[name].fillna("")
     if not cells[:200].str.startswith("[").any() or not cells[cells != ""].str.fullmatch(_LIST).all():
         return rows
     scores = cells.str.strip("[] ").str.replace(r"[,\s]+", ",", regex=True).str.split(",").explode()
     CELLS.check(len(scores) * rows.data.shape[1], f"{rows.files}, with a row for each score,")
-    counter = unused("iteration", rows.data)
-    places = scores.groupby(level=0).cumcount().to_numpy() + 1
-    columns = {responses[0]: pd.array(scores.to_numpy(), dtype=STR), counter: places}
-    rows = rows.take(np.asarray(scores.index)).with_columns(columns)
-    note = f'Each list in "{responses[0]}" became a row for each of its scores, numbered by "{counter}".'
-    return rows.marked({counter: Kind.CHECKPOINT}).noted("layout", note)
+    run, places = np.asarray(scores.index), scores.groupby(level=0).cumcount().reset_index(drop=True) + 1
+    if places.max() < _SHORTEST:
+        return rows
+    counter, numbers = (
+        unused("iteration", rows.data),
+        pd.to_numeric(scores.reset_index(drop=True), errors="coerce"),
+    )
+    rows = rows.take(run).with_columns({name: pd.array(scores.to_numpy(), dtype=STR), counter: places})
+    rows = rows.noted(
+        "layout", f'Each list in "{name}" became a row for each score, numbered by "{counter}".'
+    )
+    if not has_trend(numbers, run, places):
+        return rows.marked({counter: Kind.REPLICATE}, "the score has no trend along it")
+    rows = rows.marked({counter: Kind.CHECKPOINT}, "the score has a trend along it")
+    is_a_curve = places.max() >= _LONG_CURVE and has_trend(numbers, run, places, _STEEP)
+    if is_a_curve or spec.curve or counter in spec.roles_named:
+        return rows
+    options = [Option("folds or repeats", {"replicate": counter}), Option("checkpoints", {"curve": "last"})]
+    return replace(rows, question=Question(f'{rows.files}: what do the lists in "{name}" run over?', options))

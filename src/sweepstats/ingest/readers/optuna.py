@@ -118,8 +118,7 @@ def _dashboard_objectives(columns: list[str]) -> list[str]:
 
 
 def _with_direction(rows: Rows) -> Rows:
-    """The export has no direction, but an adaptive search drifts towards the better scores and
-    prunes the worse.
+    """The export has no direction, but an adaptive search drifts towards the better scores.
 
     One objective of several can drift the wrong way, and a grid drifts with the order of its cells.
     """
@@ -129,12 +128,11 @@ def _with_direction(rows: Rows) -> Rows:
     name = rows.objectives[0]
     trials = rows.data[[number, name]].apply(pd.to_numeric, errors="coerce")
     states = rows.data[state].astype(STR).str.lower() if state else pd.Series("complete", trials.index)
-    pruned = trials.loc[states.str.endswith("pruned"), name].dropna()
     trials = trials[states.str.endswith("complete")].dropna().sort_values(number)
     if goal_from_name(name) or not trials[number].is_unique:
         return rows
     settings = rows.data.loc[trials.index, [own for own in rows.data if rows.kinds.get(own) is Kind.SETTING]]
-    if not (goal := search_direction(trials[name], settings, pruned)):
+    if not (goal := search_direction(trials[name], settings)):
         return rows
     side = "lower" if goal == "min" else "higher"
     return rows.directed({name: goal}).noted(

@@ -1,4 +1,4 @@
-"""Whether a search was maximizing or minimizing, from what its sampler and its pruner did."""
+"""Whether a search was maximizing or minimizing, from what its sampler did."""
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,12 @@ _MOST_TRIALS, _MOST_SETTINGS, _DRAWS = 100, 50, 200
 _FEW_LEVELS = 6
 
 
-def search_direction(scores: pd.Series, settings: pd.DataFrame, pruned: pd.Series) -> Goal | None:
-    """`scores` and `settings` are those of the complete trials, in order. The signs must not disagree."""
-    signs = [_drift(scores), _spared(scores, pruned), _pull(scores, settings)]
+def search_direction(scores: pd.Series, settings: pd.DataFrame) -> Goal | None:
+    """`scores` and `settings` are those of the complete trials, in order. The signs must not disagree.
+
+    Pruned trials say nothing: their value is the last one reported, which may be another quantity.
+    """
+    signs = [_drift(scores), _pull(scores, settings)]
     goals = set(filter(None, signs))
     return goals.pop() if len(goals) == 1 else None
 
@@ -25,19 +28,8 @@ def _drift(scores: pd.Series) -> Goal | None:
     """A rank test of a gain that starts after the random trials and levels off."""
     if len(scores) <= _STARTUP or scores.nunique() < 2:
         return None
-    return _rank_test(scores, 1 - _STARTUP / np.maximum(np.arange(1, len(scores) + 1), _STARTUP))
-
-
-def _spared(complete: pd.Series, pruned: pd.Series) -> Goal | None:
-    """A rank test of the trials that the pruner let finish against those that it stopped."""
-    scores = pd.concat([complete, pruned])
-    if complete.empty or pruned.empty or scores.nunique() < 2:
-        return None
-    return _rank_test(scores, (np.arange(len(scores)) < len(complete)).astype(float))
-
-
-def _rank_test(scores: pd.Series, favour: Floats) -> Goal | None:
-    return _side(np.corrcoef(scores.rank(), favour)[0, 1] * np.sqrt(len(scores) - 1), _DECISIVE)
+    progress = 1 - _STARTUP / np.maximum(np.arange(1, len(scores) + 1), _STARTUP)
+    return _side(np.corrcoef(scores.rank(), progress)[0, 1] * np.sqrt(len(scores) - 1), _DECISIVE)
 
 
 def _side(z: float, decisive: float) -> Goal | None:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sweepstats.errors import SweepError
+from sweepstats.ingest import known_labels
 from sweepstats.ingest.limits import CELLS
 from sweepstats.ingest.readers.marking import as_logged, is_filled
 from sweepstats.ingest.rows import Rows, stack, unused
@@ -15,7 +16,7 @@ from sweepstats.ingest.vocabulary import Kind
 from sweepstats.strings import STR
 
 NAME = "a Weights & Biases chart"
-_BAND = ("__min", "__max")
+_BAND = re.compile(r"(?i)__(min|max)(_\d+)?$")
 
 
 def matches(columns: Collection[str]) -> bool:
@@ -24,16 +25,23 @@ def matches(columns: Collection[str]) -> bool:
 
 def tidy(rows: Rows) -> Rows:
     """A row for each point of each run's curve. The bands around the lines are left out."""
-    axis, *lines = (name for name in rows.data if not name.lower().endswith(_BAND))
+    axis, *others = rows.data
     runs: dict[str, dict[str, str]] = {}
-    for name in lines:
-        run, dash, metric = name.rpartition(" - ")
+    for name in [name for name in others if not _BAND.search(name)]:
+        line, _, copy = name.rpartition("_")
+        is_a_copy = copy.isdigit() and f"{line}__MIN_{copy}" in rows.data  # two runs have one name
+        run, dash, metric = (line if is_a_copy else name).rpartition(" - ")
         if not dash:
             raise SweepError(
                 f'{rows.files} looks like the export of {NAME}, but its column "{name}" names no run. '
                 "Remove that column, or export the chart again."
             )
-        runs.setdefault(run, {})[name] = unused(metric, [axis])
+        runs.setdefault(f"{run} ({copy})" if is_a_copy else run, {})[name] = unused(metric, [axis])
+    if not runs or known_labels.are_drawn(runs):
+        raise SweepError(
+            f"{rows.files} is the export of {NAME}, and names none of the runs' settings. Open the project's "
+            "Runs table, show the config and metric columns, and export that as CSV."
+        )
     metrics = dict.fromkeys(metric for own in runs.values() for metric in own.values())
     CELLS.check(len(rows.data) * len(runs) * (len(metrics) + 2), f"{rows.files}, made long,")
     label = unused("run", [axis, *metrics])

@@ -13,6 +13,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from sweepstats.config.reading import Reading
 from sweepstats.errors import SweepError, suggest
+from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.cells import as_text, parse_either
 from sweepstats.ingest.layout.grid import Grid
 from sweepstats.ingest.layout.table import to_rows
@@ -23,6 +24,7 @@ from sweepstats.ingest.readers.opening import File
 from sweepstats.ingest.readers.optuna import with_one_header_row
 from sweepstats.ingest.readers.tables import declare
 from sweepstats.ingest.rows import Rows, Source
+from sweepstats.ingest.vocabulary import Kind
 from sweepstats.wording import count, listing
 
 
@@ -62,12 +64,23 @@ def read_workbook(path: Path, source: Source, spec: Reading) -> list[Rows]:
 
 
 def _without_response(tables: list[Grid], responses: Sequence[str]) -> list[Grid]:
-    """The other sheets, where some are named after the user's score or else have it as a header."""
-    wanted = {name.casefold() for name in responses}
-    named = [str(grid.source.sheet).casefold() in wanted for grid in tables]
-    headed = [any(cell.casefold() in wanted for row in grid.head(10) for cell in row) for grid in tables]
-    found = named if any(named) and len(wanted) == 1 else headed
-    return [grid for grid, has in zip(tables, found, strict=True) if not has] if any(found) else []
+    """The sheets whose names and headers have other metrics and not the user's, if some sheet has that."""
+    texts = [[str(grid.source.sheet), *(cell for row in grid.head(10) for cell in row)] for grid in tables]
+    wanted = [set(vocab.words(name)) for name in responses]
+    has = [any(name <= set(vocab.words(text)) for text in own for name in wanted) for own in texts]
+    metrics = {metric for name in responses for metric in vocab.metrics_in(name)}
+    return [
+        grid
+        for grid, own, is_kept in zip(tables, texts, has, strict=True)
+        if any(has) and not is_kept and _has_other_scores(own, metrics)
+    ]
+
+
+def _has_other_scores(texts: list[str], metrics: set[str]) -> bool:
+    """`acc` may be `accuracy`, so metrics are told apart by their first letters."""
+    named = [text for text in texts if vocab.kind_of(text) in (Kind.SCORE, Kind.OUTCOME)]
+    found = {metric[:3] for text in named for metric in vocab.metrics_in(text)}
+    return bool(named) and not found & {metric[:3] for metric in metrics}
 
 
 def _grids(path: Path, source: Source, spec: Reading, notes: list[tuple[str, str]]) -> Iterator[Grid]:

@@ -26,7 +26,6 @@ _DATE = r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?([T _].*)?|([0-3]?\d[-/.]){2}\d{2,4}( .*)?
 _DATE += r"|20\d{6}[-_T]\d{4,6}|\d{4}-\d\d-\d\d\W+\d{4}-\d\d-\d\d)"
 _PATH = r"(/|~/|[A-Za-z]:\\|\w+://|.+\.(pt|pth|ckpt|h5|keras|pkl|joblib|safetensors|png|log)$)"
 _HASH = re.compile(r"(\w+[:_-])?([0-9a-f]{6,}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})", re.IGNORECASE)
-_DRAWN_NAME = r"[a-z]+-[a-z]+-\d+"
 _HISTORY = r"(?:\[.*\.\d{4,}.*,.*\]|\[?(?:-?\d*\.\d[\de-]*[,; ] ?){6}.*|-?\d*\.\d{6,};.*)"
 _SEVERAL_NUMBERS = r"-?[\d.]+%?(?:[ /:;]+-?[\d.]+%?)+"
 _OUTPUTS = {"out", "output", "log", "save", "result", "results", "cache", "checkpoint", "ckpt", "metrics"}
@@ -138,7 +137,7 @@ def _of_labels(name: str, labels: pd.Series, named: Kind | None, rows: Rows) -> 
         return Verdict(Kind.BOOKKEEPING, holds("dates or times"), is_final=named is not Kind.SETTING)
     if named in (None, Kind.OUTCOME) and labels.str.match(_PATH).all():
         return Verdict(Kind.BOOKKEEPING, holds("paths or addresses"), is_final=False)
-    if named is Kind.NAME and labels.str.fullmatch(_DRAWN_NAME).all() and labels.str[:3].nunique() > 3:
+    if named is Kind.NAME and known_labels.are_drawn(labels):
         return Verdict(Kind.NAME, holds("names that a tracker drew"))
     is_history = labels.str.fullmatch(_HISTORY).mean() > 0.5 and (
         named is not Kind.SETTING or vocab.metrics_in(name) or labels.str.count(",").median() > 5
@@ -150,7 +149,8 @@ def _of_labels(name: str, labels: pd.Series, named: Kind | None, rows: Rows) -> 
         return Verdict(Kind.OUTCOME, holds("lists of measurements"))
     if named is None and all(map(known_labels.DATA_FILE.fullmatch, labels)):
         return Verdict(Kind.GROUP, Reason("each label is a file of data"))
-    if named in (None, Kind.GROUP, Kind.SETTING) and labels.str.lower().isin(vocab.SPLITS - {"tr"}).all():
+    may_be_splits = named in (None, Kind.GROUP) or name.casefold() in {"mode", "type"}
+    if may_be_splits and labels.str.lower().isin(vocab.SPLITS - {"tr"}).all():
         return Verdict(Kind.PER, Reason("each label is a split of the data"))
     if name.casefold() in vocab.SETTING_SECTIONS:
         named = named or Kind.SETTING
@@ -164,10 +164,17 @@ def _of_labels(name: str, labels: pd.Series, named: Kind | None, rows: Rows) -> 
     elif (
         named in (None, Kind.NAME)
         and labels.map(vocab.words).map(len).median() <= 3
-        and (group := known_labels.group_name(labels))
+        and (group := known_labels.group_name(_own_words(labels) if named else labels))
     ):
         return Verdict(Kind.GROUP, Reason(f"each label is a {group}"))
     return _by_name(named)
+
+
+def _own_words(labels: pd.Series) -> list[str]:
+    """Runs named `vit_cifar10` and `mlp_cifar10` are no datasets."""
+    parts = list(map(vocab.words, labels))
+    shared = set(parts[0]).intersection(*parts)
+    return [" ".join(word for word in own if word not in shared) for own in parts] if shared else list(labels)
 
 
 def _is_a_choice_of_metric(labels: pd.Series, columns: Iterable[str]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from sweepstats.arrays import Ints
+from sweepstats.arrays import Floats, Ints
 from sweepstats.config.reading import Reading
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.curves import run_columns
@@ -13,7 +13,7 @@ from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, traces_curv
 from sweepstats.ingest.measured import are_round, has_trend, is_counter
 from sweepstats.ingest.reasons import Basis, Reason
 from sweepstats.ingest.roles.appearance import Verdict
-from sweepstats.ingest.roles.structure import FILE
+from sweepstats.ingest.roles.structure import FILE, FILLED
 from sweepstats.ingest.rows import Rows, combinations, count_combinations, unused
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
@@ -59,14 +59,14 @@ def find_checkpoint(rows: Rows, spec: Reading, free: list[str], responses: list[
 def _traces_curves(rows: Rows, run: list[str], name: str) -> bool:
     if _was_found(rows, name) or traces_curves(rows.data, run, [name]):
         return True
+    steps = rows.data[name].groupby(combinations(rows.data, run))
+    changes, lengths = steps.diff().dropna(), steps.nunique()
     has_seeds = any(rows.kinds[own] is Kind.REPLICATE and varies(rows.data[own]) for own in run)
-    per_run = count_combinations(rows.data, [*run, name]) / count_combinations(rows.data, run)
-    if has_seeds and per_run >= _SHORTEST_CURVE:  # then these are no repeats that stopped at different steps
+    is_long = (has_seeds and lengths.mean() >= _SHORTEST_CURVE) or (
+        lengths.max() >= _LONG_CURVE and not rows.data[name].is_unique
+    )
+    if is_long and (changes > 0).mean() >= FILLED:  # the steps at which repeats stopped are in no order
         return True
-    steps = rows.data[name]
-    longest = steps.groupby(combinations(rows.data, run)).nunique().max()
-    if longest >= _LONG_CURVE and not steps.is_unique and is_counter(np.unique(steps.dropna())):
-        return True  # though most runs were short
     ids = [own for own in of_kind(rows, Kind.NAME) if rows.is_declared(own)]
     return rows.is_declared(name) and bool(ids) and not determine(rows.data, [*ids, *run], [name])
 
@@ -78,8 +78,15 @@ def default_curve(rows: Rows, checkpoint: str | None, spec: Reading) -> str:
     if rows.is_declared(checkpoint):
         return "last"
     levels = np.sort(rows.data[checkpoint].dropna().unique())
-    looks_chosen = len(levels) < 3 or (len(levels) < 6 and levels[0] > levels[1] - levels[0])
+    looks_chosen = len(levels) < 3 or (
+        len(levels) < 6 and (levels[0] > levels[1] - levels[0] or _is_a_ladder(levels))
+    )
     return "all" if (looks_chosen or _was_found(rows, checkpoint)) and not spec.checkpoint else "last"
+
+
+def _is_a_ladder(levels: Floats) -> bool:
+    """Like 50, 100, 200, 500."""
+    return len(levels) > 3 and levels[0] >= 5 and bool((levels[1:] >= 2 * levels[:-1]).all())
 
 
 def training_lengths(rows: Rows, counters: list[str], response: str) -> list[str]:

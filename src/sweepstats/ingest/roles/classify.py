@@ -8,7 +8,6 @@ import pandas as pd
 from sweepstats.ingest import known_labels
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, some_rows, traces_curves, varies
-from sweepstats.ingest.measured import is_worded
 from sweepstats.ingest.reasons import Reason
 from sweepstats.ingest.roles.appearance import Verdict, judge
 from sweepstats.ingest.roles.candidates import Candidates
@@ -19,8 +18,6 @@ from sweepstats.ingest.roles.structure import FILE, Structure
 from sweepstats.ingest.rows import Rows, combinations
 from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
-
-_DESCRIPTIONS = {"description", "notes", "note", "comment"}
 
 
 def classify(rows: Rows) -> Rows:
@@ -40,8 +37,7 @@ def classify(rows: Rows) -> Rows:
         reasons={name: verdict.reason for name, verdict in verdicts.items()},
         doubtful=tuple(columns.doubtful),
     )
-    found = _with_schedules(_with_inner_groups(found, declared, columns.table), declared)
-    return _with_described_runs(found, declared)
+    return _with_schedules(_with_inner_groups(found, declared, columns.table), declared)
 
 
 def _akin_to_scores(rows: Rows, verdicts: dict[str, Verdict]) -> dict[str, Verdict]:
@@ -110,18 +106,6 @@ def _with_inner_groups(rows: Rows, declared: set[str], table: Structure) -> Rows
         for run in [*_varying(rows, Kind.NAME), FILE]:
             if all(table.determines([run], other) for other in own) and table.is_crossed([run], name):
                 rows = rows.marked({name: Kind.GROUP}, "each run has a score for each of its labels")
-    return rows
-
-
-def _with_described_runs(rows: Rows, declared: set[str]) -> Rows:
-    """In a log of experiments with no settings, each run's `description` says what was tried."""
-    if len(rows.sources) > 1 or _varying(rows, *IDENTIFYING):
-        return rows
-    for name in _varying(rows, Kind.BOOKKEEPING):
-        values = rows.data[name]
-        is_text = name.casefold() in _DESCRIPTIONS and name not in declared and not is_numeric(values)
-        if is_text and not values.hasnans and is_worded(values):
-            return rows.marked({name: Kind.SETTING}, "nothing else says what each run tried")
     return rows
 
 

@@ -14,7 +14,7 @@ from sweepstats.ingest.values import is_numeric
 from sweepstats.ingest.vocabulary import Kind
 
 _MOST_PAIRED = 12
-_FEW_LABELS = 5
+_FEW_LABELS, _MANY_ITEMS = 5, 10
 
 
 def settle_dependent(columns: Candidates) -> None:
@@ -58,7 +58,8 @@ def _recurring(columns: Candidates, name: str) -> Kind | None:
     key = [*settings, *drawn]
     if not key or 2 * table.count(name) > table.count(name, *key) or table.determines(key, name):
         return None
-    if vocab.numbers_items(name) and (len(vocab.words(name)) > 1 or not is_numeric(columns.some[name])):
+    are_many = table.count(name) >= _MANY_ITEMS and not is_numeric(columns.some[name])
+    if vocab.numbers_items(name) and (len(vocab.words(name)) > 1 or are_many):
         return Kind.GROUP
     if is_numeric(columns.some[name]) or vocab.words(name)[0] in {"run", "trial"}:
         return None if any(table.determines([name], other) for other in settings) else Kind.REPLICATE

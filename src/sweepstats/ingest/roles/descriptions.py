@@ -68,10 +68,13 @@ class _Design:
             fixed = [own for own in [name, *others] if own != label and table.determines([label], own)]
             if table.grid(fixed)[1:] or (name in fixed and not self._is_a_trait(name, label)):
                 continue
-            yield from ([label], [label, *self._strata])
+            yield from (
+                [label],
+                [label, *self._strata],
+            )  # its trait, or what was tuned for it on each dataset
             if vocab.is_method(label) and table.count(label) >= _NEARLY_ALL * table.count(name, *others):
                 yield others  # a leaderboard that has a few of its models twice
-        if not self.looks_set(name):
+        if not self.looks_set(name):  # what each run of a planned design recorded
             yield from ([label, *self._context] for label in labels if 2 * table.count(label) <= table.size)
             if len(grid := table.grid([*self._context, *others])) > 1:
                 yield grid
@@ -80,4 +83,5 @@ class _Design:
         """Otherwise two settings were changed together, which the audit reports as confounded."""
         levels = self.table.count(label)
         is_coarser = levels > self.table.count(name) and (levels > _FEW_LABELS or not self.looks_set(name))
-        return is_coarser or vocab.is_method(label)
+        is_swept = name not in self._texts and self.looks_set(name) and levels == self.table.count(name)
+        return is_coarser or vocab.is_model(label) or (vocab.is_method(label) and not is_swept)

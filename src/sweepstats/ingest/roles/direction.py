@@ -11,7 +11,13 @@ from sweepstats.errors import Option, Question, SweepError, suggest
 from sweepstats.ingest import known_labels
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.curves import run_columns
-from sweepstats.ingest.goals import goal_from_name, is_generic, is_nameless
+from sweepstats.ingest.goals import (
+    goal_from_name,
+    is_generic,
+    is_nameless,
+    is_only_a_metric,
+    names_a_cost_or_a_change,
+)
 from sweepstats.ingest.kinds import of_kind, some_rows, varies
 from sweepstats.ingest.measured import has_trend
 from sweepstats.ingest.rows import Rows, combinations
@@ -61,7 +67,7 @@ def _named_goal(rows: Rows, name: str) -> Goal | None:
         return None if min(_agreement(rows, name), default=0) > 0.5 else goal
     if goal != "max" or not vocab.metrics_in(name) or not is_generic(name) or not is_numeric(rows.data[name]):
         return goal
-    if name == "score" and rows.sources[0].header(name).casefold() != name:  # a wide sheet's, named by us
+    if _is_unnamed(rows, name):
         return None
     return None if max(_agreement(rows, name), default=0) < -0.5 else goal
 
@@ -71,14 +77,21 @@ def _signs(rows: Rows, name: str, checkpoint: str | None) -> Iterator[Direction]
 
     It shows nothing of a named quantity, as toxicity or forgetting may well rise in training.
     """
-    if goal := _titled_goal(rows, name):
-        yield Direction(goal, "the file or its table is named after such a metric")
-        return
-    if any(vocab.COSTS & set(vocab.words(title)) for title in rows.titles):
-        return
-    for group in of_kind(rows, Kind.GROUP):
-        if not is_numeric(rows.data[group]) and known_labels.are_scored_high(rows.labels(group)[:200]):
+    titles = rows.titles | _shared_labels(rows)
+    if _is_unnamed(rows, name):
+        if goal := _titled_goal(rows, name, titles):
+            yield Direction(goal, "the table is named after such a metric")
+            return
+        is_another = rows.data[name].min() < 0 or any(map(names_a_cost_or_a_change, titles))
+        groups = [rows.labels(own) for own in of_kind(rows, Kind.GROUP) if not is_numeric(rows.data[own])]
+        if not is_another and any(known_labels.are_scored_high(own[:200]) for own in groups):
             yield Direction("max", "that is so on these benchmarks")
+    elif goal := _titled_goal(rows, name, set(filter(is_only_a_metric, titles))):
+        yield Direction(goal, "the table is named after such a metric")
+    for column in of_kind(rows, Kind.PER, Kind.OUTCOME):
+        if "".join(vocab.words(column)) in vocab.METRIC_COLUMNS and not is_numeric(rows.data[column]):
+            for goal in set(map(goal_from_name, rows.labels(column)[:200])):
+                yield Direction(goal, f'"{column}" names such a metric')
     if checkpoint and (goal := _learned_goal(rows, name, checkpoint)):
         yield Direction(goal, f'it {"rises" if goal == "max" else "falls"} along "{checkpoint}"')
     agreement = _agreement(rows, name) if rows.data[name].count() >= _FEWEST_PAIRS else []
@@ -125,20 +138,22 @@ def _agreement(rows: Rows, name: str) -> list[float]:
     ]
 
 
-def _titled_goal(rows: Rows, name: str) -> Goal | None:
-    """By the metric that a sheet's title, its name or a label in all of its rows gives, as `task` may.
+def _is_unnamed(rows: Rows, name: str) -> bool:
+    """Whether these are the cells of a wide sheet, which got their name in reading."""
+    return name == "score" and rows.sources[0].header(name).casefold() != name
 
-    A metric that has a column of its own is another one.
-    """
+
+def _shared_labels(rows: Rows) -> set[str]:
+    """A label that all rows have, as their `task`, is a title too."""
     labels = [rows.labels(own) for own in of_kind(rows, Kind.PER) if not is_numeric(rows.data[own])]
-    titles = [*rows.titles, *(own[0] for own in labels if len(own) == 1)]
-    for column in [own for own in rows.data if "".join(vocab.words(own)) in vocab.METRIC_COLUMNS]:
-        named = {goal_from_name(str(label)) for label in rows.labels(column)[:200]}
-        if len(named) == 1 and None not in named:
-            return named.pop()
+    return {own[0] for own in labels if len(own) == 1}
+
+
+def _titled_goal(rows: Rows, name: str, titles: set[str]) -> Goal | None:
+    """A metric that has a column of its own is another one."""
     others = {metric for other in rows.data if other != name for metric in vocab.metrics_in(other)}
     goals = {goal_from_name(own) for own in titles if not (is_generic(own) or vocab.metrics_in(own) & others)}
-    if not goals and name == "score" != rows.sources[0].header(name).casefold():
+    if not goals and _is_unnamed(rows, name):
         goals = {goal_from_name(own.header(name)) for own in rows.sources}  # each ends in `(ms)`
     return goals.pop() if len(goals) == 1 else None
 

@@ -26,12 +26,19 @@ from sweepstats.wording import quoted
 _SERIAL = r"(?i)[0-9a-f]{6,}|^[a-z]?\d+|(?:run|seed|trial|exp|fold|rep)[\W_]?\d+|(?:^|[\W_])[a-z]?\d+$|[\W_]"
 """What only numbers the repeats in `base_1` and `base_seed2_v1`."""
 _MOST_LABELS = 20
+_DESCRIPTIONS = {"description", "notes", "note", "comment"}
 
 
 def no_settings(rows: Rows, taken: set[str]) -> SweepError:
     data = rows.data
     free = [name for name in data if name not in taken and varies(data[name])]
     offered = [name for name in free if rows.kinds[name] is Kind.NAME or name in rows.doubtful]
+    # Free text is published only if the user chooses it.
+    offered += [
+        name
+        for name, (role, _) in rows.omitted.items()
+        if role == "bookkeeping" and name.casefold() in _DESCRIPTIONS
+    ]
     offered = offered or [
         name for name in data.columns[:1] if name in free and rows.kinds[name] is Kind.OUTCOME
     ]

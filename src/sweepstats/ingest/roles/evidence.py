@@ -77,11 +77,7 @@ class Evidence:
             and not is_size(name)
             and lean >= 0
         )
-        # Whether such a column tells any rows apart is asked once the roles are known.
-        is_late = side < 0 and lean <= 0 and total <= 0 and max(vote.weight for vote in votes) < 2
-        if is_enclosed or (
-            not is_late and not _is_settled(votes, lean > 0 or (is_typed and name not in columns.odd))
-        ):
+        if is_enclosed or not _is_settled(votes, lean > 0 or (is_typed and name not in columns.odd)):
             columns.doubtful.append(name)
         sign = 1 if total > 0 or (total == 0 and side >= 0 and (is_typed or lean > 0)) else -1
         agreeing = sorted(

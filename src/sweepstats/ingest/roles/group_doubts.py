@@ -16,6 +16,8 @@ from sweepstats.roles import Roles
 
 _NAMELESS = re.compile(r"(?i)(name|folder)(_\d)?")
 """Names that say nothing, as those given to a JSON file's keys or to folders."""
+_EITHER = {"direction", "subset", "modality", "profile"}
+"""As often what models were scored on as what they were trained with."""
 _MANY_LABELS = 10
 _MOST_BLANK = 1 / 3
 _DOMINANT = 0.9
@@ -54,6 +56,7 @@ def _about_factors(rows: Rows, roles: Roles, settled: Collection[str]) -> Questi
         has_say = share > 0.5 and (compares_methods or not is_label)
         has_say |= is_label and bool(methods) and share == max(shares.values()) > 0
         is_likely |= is_label and any(map(vocab.counts_examples, descriptions(rows, name)))
+        is_likely |= is_label and name.casefold() in _EITHER
         is_likely |= has_say and some[name].nunique() > 2
         if is_likely or (is_label and some[name].nunique() >= _MANY_LABELS) or share > _DOMINANT:
             others = [other for other in factors if other != name]

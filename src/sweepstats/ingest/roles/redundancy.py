@@ -7,7 +7,6 @@ from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.values import is_numeric
 
 _FEW_LABELS = 5
-_NEARLY_ALL = 0.9
 
 
 def redundant(rows: Rows, names: list[str], strata: list[str], replicate: str | None) -> dict[str, Reason]:
@@ -64,9 +63,5 @@ def _restatement(
     if not determine(data, [name], others):
         return None
     is_generic = vocab.kind_of(name) is None or bool({"name", "path"} & parts)
-    if is_numeric(data[others[0]]) and not vocab.is_model(name):  # a name for each value of `alpha`
-        is_generic |= vocab.lean(others[0]) > 0 and not (
-            vocab.is_size(others[0]) or vocab.is_tally(others[0])
-        )
     is_fixed = (len(others) > 1 or is_generic) and determine(data, [*others, *context], [name])
     return Reason("it names each combination of the settings", Basis.DERIVED) if is_fixed else None
