@@ -154,6 +154,14 @@ def test_wandb_chart_with_two_runs_of_one_name(sweep):
     assert sorted(sweep(text.replace("twin", "base")).scores["val/acc"]) == pytest.approx([0.53, 1.53, 2.53])
 
 
+def test_wandb_chart_with_its_axis_last(sweep):
+    text = chart(
+        {name: {1: 0.31 + at, 2: 0.42 + at, 3: 0.53 + at} for at, name in enumerate(["base", "wide"])}
+    )
+    moved = "\n".join(",".join(line.partition(",")[::-2]) for line in text.splitlines())
+    assert sweep(moved).scores["val/acc"].tolist() == pytest.approx([0.53, 1.53])
+
+
 def test_wandb_chart_grouped_by_a_setting(sweep):
     curves = {f"lr: {lr}": {1: 0.31 + lr, 2: 0.42 + lr, 3: 0.53 + lr} for lr in (0.1, 0.01, 0.001)}
     read = sweep(chart(curves))

@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pytest
 
-from sweepstats.errors import Question
+from sweepstats.errors import Question, SweepError
 
 RUNS = [("gcn", 0.1, 76.63), ("gcn", 0.01, 78.55), ("gat", 0.1, 80.24), ("gat", 0.01, 81.93)]
 
@@ -17,6 +17,15 @@ def scores_by(read, *names):
 def test_a_log_whose_cells_name_their_columns(sweep):
     lines = [f"GNN: {net},  lr: {lr},  Test Acc: {acc}" for net, lr, acc in RUNS]
     assert scores_by(sweep("\n".join(lines)), "GNN", "lr", "Test Acc") == {run[:2]: run[2] for run in RUNS}
+
+
+def test_a_log_with_a_banner_a_cut_line_and_a_stray_cell(sweep):
+    lines = ["Sweep of May 3", *(f"GNN: {net}, lr: {lr}, acc: {acc}" for net, lr, acc in RUNS)]
+    read = sweep("\n".join([*lines, "gnn: gin, LR: 0.1,"]))
+    assert scores_by(read, "GNN", "lr", "acc") == {run[:2]: run[2] for run in RUNS}
+    assert read.failed["GNN"].tolist() == ["gin"]
+    with pytest.raises(SweepError, match=r'row 6, column C: "see above 1"'):
+        sweep("\n".join([*lines, "GNN: gin, lr: 0.1, see above 1"]))
 
 
 def test_a_list_of_repeats_in_each_cell(sweep):
@@ -141,3 +150,8 @@ def test_unknown_methods_beside_many_tasks(sweep):
     ]
     roles = sweep("\n".join(["type,task,autoweka,tpot,flaml", *rows]), goal="max").roles[0]
     assert (roles.factors, roles.groups) == (("method",), ("task",))
+
+
+def test_a_named_score_that_is_blank_in_every_row(sweep):
+    with pytest.raises(SweepError, match='has no value of "loss"'):
+        sweep("lr,depth,loss\n0.1,2,\n0.1,4,\n0.01,2,\n0.01,4,", response="loss")

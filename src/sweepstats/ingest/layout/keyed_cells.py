@@ -5,18 +5,27 @@ import re
 import numpy as np
 import pandas as pd
 
-from sweepstats.ingest.layout.grid import Grid
+from sweepstats.ingest.layout.grid import Grid, is_blank
 from sweepstats.strings import STR
 
 _KEY = re.compile(r"([^\W\d][^:=]{0,60}?) *[:=](?=.)")
+_MOST_TITLES = 60
 
 
 def with_keys_as_header(grid: Grid) -> Grid:
+    """Titles stay above the header. A stray cell stays as it is, for a later step to point out."""
+    head = grid.head(_MOST_TITLES)
+    start = next((at for at, row in enumerate(head) if sum(map(bool, row)) > 1), 0)
     columns = {}
-    for at, cells in grid.cells.items():
-        key = _KEY.match(cells.iloc[0])
-        if not key or not cells.str.startswith(key[0]).all():
+    for (at, cells), first in zip(grid.cells.items(), head[start], strict=True):
+        if not (key := _KEY.match(first)):
             return grid
-        values = cells.str.slice(key.end()).str.strip()
-        columns[at] = pd.concat([pd.Series([key[1]], dtype=STR), values], ignore_index=True)
-    return Grid(grid.source, pd.DataFrame(columns), np.r_[0, grid.line])
+        body = cells.iloc[start:]
+        is_keyed = body.str.lower().str.startswith(key[0].lower())
+        if is_keyed.sum() < 2 or is_keyed[~is_blank(body)].mean() <= 0.5:
+            return grid
+        values = body.where(~is_keyed, body.str.slice(key.end()).str.strip())
+        columns[at] = pd.concat(
+            [cells.iloc[:start], pd.Series([key[1]], dtype=STR), values], ignore_index=True
+        )
+    return Grid(grid.source, pd.DataFrame(columns), np.insert(grid.line, start, grid.line[start] - 1))

@@ -25,7 +25,7 @@ def matches(columns: Collection[str]) -> bool:
 
 def tidy(rows: Rows) -> Rows:
     """A row for each point of each run's curve. The bands around the lines are left out."""
-    axis, *others = rows.data
+    axis, *others = sorted(rows.data, key=lambda name: " - " in name)
     runs: dict[str, dict[str, str]] = {}
     for name in [name for name in others if not _BAND.search(name)]:
         line, _, copy = name.rpartition("_")

@@ -94,6 +94,11 @@ def infer_roles(rows: Rows, spec: Reading, named: Collection[str] = (), ask: boo
         mode = mode if factors or spec.curve else "all"
     if checkpoint and mode in ("all", "none") and checkpoint not in [*factors, *strata]:
         factors.append(checkpoint)
+    if spec.factors is None and scored.empty:
+        raise SweepError(
+            f"{rows.files} has no value of {quoted(responses)}. "
+            "Check that the runs finished, or name another --response."
+        )
     if spec.factors is None and not factors:
         raise doubts.no_settings(rows, taken)
     first = Roles(
