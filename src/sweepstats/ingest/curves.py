@@ -20,6 +20,8 @@ from sweepstats.wording import count, level, listing
 _ROW_NUMBERS = {"id", "ID", "number"}
 _TRACKERS_COUNTERS = {"_step", "training_iteration"}
 _COUNTS_OF_EPOCHS = {"epoch", "stopped_epoch", "epochs_trained"}
+_STAGES = {"iteration", "iter", "itr", "round", "generation"}
+_FEWEST_NUMBERED = 6
 _CUT_SHORT = "the run was cut short"
 COMPLETE = 0.95
 """The share of its budget at which a run counts as complete."""
@@ -186,7 +188,7 @@ def drop_short_runs(log: ExclusionLog, roles: Roles) -> pd.DataFrame:
         name
         for name in [*of_kind(rows, Kind.CHECKPOINT), *of_kind(rows, Kind.OUTCOME)]
         if rows.kinds[name] is Kind.CHECKPOINT or name.rpartition("/")[2] in _COUNTS_OF_EPOCHS
-        if is_numeric(runs[name]) and name not in roles.columns
+        if is_numeric(runs[name]) and name not in roles.columns and not _counts_trials(name, runs[name])
     ]
     if not counters:
         return runs.iloc[:0]
@@ -199,6 +201,14 @@ def drop_short_runs(log: ExclusionLog, roles: Roles) -> pd.DataFrame:
     _note_short(log, name, ends, budget, cut)
     log.exclude(cut, _CUT_SHORT)
     return runs[cut]
+
+
+def _counts_trials(name: str, values: pd.Series) -> bool:
+    """Whether it counts the search's steps, not a run's. Lengths of training do not fill their range."""
+    if plain(name) in _TRACKERS_COUNTERS:
+        return False
+    most = max(values.count(), values.max() - values.min() + 1)
+    return plain(name) in _STAGES or values.nunique() >= max(_FEWEST_NUMBERED, 0.9 * most)
 
 
 def budgets(runs: pd.DataFrame, ends: pd.Series, counter: str, roles: Roles) -> pd.Series:

@@ -203,3 +203,33 @@ def test_the_epochs_at_which_unlabelled_folds_stopped(sweep):
 
 def test_a_ladder_of_training_lengths_is_kept_whole(sweep):
     assert len(sweep(scored(grid(lr=[1e-4, 1e-3, 1e-2], generation=[50, 100, 200, 500]))).scores) == 12
+
+
+@pytest.mark.parametrize(
+    ("name", "counts", "is_training"),
+    [
+        ("iteration", [1, 1, 2, 2, 3, 3, 4, 4], False),
+        ("step", [3, 8, 1, 5, 2, 7, 4, 6], False),
+        ("epoch", [30, 12, 30, 17, 9, 30, 21, 14], True),
+    ],
+)
+def test_the_number_of_a_trial_is_no_length_of_training(sweep, name, counts, is_training):
+    rates = [0.013, 0.0021, 0.077, 0.00043, 0.031, 0.0087, 0.0011, 0.052]
+    rows = [
+        f"{lr},{own},{0.3113 + at * 5 % 8 / 77}"
+        for at, (lr, own) in enumerate(zip(rates, counts, strict=True))
+    ]
+    read = sweep("\n".join([f"lr,{name},loss", *rows]))
+    assert len(read.scores) == 8
+    assert ("stopped early" in set(read.assumptions["topic"])) == is_training
+
+
+def test_a_dataset_made_for_each_combination_does_not_hide_the_settings(sweep):
+    rows = [
+        f"dblp-w{window}-{rate},{rate},{window},{start},{0.2113 + rate / 3 + window / 71 + at / 97:.4f}"
+        for rate in (0.1, 0.5, 0.9)
+        for window in (1, 3)
+        for at, start in enumerate(["cold", "warm"])
+    ]
+    roles = sweep("\n".join(["dataset,label_rate,window,start,accuracy", *rows])).roles[0]
+    assert (roles.factors, roles.groups) == (("label_rate", "window", "start"), ())

@@ -30,8 +30,11 @@ def settle_dependent(columns: Candidates) -> None:
             verdicts[name] = Verdict(Kind.SETTING, Reason("nothing else tells the runs apart"))
         elif len(settings) > 1 and count(*settings, name) < 1.5 * count(*settings):
             verdicts[name] = Verdict(Kind.NAME, holds("groups of runs, each with settings of its own"))
-    for name in [name for name in columns.of(Kind.PER) if name not in columns.rows.kinds]:
-        if len(columns.table.grid(parts := _parts(columns, name))) > 1 and columns.table.count(name) > 3:
+    for name in [name for name in columns.of(Kind.PER, Kind.GROUP) if name not in columns.rows.kinds]:
+        parts = _parts(columns, name)
+        if verdicts[name].kind is Kind.GROUP and not all(_is_written_in(columns, own, name) for own in parts):
+            continue
+        if len(columns.table.grid(parts)) > 1 and columns.table.count(name) > 3:
             verdicts[name] = Verdict(Kind.NAME, follows_from(*parts))
     for name in filter(columns.typed.__contains__, columns.open):
         if reason := (_numbering if is_numeric(columns.some[name]) else _naming)(columns, name):
@@ -76,6 +79,12 @@ def _parts(columns: Candidates, name: str) -> list[str]:
     table = columns.table
     parts = [other for other in _coarser(columns, name) if table.determines([name], other)]
     return parts if table.determines(parts, name) else []
+
+
+def _is_written_in(columns: Candidates, number: str, label: str) -> bool:
+    """Whether each label holds the column's number, as a dataset made for each setting may."""
+    pairs = columns.some[[number, label]].dropna().drop_duplicates()
+    return is_numeric(pairs[number]) and all(f"{own:g}" in str(text) for own, text in pairs.to_numpy())
 
 
 def _numbering(columns: Candidates, name: str) -> Reason | None:
