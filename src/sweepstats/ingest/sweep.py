@@ -15,11 +15,12 @@ from sweepstats.ingest.credentials import redact
 from sweepstats.ingest.derive import columns_used
 from sweepstats.ingest.exclusions import ExclusionLog, drop_copied_scores, note_repeats
 from sweepstats.ingest.kinds import of_kind
+from sweepstats.ingest.plausibility import refuse_mixed_units, without_placeholders
 from sweepstats.ingest.roles.columns import USED, account, left_out, used_columns
 from sweepstats.ingest.roles.inference import infer_roles
 from sweepstats.ingest.rows import Rows
 from sweepstats.ingest.tidying import raise_problems, tidy
-from sweepstats.ingest.values import is_numeric, refuse_mixed_units, whole
+from sweepstats.ingest.values import is_numeric, whole
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.roles import Roles
 from sweepstats.strings import STR
@@ -73,6 +74,7 @@ def _read_whole(
     log.kept = _with_finite_factors(_with_numeric_responses(log.kept, responses), roles)
     for name in [name for name in responses if name not in spec.derive]:
         refuse_mixed_units(log.kept, name)
+        log.kept = without_placeholders(log.kept, name)
     failed, stopped = drop_incomplete(log, inferred.roles, inferred.curve, spec)
     unscored = _drop_unscored(log, roles, responses)
     drop_copied_scores(log, inferred.roles)

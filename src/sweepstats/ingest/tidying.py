@@ -71,9 +71,8 @@ def _as_spelled(rows: Rows, named: Sequence[str]) -> Rows:
     known = {_MEAN.sub("", name).casefold(): name for name in rows.data} | {
         name.casefold(): own for name, own in [*rows.aliases.items(), *zip(rows.data, rows.data, strict=True)]
     }
-    found = {
-        known[name.casefold()]: name for name in named if name not in rows.data and name.casefold() in known
-    }
+    plain = {name: name.strip().casefold() for name in named if name not in rows.data}
+    found = {known[own]: name for name, own in plain.items() if own in known}
     return rows.renamed({own: name for own, name in found.items() if own in rows.data and own not in named})
 
 

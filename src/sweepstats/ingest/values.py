@@ -13,12 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sweepstats.arrays import Floats, Ints
-from sweepstats.errors import SweepError
 from sweepstats.ingest import cells
 from sweepstats.ingest.cells import Mark, Number
 from sweepstats.ingest.credentials import HOME
 from sweepstats.ingest.rows import Rows, unused
-from sweepstats.ingest.vocabulary import Kind, kind_of, metrics_in, words
+from sweepstats.ingest.vocabulary import Kind, kind_of, words
 from sweepstats.strings import STR
 
 _EITHER_MARK = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
@@ -31,7 +30,6 @@ _VERSIONS = frozenset(
     {"version", "ver", "release", "revision", "python", "cuda", "torch", "pytorch", "model"}
 )
 _LABELS = frozenset({"method", "algorithm", "variant", "config", "type", "name", "kernel", "solver"})
-_RATES = frozenset({"acc", "accuracy", "f1", "auc", "precision", "recall"})
 _MISTYPED = re.compile(r"(?=.*\d)[-+]?[\d.,lIoO ]+[kKM%]?|\d{4}-\d\d-\d\d.*")
 
 
@@ -249,20 +247,3 @@ def _share_among_percentages(numbers: Sequence[Number | None]) -> int | None:
         if number and number.value and not number.percent
     }
     return next(iter(bare)) if bare and max(bare.values()) <= 1 else None
-
-
-def refuse_mixed_units(rows: Rows, name: str) -> None:
-    """Accuracies of 0.81 beside 80.1, which would pass for collapsed runs."""
-    values = rows.data[name]
-    if not (
-        is_numeric(values) and _RATES & metrics_in(name) and values.min() < 0.95 < 30 < values.max() <= 100
-    ):
-        return
-    shares, percentages = values[values <= 1], values[values > 1]
-    is_apart = shares.nunique() > 1 and min(100 * shares.min(), percentages.min()) > 30
-    if is_apart and abs(100 * shares.median() - percentages.median()) < 10 and shares.median() < 0.95:
-        raise SweepError(
-            f"{rows.place(shares.index[0], name)}: {shares.iloc[0]:g} looks like a share, but "
-            f'{percentages.iloc[0]:g} in column "{name}" is a percentage. Write them all the same way. '
-            "If they are, `derive` a copy of the column and make that the response."
-        )

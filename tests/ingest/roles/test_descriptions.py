@@ -133,6 +133,15 @@ def test_hours_of_data_that_tell_rows_apart_are_asked_about(roles):
     assert first_option(roles, data.assign(acc=noise(len(data)))) == {"factors": ["model", "layer", "hours"]}
 
 
+def test_a_question_about_another_column_offers_them_too(roles):
+    data = grid(model=["a", "b"], layer=[4, 5, 6, 7, 8], hours=[600, 6000, 60000])
+    data = data[(data["hours"] == 6000) | (data["layer"] < 6)]
+    data = data.assign(acc=noise(len(data)), phase=np.resize(["x", "y", "y", "z", "x"], len(data)))
+    with pytest.raises(Question, match='"phase" and "hours"') as caught:
+        roles(data)
+    assert "hours" in caught.value.options[0].keys["factors"]
+
+
 def draws(n=60):
     uniform = np.random.default_rng(2).uniform
     return {"lr": 10 ** uniform(-5, -3, n), "wd": uniform(0, 0.2, n), "mask_prob": uniform(0.1, 0.3, n)}

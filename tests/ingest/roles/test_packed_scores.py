@@ -155,3 +155,16 @@ def test_unknown_methods_beside_many_tasks(sweep):
 def test_a_named_score_that_is_blank_in_every_row(sweep):
     with pytest.raises(SweepError, match='has no value of "loss"'):
         sweep("lr,depth,loss\n0.1,2,\n0.1,4,\n0.01,2,\n0.01,4,", response="loss")
+
+
+def test_a_score_named_with_the_padding_of_its_header(sweep):
+    lines = [f"{net} , {lr:5}, {acc} " for net, lr, acc in RUNS]
+    read = sweep("\n".join(["net , lr   , Test Acc ", *lines]), response=" Test Acc ")
+    assert read.scores[read.roles[0].response].tolist() == [run[2] for run in RUNS]
+
+
+@pytest.mark.parametrize(("name", "failed"), [("val_bpb", [0.3]), ("test_ppl", [0.3]), ("val_error", [])])
+def test_a_zero_that_no_model_can_score_is_a_failed_run(sweep, name, failed):
+    read = sweep(f"lr,{name}\n0.01,1.9641\n0.03,1.9549\n0.1,1.9713\n0.3,0.000000")
+    assert read.failed["lr"].tolist() == failed
+    assert len(read.scores) == 4 - len(failed)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sweepstats.errors import Question
+from sweepstats.errors import Question, SweepError
 
 MODELS = ["bert", "roberta", "t5", "electra"]
 
@@ -233,3 +233,24 @@ def test_a_dataset_made_for_each_combination_does_not_hide_the_settings(sweep):
     ]
     roles = sweep("\n".join(["dataset,label_rate,window,start,accuracy", *rows])).roles[0]
     assert (roles.factors, roles.groups) == (("label_rate", "window", "start"), ())
+
+
+def test_a_label_is_kept_over_its_id(sweep):
+    rows = [
+        f"{model},{name},{at},{0.6113 + at / 71 + len(model) / 97:.4f}"
+        for model in ("bert", "llama")
+        for at, name in enumerate(["window", "greedy", "refine", "vote"], start=1)
+    ]
+    assert sweep("\n".join(["model,strategy,strategy_id,f1", *rows])).roles[0].factors == (
+        "model",
+        "strategy",
+    )
+
+
+def test_sentences_under_the_name_of_a_score_are_no_setting(sweep):
+    rows = [
+        f"We hope that idea {at} trains a little better than before,{0.9113 + at * 7 % 20 / 971}"
+        for at in range(20)
+    ]
+    with pytest.raises(SweepError, match="which columns are the swept settings"):
+        sweep("\n".join(["expected_result,val_loss", *rows]))

@@ -155,7 +155,7 @@ def _of_labels(name: str, labels: pd.Series, named: Kind | None, rows: Rows) -> 
     if name.casefold() in vocab.SETTING_SECTIONS:
         named = named or Kind.SETTING
     are_sentences = len(labels) > _MANY and labels.str.count(" ").median() >= _WORDS_OF_A_SENTENCE
-    if named is None and (are_sentences or labels.str.len().median() > _LONG_TEXT):
+    if named in (None, Kind.SCORE) and (are_sentences or labels.str.len().median() > _LONG_TEXT):
         return Verdict(Kind.BOOKKEEPING, holds("long texts"), is_final=False)
     if named is Kind.SCORE:  # `loss` is also a setting, as in loss = focal
         named = Kind.OUTCOME if labels.str.lower().isin(["true", "false"]).all() else Kind.SETTING

@@ -179,12 +179,18 @@ def _restates(columns: Candidates, name: str, source: str) -> bool:
         is_a_count &= source not in columns.odd or bool(some[name].max() > some[source].max())
         is_a_count |= vocab.is_tally(name) and not is_numeric(some[source])
         is_a_count |= vocab.lean(name) < 0 <= vocab.lean(source)
+        is_a_count |= _is_id_of(name, source)
         is_a_size = vocab.is_size(name) and not vocab.is_size(source)
         return name not in typed or is_a_size or (is_a_count and table.count(source) < table.size)
     is_akin = vocab.kind_of(name) is None or bool(set(vocab.words(name)) & set(vocab.words(source)))
     if is_numeric(some[source]):
-        return is_akin and table.count(name) == table.count(source) > 2 and not vocab.counts_examples(source)
+        is_akin &= not (vocab.counts_examples(source) or _is_id_of(source, name))
+        return is_akin and table.count(name) == table.count(source) > 2
     return is_akin and table.count(source) < table.size and columns.side(source) >= columns.side(name)
+
+
+def _is_id_of(name: str, label: str) -> bool:
+    return vocab.words(name) in {(*vocab.words(label), last) for last in ("id", "idx", "index")}
 
 
 def _is_product(columns: Candidates, name: str, sources: list[str]) -> bool:

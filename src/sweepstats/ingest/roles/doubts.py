@@ -63,14 +63,17 @@ def about_factors(rows: Rows, roles: Roles, curve: str | None, settled: Collecti
         for name in unsure
         if not any(own and determine(data, own, [name]) for own in ([strata] if name in key else described))
     ]
+    telling = [name for name in _unexplained(rows, key, roles.response) if name not in {*settled, *unsure}]
+    telling = telling if telling and not determine(data, key, [roles.response]) else []
+    numbers = [name for name in telling if is_numeric(data[name])]
+    guess = replace(roles, factors=(*roles.factors, *numbers))
     if unsure:
+        unsure += numbers  # one answer settles all factors
         verb = "Was" if len(unsure) == 1 else "Were"
-        return _which(rows, roles, unsure, f"{verb} {quoted(unsure)} set before each run, or only recorded?")
-    unsure = [name for name in _unexplained(rows, key, roles.response) if name not in settled]
-    if unsure and not determine(data, key, [roles.response]):
-        why = f"Some rows differ only in {quoted(unsure)}: are they repeats, or different configurations?"
-        numbers = [name for name in unsure if is_numeric(data[name])]
-        return _which(rows, replace(roles, factors=(*roles.factors, *numbers)), unsure, why)
+        return _which(rows, guess, unsure, f"{verb} {quoted(unsure)} set before each run, or only recorded?")
+    if telling:
+        why = f"Some rows differ only in {quoted(telling)}: are they repeats, or different configurations?"
+        return _which(rows, guess, telling, why)
     for name in [name for name in roles.factors if name not in settled]:
         if _is_inert(rows, roles.response, key, name):
             return _which(rows, roles, [name], f'"{roles.response}" is the same at every "{name}".')
