@@ -21,6 +21,7 @@ from sweepstats.ingest.vocabulary import Kind, kind_of, words
 from sweepstats.strings import STR
 
 _EITHER_MARK = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
+_LIST = r"\[(?:[-+\d.eE,\s]|nan|NaN|inf|None|null)*\]"
 _USUAL_BLANKS = ["", "NA", "N/A", "n/a", "None", "null", "-", "?"]
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _LISTS = frozenset(
@@ -247,3 +248,10 @@ def _share_among_percentages(numbers: Sequence[Number | None]) -> int | None:
         if number and number.value and not number.percent
     }
     return next(iter(bare)) if bare and max(bare.values()) <= 1 else None
+
+
+def holds_lists(values: pd.Series) -> bool:
+    """Whether every cell that is not blank is a list of numbers."""
+    if values.dtype != STR or not values[:200].fillna("").str.startswith("[").any():
+        return False
+    return bool(values[values.fillna("") != ""].str.fullmatch(_LIST).all())

@@ -168,3 +168,9 @@ def test_a_zero_that_no_model_can_score_is_a_failed_run(sweep, name, failed):
     read = sweep(f"lr,{name}\n0.01,1.9641\n0.03,1.9549\n0.1,1.9713\n0.3,0.000000")
     assert read.failed["lr"].tolist() == failed
     assert len(read.scores) == 4 - len(failed)
+
+
+def test_lists_of_scores_are_offered_before_a_timing(sweep):
+    with pytest.raises(Question) as caught:
+        sweep('lr,acc,time\n0.1,"[0.5123, 0.5612, 0.5211]",31.72\n0.01,"[0.6713, 0.6121, 0.6634]",33.19')
+    assert [own.keys for own in caught.value.options] == [{"response": "acc"}, {"response": "time"}]

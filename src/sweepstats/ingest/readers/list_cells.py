@@ -10,10 +10,10 @@ from sweepstats.errors import Option, Question
 from sweepstats.ingest.limits import CELLS
 from sweepstats.ingest.measured import has_trend
 from sweepstats.ingest.rows import Rows, unused
+from sweepstats.ingest.values import holds_lists
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.strings import STR
 
-_LIST = r"\[(?:[-+\d.eE,\s]|nan|NaN|inf|None|null)*\]"
 _SHORTEST, _LONG_CURVE = 3, 10
 """Two numbers are as often a mean and its spread."""
 _STEEP = 0.5
@@ -22,11 +22,9 @@ _STEEP = 0.5
 def expand_list_cells(rows: Rows, spec: Reading) -> Rows:
     """The scores are numbered as `iteration`. Without a trend along it, they are repeats."""
     name = spec.response[0] if spec.response and len(spec.response) == 1 else ""
-    if name not in rows.data or name in spec.labels or rows.data[name].dtype != STR:
+    if name not in rows.data or name in spec.labels or not holds_lists(rows.data[name]):
         return rows
     cells = rows.data[name].fillna("")
-    if not cells[:200].str.startswith("[").any() or not cells[cells != ""].str.fullmatch(_LIST).all():
-        return rows
     scores = cells.str.strip("[] ").str.replace(r"[,\s]+", ",", regex=True).str.split(",").explode()
     CELLS.check(len(scores) * rows.data.shape[1], f"{rows.files}, with a row for each score,")
     run, places = np.asarray(scores.index), scores.groupby(level=0).cumcount().reset_index(drop=True) + 1

@@ -11,7 +11,7 @@ from sweepstats.ingest.measured import is_odd, looks_typed
 from sweepstats.ingest.reasons import Basis
 from sweepstats.ingest.roles.direction import has_order
 from sweepstats.ingest.rows import Rows
-from sweepstats.ingest.values import is_numeric
+from sweepstats.ingest.values import holds_lists, is_numeric
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.wording import quoted
 
@@ -46,6 +46,8 @@ def _only(rows: Rows, spec: Reading) -> str:
             name for name in free if name not in numbers and vocab.metrics_in(name) and has_order(rows, name)
         ]
         candidates = [*flags, *scores, *outcomes, *(name for name in measured if not rows.is_declared(name))]
+        if lists := [name for name in free if vocab.kind_of(name) is Kind.SCORE and holds_lists(data[name])]:
+            raise _which_score(rows, [*lists, *candidates])  # lists become rows only once they are named
     elif all(map(_is_on_training_data, candidates)):
         candidates += [name for name in outcomes if vocab.kind_of(name) is None]
     else:
