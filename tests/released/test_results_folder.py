@@ -90,7 +90,9 @@ def test_its_resolved_config_gives_in_python_what_the_workflow_wrote(project, tm
 def test_a_resolved_config_whose_response_has_no_direction_is_still_maximized(project, tmp_path, talk_sheet):
     """Version 0.1.0 wrote no `goal`, and called a wide sheet's scores whatever `response` said."""
     text = (project.old / "config.resolved.yaml").read_text("utf-8")
-    text = text.replace("score", "y").replace("../uas-few-shot.tsv", str(talk_sheet))
+    sheet = tmp_path / "sheet.tsv"  # UAS, in the file's name or as the task, would give the direction
+    sheet.write_bytes(talk_sheet.read_bytes().replace(b"UAS", b"A"))
+    text = text.replace("score", "y").replace("../uas-few-shot.tsv", str(sheet))
     (config := tmp_path / "config.resolved.yaml").write_text(text, "utf-8")
     again = ss.analyze(config)
     assert (again.provenance["config"]["goal"], again.provenance["config"]["format_version"]) == ("max", 2)

@@ -320,3 +320,8 @@ def counts_examples(name: str) -> bool:
     """Whether the name is like `num_samples` or `test_size`."""
     parts = set(words(name))
     return bool(parts & _EXAMPLES) and parts <= _EXAMPLES | {"n", "num", "total", "size", "count"}
+
+
+def lists_metrics(name: str) -> bool:
+    """Whether a column of this name says which metric each row holds."""
+    return "".join(words(name)) in METRIC_COLUMNS

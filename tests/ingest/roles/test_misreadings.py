@@ -292,3 +292,16 @@ def test_a_state_with_its_reason_and_an_exceptions_name_are_failures(sweep):
     lines = [f"{0.1 * (at + 1):.1f},{70.13 + at:.2f},{state}" for at, state in enumerate(states)]
     read = sweep("\n".join(["lr,acc,status", *lines]))
     assert (read.scores["lr"].tolist(), read.failed["lr"].tolist()) == ([0.1, 0.4, 0.5], [0.2, 0.3])
+
+
+@pytest.mark.parametrize("column", ["metric", "measure", "Metric Name"])
+def test_rows_of_another_metric_do_not_take_the_name_of_the_response(sweep, column):
+    text = f"""
+        dataset,{column},8_avg,8_std,64_avg,64_std
+        emotion,accuracy,48.8,4.5,76.2,1.3
+        reviews,matthews_correlation,40.3,11.8,61.9,2.9
+        news,accuracy,82.9,2.8,88.0,0.7
+        spam,accuracy,90.1,3.4,96.1,0.8
+    """
+    read = sweep(text, response="accuracy")
+    assert sorted(read.scores[read.roles[0].response]) == [48.8, 76.2, 82.9, 88.0, 90.1, 96.1]

@@ -131,7 +131,11 @@ def _names_a_variable(label: str, below: list[str]) -> bool:
 
 
 def _metric_names(keys: list[Key], width: int, stub: Rows, spec: Reading) -> list[str]:
-    metrics = [stub.data[name].unique() for name in stub.data if vocab.kind_of(name) is Kind.PER]
+    metrics = [
+        stub.data[name].unique()
+        for name in stub.data
+        if vocab.kind_of(name) is Kind.PER or vocab.lists_metrics(name)
+    ]
     known = {*stub.data, *spec.derive, *(label for labels in metrics for label in labels)}
     default = spec.response[0] if spec.response and spec.response[0] not in known else "score"
     names = []

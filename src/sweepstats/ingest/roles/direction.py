@@ -89,7 +89,7 @@ def _signs(rows: Rows, name: str, checkpoint: str | None) -> Iterator[Direction]
     elif goal := _titled_goal(rows, name, set(filter(is_only_a_metric, titles))):
         yield Direction(goal, "the table is named after such a metric")
     for column in of_kind(rows, Kind.PER, Kind.OUTCOME):
-        if "".join(vocab.words(column)) in vocab.METRIC_COLUMNS and not is_numeric(rows.data[column]):
+        if vocab.lists_metrics(column) and not is_numeric(rows.data[column]):
             for goal in set(map(goal_from_name, rows.labels(column)[:200])):
                 yield Direction(goal, f'"{column}" names such a metric')
     if checkpoint and (goal := _learned_goal(rows, name, checkpoint)):
