@@ -112,8 +112,8 @@ def searched(sampler, direction, seed):
 @pytest.mark.parametrize("direction", ["maximize", "minimize"])
 def test_where_optuna_s_sampler_went(sweep, direction):
     """The scores are too noisy to drift, but the sampler still returns to its best trials."""
-    found = [goal(sweep, searched("TPESampler", direction, seed), "value") for seed in range(6)]
-    assert set(found) <= {direction[:3], None} and found.count(None) <= 3
+    found = [goal(sweep, searched("TPESampler", direction, seed), "value") for seed in range(40)]
+    assert set(found) <= {direction[:3], None} and found.count(None) <= len(found) / 2
     assert not any(goal(sweep, searched("RandomSampler", direction, seed), "value") for seed in range(6))
 
 
