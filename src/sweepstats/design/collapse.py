@@ -15,6 +15,8 @@ FEWEST_TRAINED = 5
 """Or a majority, of three at least."""
 FAR = 2.0
 """Far out is this many interdecile ranges below the lowest decile of those that trained: 6.4 sd if normal."""
+LOWEST_DECILE = 0.9
+"""Counted from the best score."""
 SMALL_SAMPLE = 8
 """With this few that trained, it is twice as far."""
 PILE_WIDTHS = (0.05, 0.025, 0.01)
@@ -54,7 +56,7 @@ def _n_trained(scores: Floats, factors: Sequence[Ints], least: float, usual: flo
         if _is_an_effect(scores, size, factors):
             effect = size
         # A fence ignores the lowest decile, so just past an effect's step it finds that same step again.
-        elif size in piles or effect <= 0.9 * (size - 1):
+        elif size in piles or effect <= LOWEST_DECILE * (size - 1):
             return size
     return len(scores)
 
@@ -80,7 +82,7 @@ def _far_cuts(scores: Floats, least: float, usual: float) -> Ints:
     fewest = max(3, min(FEWEST_TRAINED, len(scores) // 2 + 1), len(scores) // 4 - at_ceiling)
     scores = scores[at_ceiling:]
     sizes = np.arange(fewest, len(scores))
-    highest, typical, lowest = (_quantile(scores, share, sizes) for share in (0.1, 0.5, 0.9))
+    highest, typical, lowest = (_quantile(scores, share, sizes) for share in (0.1, 0.5, LOWEST_DECILE))
     # The spread of a few scores is uncertain, and the best few of any sample may lie close together.
     far = FAR * (1 + (SMALL_SAMPLE / sizes) ** 2) * np.maximum(FEWEST_TRAINED / sizes, 1) ** 2
     fence = far * np.maximum(highest - lowest, np.maximum(usual * np.abs(typical), least))

@@ -17,10 +17,8 @@ _BAD = {"diverged", "failed", "failures", "crashed", "distance", "divergence", "
 _ENDURANCE = {"survival", "alive", "episode", "traveled", "travelled"}
 """With these, a time or a distance is as often the reward as a cost."""
 _GOOD = {"converged", "solved", "ok", "profit", "quality"}
-_GOOD_LAST, _BAD_LAST = (
-    {"revenue", "similarity", "sim", "cosine"},
-    {"violation", "violations", "co2", "emissions"},
-)
+_GOOD_LAST = {"revenue", "similarity", "sim", "cosine"}
+_BAD_LAST = {"violation", "violations", "co2", "emissions"}
 """These count only as the last word, qualifiers aside: `revenue_lost` and `sim_steps` are other things."""
 _AT_A_CUTOFF = re.compile(r"(?i)(?<![^\W_])(r|p|hr|ar) ?@\d")
 """Recall, precision and hit rate."""
@@ -60,9 +58,9 @@ def _plain_goal(name: str, parts: tuple[str, ...]) -> Goal | None:
         return "max"
     if present & ((vocab.COSTS - {"flops", "flos"}) | _BAD) or parts[-1:] == ("rank",):
         return None if present & _ENDURANCE else "min"
-    last = {*[word for word in parts if word not in _PLAIN | {"kg", "g"}][-1:]}
-    if last & (_GOOD_LAST | _BAD_LAST) and "per" not in present:
-        return "max" if last & _GOOD_LAST else "min"
+    last = next((word for word in reversed(parts) if word not in _PLAIN and word not in {"kg", "g"}), "")
+    if last in _GOOD_LAST | _BAD_LAST and "per" not in present:
+        return "max" if last in _GOOD_LAST else "min"
     # A toxicity score or an energy score is better low, so only a plain score is taken at its word.
     is_plain = all(word in _PLAIN or word in metrics or word.isdigit() for word in parts)
     return "max" if (metrics & _GENERIC and is_plain) or present & _GOOD else None

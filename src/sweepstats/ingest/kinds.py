@@ -9,6 +9,8 @@ IDENTIFYING = (Kind.SETTING, Kind.GROUP, Kind.PER, Kind.REPLICATE, Kind.CHECKPOI
 """The kinds of column that say which score a row holds."""
 MANY_TASKS = 5
 """So many tasks are groups. Fewer each get their own regressions."""
+LONG_CURVE = 10
+"""So many scores of one run are checkpoints, not folds or repeats."""
 _SAMPLE = 2000
 
 
@@ -41,4 +43,4 @@ def traces_curves(data: pd.DataFrame, run: list[str], counters: list[str], lengt
     The epochs at which repeats stopped are few, and unalike.
     """
     per_run = count_combinations(data, [*run, *counters]) / count_combinations(data, run)
-    return per_run >= 10 or per_run >= max(length, 0.5 * count_combinations(data, counters))
+    return per_run >= LONG_CURVE or per_run >= max(length, 0.5 * count_combinations(data, counters))

@@ -86,13 +86,13 @@ def _is_among(label: tuple[str, ...], known: frozenset[str]) -> bool:
     return bool(label) and all(word in known for word in label)
 
 
-def is_method(label: str) -> bool:
+def is_known_method(label: str) -> bool:
     return any({word, word.rstrip("0123456789")} & METHODS for word in words(label))
 
 
 def names_methods(labels: Iterable[str]) -> bool:
     """Whether several of the labels are well-known models or algorithms."""
-    hits = list(map(is_method, labels))
+    hits = list(map(is_known_method, labels))
     return sum(hits) > max(1, len(hits) / 10)
 
 

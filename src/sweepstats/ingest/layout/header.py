@@ -9,7 +9,8 @@ from sweepstats.ingest.cells import is_word, parse_either
 from sweepstats.ingest.layout.grid import Grid
 from sweepstats.ingest.vocabulary import kind_of
 
-_LOOK_AHEAD = 60
+LOOK_AHEAD = 60
+"""The rows among which the titles end and the header stands."""
 _MOST_ROWS = 3
 _UNIT = re.compile(r"[-–—%↑↓]|[(\[].{1,12}[)\]]|m?s|sec|min|h|[MG]B")
 
@@ -34,7 +35,7 @@ class Header:
 
 def split_header(grid: Grid, one_row: bool = False) -> tuple[Header, Grid]:
     """`one_row`: the header is known to have a single row, as in a tracker's export."""
-    head = grid.head(_LOOK_AHEAD)
+    head = grid.head(LOOK_AHEAD)
     start = 0
     while start + 2 < len(head) and _is_title(head[start], head[start + 1 :]):
         start += 1

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from sweepstats.ingest.layout.grid import Grid, is_blank
+from sweepstats.ingest.layout.header import LOOK_AHEAD
 from sweepstats.strings import STR
 
 _KEY = re.compile(r"([^\W\d][^:=]{0,60}?) *[:=](?=.)")
-_MOST_TITLES = 60
 
 
 def with_keys_as_header(grid: Grid) -> Grid:
     """Titles stay above the header. A stray cell stays as it is, for a later step to point out."""
-    head = grid.head(_MOST_TITLES)
+    head = grid.head(LOOK_AHEAD)
     start = next((at for at, row in enumerate(head) if sum(map(bool, row)) > 1), 0)
     columns = {}
     for (at, cells), first in zip(grid.cells.items(), head[start], strict=True):

@@ -183,7 +183,7 @@ def _bare(names: dict[int, str], profiles: dict[int, Profile], wanted: bool) -> 
         found = {at for at in found | unknown if profiles[at].measured and at > min(profiles)}
         sizes = sorted(profiles[at].largest for at in found)
         is_one_scale = len(found) > 4 or (len(found) > 2 and sizes[-1] <= 10 * sizes[0])
-        methods = {at for at in unknown if profiles[at].measured and known_labels.is_method(names[at])}
+        methods = {at for at in unknown if profiles[at].measured and known_labels.is_known_method(names[at])}
         if len(methods) > 1 and not has_score and not is_one_scale:
             found = methods
         elif not found or not (wanted or (is_one_scale and not has_score and not has_sizes)):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from sweepstats.config.reading import Reading
 from sweepstats.errors import Option, Question
+from sweepstats.ingest.kinds import LONG_CURVE
 from sweepstats.ingest.limits import CELLS
 from sweepstats.ingest.measured import has_trend
 from sweepstats.ingest.rows import Rows, unused
@@ -14,7 +15,7 @@ from sweepstats.ingest.values import holds_lists
 from sweepstats.ingest.vocabulary import Kind
 from sweepstats.strings import STR
 
-_SHORTEST, _LONG_CURVE = 3, 10
+_SHORTEST = 3
 """Two numbers are as often a mean and its spread."""
 _STEEP = 0.5
 
@@ -30,10 +31,8 @@ def expand_list_cells(rows: Rows, spec: Reading) -> Rows:
     run, places = np.asarray(scores.index), scores.groupby(level=0).cumcount().reset_index(drop=True) + 1
     if places.max() < _SHORTEST:
         return rows
-    counter, numbers = (
-        unused("iteration", rows.data),
-        pd.to_numeric(scores.reset_index(drop=True), errors="coerce"),
-    )
+    counter = unused("iteration", rows.data)
+    numbers = pd.to_numeric(scores.reset_index(drop=True), errors="coerce")
     rows = rows.take(run).with_columns({name: pd.array(scores.to_numpy(), dtype=STR), counter: places})
     rows = rows.noted(
         "layout", f'Each list in "{name}" became a row for each score, numbered by "{counter}".'
@@ -41,7 +40,7 @@ def expand_list_cells(rows: Rows, spec: Reading) -> Rows:
     if not has_trend(numbers, run, places):
         return rows.marked({counter: Kind.REPLICATE}, "the score has no trend along it")
     rows = rows.marked({counter: Kind.CHECKPOINT}, "the score has a trend along it")
-    is_a_curve = places.max() >= _LONG_CURVE and has_trend(numbers, run, places, _STEEP)
+    is_a_curve = places.max() >= LONG_CURVE and has_trend(numbers, run, places, _STEEP)
     if is_a_curve or spec.curve or counter in spec.roles_named:
         return rows
     options = [Option("folds or repeats", {"replicate": counter}), Option("checkpoints", {"curve": "last"})]

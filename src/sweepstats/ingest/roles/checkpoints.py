@@ -9,7 +9,7 @@ from sweepstats.arrays import Floats, Ints
 from sweepstats.config.reading import Reading
 from sweepstats.ingest import vocabulary as vocab
 from sweepstats.ingest.curves import run_columns
-from sweepstats.ingest.kinds import IDENTIFYING, determine, of_kind, traces_curves, varies
+from sweepstats.ingest.kinds import IDENTIFYING, LONG_CURVE, determine, of_kind, traces_curves, varies
 from sweepstats.ingest.measured import are_round, has_trend, is_counter
 from sweepstats.ingest.reasons import Basis, Reason
 from sweepstats.ingest.roles.appearance import Verdict
@@ -32,7 +32,7 @@ _PROGRESS = _ALSO_REPEATS | {
     "cycle",
 }
 _PLANNED = {"warmup", "max", "accumulation", "accum", "sampling", "inference", "decay", "local"}
-_SHORTEST_CURVE, _LONG_CURVE, _LONGEST_GRID = 4, 10, 50
+_SHORTEST_CURVE, _LONGEST_GRID = 4, 50
 _NEARLY_ALL = 0.9
 """A run that was resumed, or that logged only its end, joins the stretch before it."""
 _EVIDENT = 0.05
@@ -63,7 +63,7 @@ def _traces_curves(rows: Rows, run: list[str], name: str) -> bool:
     changes, lengths = steps.diff().dropna(), steps.nunique()
     has_seeds = any(rows.kinds[own] is Kind.REPLICATE and varies(rows.data[own]) for own in run)
     is_long = (has_seeds and lengths.mean() >= _SHORTEST_CURVE) or (
-        lengths.max() >= _LONG_CURVE and not rows.data[name].is_unique
+        lengths.max() >= LONG_CURVE and not rows.data[name].is_unique
     )
     if is_long and (changes > 0).mean() >= FILLED:  # the steps at which repeats stopped are in no order
         return True
@@ -149,7 +149,7 @@ def unnamed_counter(rows: Rows, verdicts: Mapping[str, Verdict]) -> str | None:
         if run is None:
             continue
         length = np.bincount(run).max()
-        is_a_log = length >= _LONG_CURVE and _names_progress(name)
+        is_a_log = length >= LONG_CURVE and _names_progress(name)
         is_no_grid = data[name].nunique() > 2 * length or (length > _LONGEST_GRID and not vocab.lean(name))
         if not is_a_log and not (is_no_grid and _is_even(data[name], run)):
             continue

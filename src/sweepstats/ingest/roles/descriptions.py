@@ -68,10 +68,8 @@ class _Design:
             fixed = [own for own in [name, *others] if own != label and table.determines([label], own)]
             if table.grid(fixed)[1:] or (name in fixed and not self._is_a_trait(name, label)):
                 continue
-            yield from (
-                [label],
-                [label, *self._strata],
-            )  # its trait, or what was tuned for it on each dataset
+            # Its trait, or what was tuned for it on each dataset.
+            yield from ([label], [label, *self._strata])
             if vocab.is_method(label) and table.count(label) >= _NEARLY_ALL * table.count(name, *others):
                 yield others  # a leaderboard that has a few of its models twice
         if not self.looks_set(name):  # what each run of a planned design recorded

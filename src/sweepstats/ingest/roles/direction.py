@@ -83,15 +83,14 @@ def _signs(rows: Rows, name: str, checkpoint: str | None) -> Iterator[Direction]
             yield Direction(goal, "the table is named after such a metric")
             return
         is_another = rows.data[name].min() < 0 or any(map(names_a_cost_or_a_change, titles))
-        groups = [rows.labels(own) for own in of_kind(rows, Kind.GROUP) if not is_numeric(rows.data[own])]
-        if not is_another and any(known_labels.are_scored_high(own[:200]) for own in groups):
+        groups = of_kind(rows, Kind.GROUP)
+        if not is_another and any(known_labels.are_scored_high(_some_labels(rows, own)) for own in groups):
             yield Direction("max", "that is so on these benchmarks")
     elif goal := _titled_goal(rows, name, set(filter(is_only_a_metric, titles))):
         yield Direction(goal, "the table is named after such a metric")
-    for column in of_kind(rows, Kind.PER, Kind.OUTCOME):
-        if vocab.lists_metrics(column) and not is_numeric(rows.data[column]):
-            for goal in set(map(goal_from_name, rows.labels(column)[:200])):
-                yield Direction(goal, f'"{column}" names such a metric')
+    for column in filter(vocab.lists_metrics, of_kind(rows, Kind.PER, Kind.OUTCOME)):
+        for goal in set(map(goal_from_name, _some_labels(rows, column))):
+            yield Direction(goal, f'"{column}" names such a metric')
     if checkpoint and (goal := _learned_goal(rows, name, checkpoint)):
         yield Direction(goal, f'it {"rises" if goal == "max" else "falls"} along "{checkpoint}"')
     agreement = _agreement(rows, name) if rows.data[name].count() >= _FEWEST_PAIRS else []
@@ -143,9 +142,13 @@ def _is_unnamed(rows: Rows, name: str) -> bool:
     return name == "score" and rows.sources[0].header(name).casefold() != name
 
 
+def _some_labels(rows: Rows, name: str) -> list[str]:
+    return [] if is_numeric(rows.data[name]) else rows.labels(name)[:200]
+
+
 def _shared_labels(rows: Rows) -> set[str]:
     """A label that all rows have, as their `task`, is a title too."""
-    labels = [rows.labels(own) for own in of_kind(rows, Kind.PER) if not is_numeric(rows.data[own])]
+    labels = [_some_labels(rows, own) for own in of_kind(rows, Kind.PER)]
     return {own[0] for own in labels if len(own) == 1}
 
 
