@@ -68,3 +68,15 @@ def test_methods_far_below_a_precise_best_one_are_an_effect():
     rng, method = np.random.default_rng(0), np.repeat([0, 1, 2], 10)
     merit = np.array([4.5, 2.8, 1.9])[method] + rng.normal(0, np.array([0.03, 0.3, 0.3])[method])
     assert not find_collapsed(merit, np.zeros(30, dtype=int), np.arange(30), [method]).any()
+
+
+def test_a_combination_whose_runs_all_failed_was_not_never_run():
+    data = grid(lr=[1e-4, 3e-4, 1e-3, 3e-3], depth=[4, 8, 12], seed=[1, 2, 3])
+    data = data[["lr", "depth", "seed"]].assign(acc=np.random.default_rng(0).normal(70, 1, 36))
+    broke = (data["lr"] == 3e-3) & (data["depth"] == 12)
+    for runs, words in [
+        (data.assign(acc=data["acc"].mask(broke)), "never scored"),
+        (data[~broke], "never run"),
+    ]:
+        found = ss.analyze(runs).tables["findings"]
+        assert words in found.loc[found["kind"] == "empty_cells", "message"].item()

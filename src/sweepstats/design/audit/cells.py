@@ -62,8 +62,9 @@ def empty_cells(design: Design, gaps: Sequence[Gap], subgrids: Sequence[Subgrid]
     total = f"{missing:,} of {design.n_cells:,} combinations {'is' if missing == 1 else 'are'} missing"
     names = wording.listing(subgrid.name for subgrid in subgrids)
     safe = f"Sub-grids {names} need" if len(subgrids) > 1 else f"Sub-grid {names} needs"
+    verb = "scored" if len(design.failed) or len(design.stopped) else "run"  # a gap may have been tried
     for index, gap in enumerate([*gaps[:1], *(gap for gap in gaps[1:] if not gap.of_lone_levels)]):
-        first, second, words = _describe(gap)
+        first, second, words = _describe(gap, verb)
         size = f" ({total})" if index == 0 and design.is_grid else ""
         remedy = "Running a few of the missing combinations would test that."
         yield Finding(
@@ -108,7 +109,7 @@ def one_at_a_time(design: Design) -> Iterator[Finding]:
         )
 
 
-def _describe(gap: Gap) -> tuple[str, str, str]:
+def _describe(gap: Gap, verb: str) -> tuple[str, str, str]:
     """The plainest sentence for a gap, after the names of its subject and of the other factor."""
     options = []
     for first, second, empty in ((gap.first, gap.second, gap.empty), (gap.second, gap.first, gap.empty.T)):
@@ -118,10 +119,12 @@ def _describe(gap: Gap) -> tuple[str, str, str]:
         only = (~never).sum() <= never.sum()
         others = np.flatnonzero(cross(first.codes, second.codes)[subjects].any(axis=0) if only else never)
         words = f"{at(first, subjects)} {'was' if len(subjects) == 1 else 'were'} "
-        words += f"only run at {at(second, others)}" if only else f"never run at {at(second, others, 'or')}"
+        words += (
+            f"only {verb} at {at(second, others)}" if only else f"never {verb} at {at(second, others, 'or')}"
+        )
         covered = len(subjects) * never.sum()
         if rest := int(empty.sum() - covered):
             pairs = wording.count(rest, "more pair of their values was", "more pairs of their values were")
-            words += f", and {pairs} never run"
+            words += f", and {pairs} never {verb}"
         options.append(((-covered, not only, len(others)), (first.name, second.name, words)))
     return min(options)[1]
